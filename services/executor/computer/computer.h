@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "services/lib/session/wire.h"
+#include "steadyhand/v1/action.pb.h"
+#include "steadyhand/v1/session.pb.h"
+
+namespace steadyhand::executor {
+
+class Desktop;
+
+// How a session wants to see the screen.
+struct ViewSettings {
+  // Empty: the screen's own size.
+  v1::Size image_size;
+  v1::SettleSettings settle;
+};
+
+struct Performed {
+  v1::ActionResult result;
+  // The bytes that `result.frame` names.
+  std::optional<wire::Blob> picture;
+};
+
+// Carries out pointer, keyboard and screen actions on a `Desktop`. Not thread-safe.
+class Computer {
+ public:
+  explicit Computer(std::unique_ptr<Desktop> desktop);
+  // Lets go of held input.
+  ~Computer();
+
+  v1::Size screen_size() const;
+
+  // UNAVAILABLE once the display is gone, which is for good.
+  absl::Status CheckAlive();
+
+  // Performs any action from `Click` to `CursorPosition`. An invalid one is REFUSED before any
+  // input. Input and waits are followed by the settled screen, FAILED ones too where that can be
+  // had. A stop request ends the action well within a second, with no key left down by it.
+  Performed Perform(const v1::Action& action, const ViewSettings& view,
+                    const std::stop_token& stop);
+
+  // Calls `start`, which starts the program. If that is DONE, waits for a new window as `launch`
+  // says, and then for the screen to settle.
+  Performed Launch(const v1::Launch& launch, absl::FunctionRef<v1::ActionResult()> start,
+                   const ViewSettings& view, const std::stop_token& stop);
+
+  // Releases the keys and buttons that actions have left down. Returns whether there were any.
+  bool ReleaseHeldInput();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace steadyhand::executor

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <absl/strings/string_view.h>
+
+// The stable words that errors carry. An error without one gets its code's name.
+namespace steadyhand::reasons {
+
+// Seen by callers.
+inline constexpr absl::string_view kBlobNotFound = "BLOB_NOT_FOUND";
+inline constexpr absl::string_view kBrakeNotFound = "BRAKE_NOT_FOUND";
+inline constexpr absl::string_view kModelKeyMissing = "MODEL_KEY_MISSING";
+inline constexpr absl::string_view kQueueFull = "QUEUE_FULL";
+inline constexpr absl::string_view kRequestIdReused = "REQUEST_ID_REUSED";
+inline constexpr absl::string_view kRequestNotFound = "REQUEST_NOT_FOUND";
+inline constexpr absl::string_view kSessionNotFound = "SESSION_NOT_FOUND";
+
+// Between services.
+inline constexpr absl::string_view kDesktopLost = "DESKTOP_LOST";
+inline constexpr absl::string_view kExecutorBusy = "EXECUTOR_BUSY";
+inline constexpr absl::string_view kLogMismatch = "LOG_MISMATCH";
+inline constexpr absl::string_view kRecordDiverged = "RECORD_DIVERGED";
+inline constexpr absl::string_view kStaleEpoch = "STALE_EPOCH";
+
+}  // namespace steadyhand::reasons

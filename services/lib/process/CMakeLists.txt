@@ -1,0 +1,1 @@
+steadyhand_library(process PUBLIC base)

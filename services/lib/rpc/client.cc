@@ -1,0 +1,40 @@
+#include "services/lib/rpc/client.h"
+
+#include <absl/strings/match.h>
+#include <absl/time/clock.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+namespace steadyhand::rpc {
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  const auto set = [&](const char* name, absl::Duration value) {
+    arguments.SetInt(name, static_cast<int>(absl::ToInt64Milliseconds(value)));
+  };
+  set(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveInterval);
+  set(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveTimeout);
+  set(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kRetryPause);
+  set(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectPause);
+  // Despite its name, this is the time limit of one attempt to connect.
+  set(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kKeepaliveTimeout);
+  set(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, kLongestReconnectPause);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  // A proxy in the environment is meant for the model API and the desktop's programs.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  const std::string scheme = absl::StrContains(address, ',') ? "ipv4:" : "dns:///";
+  return grpc::CreateCustomChannel(scheme + address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+CallContext::CallContext(const CallOptions& options) : on_stop_(options.stop, Cancel{this}) {
+  if (options.timeout != absl::InfiniteDuration()) {
+    set_deadline(absl::ToChronoTime(absl::Now() + options.timeout));
+  }
+}
+
+}  // namespace steadyhand::rpc

@@ -1,0 +1,1 @@
+steadyhand_library(session PUBLIC base messages)

@@ -1,0 +1,52 @@
+#include "services/lib/session/summary.h"
+
+namespace steadyhand {
+namespace {
+
+void AddUsage(v1::Usage& total, const v1::Usage& more) {
+  total.set_input_tokens(total.input_tokens() + more.input_tokens());
+  total.set_output_tokens(total.output_tokens() + more.output_tokens());
+  total.set_cache_read_tokens(total.cache_read_tokens() + more.cache_read_tokens());
+  total.set_cache_write_tokens(total.cache_write_tokens() + more.cache_write_tokens());
+  total.set_cost_micros(total.cost_micros() + more.cost_micros());
+}
+
+}  // namespace
+
+void Apply(v1::Session& session, const v1::Event& event) {
+  session.set_last_sequence(event.sequence());
+  switch (event.kind_case()) {
+    case v1::Event::kSessionCreated:
+      session.set_name(event.session());
+      *session.mutable_spec() = event.session_created().spec();
+      session.set_state(v1::SESSION_STATE_QUEUED);
+      session.set_creator(event.actor());
+      *session.mutable_create_time() = event.time();
+      break;
+    case v1::Event::kDesktopLeased:
+      session.set_state(v1::SESSION_STATE_RUNNING);
+      if (!session.has_start_time()) *session.mutable_start_time() = event.time();
+      break;
+    case v1::Event::kDesktopLost:
+      session.set_state(v1::SESSION_STATE_QUEUED);
+      break;
+    case v1::Event::kModelCallFailed:
+      AddUsage(*session.mutable_usage(), event.model_call_failed().usage());
+      break;
+    case v1::Event::kModelReplied:
+      AddUsage(*session.mutable_usage(), event.model_replied().usage());
+      session.set_steps(session.steps() + 1);
+      break;
+    case v1::Event::kSessionEnded:
+      session.set_state(event.session_ended().state());
+      *session.mutable_result() = event.session_ended().result();
+      *session.mutable_end_time() = event.time();
+      break;
+    default:
+      break;
+  }
+}
+
+bool HasEnded(const v1::Session& session) { return session.has_end_time(); }
+
+}  // namespace steadyhand

@@ -1,0 +1,4 @@
+steadyhand_library(test_support PUBLIC base GTest::gtest GTest::gmock)
+# In a file of its own, so that only that file's command line depends on the checkout's place.
+set_source_files_properties(paths.cc PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
