@@ -1,0 +1,2 @@
+add_library(desktop INTERFACE)
+target_link_libraries(desktop INTERFACE base keys)

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "services/lib/image/bitmap.h"
+#include "services/lib/keys/keys.h"
+
+namespace steadyhand::executor {
+
+struct Point {
+  int x = 0;
+  int y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+// Numbered as in X11 and VNC. A notch of the wheel is a press and a release.
+enum class Button : uint8_t {
+  kLeft = 1,
+  kMiddle,
+  kRight,
+  kWheelUp,
+  kWheelDown,
+  kWheelLeft,
+  kWheelRight,
+  kBack,
+  kForward,
+};
+
+enum class Stroke : uint8_t { kDown, kUp };
+
+struct Typed {
+  // How many characters were sent, from the start of the text.
+  size_t count = 0;
+  // CANCELLED after a stop request.
+  absl::Status status;
+};
+
+using WindowId = uint32_t;
+
+// The screen and input devices of one desktop. Not thread-safe.
+//
+// Every call is UNAVAILABLE once the display is gone or has stopped answering, which is for good.
+// For input, OK means that the display took it, not that an application reacted; after
+// UNAVAILABLE it may or may not have been sent, and after any other error it was not.
+class Desktop {
+ public:
+  virtual ~Desktop() = default;
+
+  // The screen's size as of the last `Refresh`.
+  virtual image::Size size() const = 0;
+  // Checks that the display answers, and learns of a new size.
+  virtual absl::Status Refresh() = 0;
+
+  // The pixels of `area`, which lies on the screen. They are valid until the next call.
+  virtual absl::StatusOr<image::BitmapView> Capture(image::Rect area) = 0;
+  // A rectangle around all that was drawn since the last one was returned; its pixels may be the
+  // same as before. Nothing if `timeout` passes or a stop is requested first.
+  virtual absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout,
+                                                                 const std::stop_token& stop) = 0;
+  // Returns once the focused application has read the input sent so far, and at once if there is
+  // no way to tell. Running out of time and a stop request are not errors.
+  virtual absl::Status AwaitApplication(absl::Duration timeout, const std::stop_token& stop) = 0;
+  // The applications' visible top-level windows.
+  virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
+
+  virtual absl::StatusOr<Point> PointerPosition() = 0;
+  virtual absl::Status Move(Point point) = 0;
+  virtual absl::Status SetButton(Button button, Stroke stroke) = 0;
+
+  // Presses or releases the key that means `key`, whatever the layout. If that needs Shift, as
+  // "plus" does on a US keyboard, Shift is added.
+  virtual absl::Status SetKey(keys::Keysym key, Stroke stroke) = 0;
+  // Types characters that each have a `keys::KeysymForCharacter`, while no key is down, at the
+  // application's pace. Leaves the layout and the locks as they were.
+  virtual Typed Type(std::u32string_view text, const std::stop_token& stop) = 0;
+  // Ends an action: undoes what was changed to press keys that the layout lacks.
+  virtual absl::Status RestoreKeyboard() = 0;
+};
+
+}  // namespace steadyhand::executor

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "services/executor/desktop/desktop.h"
+
+namespace steadyhand::executor {
+
+struct X11Options {
+  // Such as ":1".
+  std::string display;
+  // The bytes of an MIT-MAGIC-COOKIE-1. Empty: what $XAUTHORITY or ~/.Xauthority holds, if any.
+  std::string cookie;
+  // Without it, pixels come through the socket, as they do from a remote display.
+  bool use_shared_memory = true;
+  // A server that is silent for this long counts as lost.
+  absl::Duration reply_timeout = absl::Seconds(10);
+};
+
+// Connects, and releases any key or button that an earlier client left down. UNAVAILABLE if the
+// display does not answer or refuses us; FAILED_PRECONDITION if it lacks something that we need.
+absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options);
+
+}  // namespace steadyhand::executor
