@@ -1,0 +1,1 @@
+steadyhand_library(local_postgres PUBLIC process)

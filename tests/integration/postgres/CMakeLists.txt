@@ -1,0 +1,1 @@
+steadyhand_tests(postgres_tests local_postgres)
