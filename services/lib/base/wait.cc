@@ -51,13 +51,14 @@ void BlockShutdownSignals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-bool AwaitShutdownSignal(absl::Duration timeout) {
+int AwaitShutdownSignal(absl::Duration timeout) {
   const sigset_t signals = ShutdownSignals();
   const timespec limit = absl::ToTimespec(Finite(timeout));
-  while (sigtimedwait(&signals, nullptr, &limit) < 0) {
-    if (errno != EINTR) return false;
+  while (true) {
+    const int signal = sigtimedwait(&signals, nullptr, &limit);
+    if (signal > 0) return signal;
+    if (errno != EINTR) return 0;
   }
-  return true;
 }
 
 }  // namespace steadyhand

@@ -29,7 +29,7 @@ class Doorbell {
 
 // Holds back SIGTERM and SIGINT, and ignores SIGPIPE. Call it before any thread starts.
 void BlockShutdownSignals();
-// Returns true when one of the two arrives, and false if `timeout` passes first.
-bool AwaitShutdownSignal(absl::Duration timeout = absl::InfiniteDuration());
+// Returns whichever of the two arrives, or 0 if `timeout` passes first.
+int AwaitShutdownSignal(absl::Duration timeout = absl::InfiniteDuration());
 
 }  // namespace steadyhand
