@@ -1,0 +1,1 @@
+steadyhand_library(lease PUBLIC base session)

@@ -1,0 +1,106 @@
+#include "services/executor/lease/batch_runner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/text.h"
+#include "services/lib/base/wait.h"
+#include "services/lib/rpc/limits.h"
+#include "services/lib/session/actions.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::executor {
+namespace {
+
+// The picture that passes the limit still has to fit.
+static_assert(BatchRunner::kMaxPictureBytes <= rpc::kMaxMessageBytes / 4);
+
+// Returns the number of bytes that it added.
+size_t AddOnce(wire::Blob picture, wire::BatchReport& report) {
+  const auto same = [&](const wire::Blob& blob) {
+    return blob.ref().sha256() == picture.ref().sha256();
+  };
+  if (std::any_of(report.blobs().begin(), report.blobs().end(), same)) return 0;
+  const size_t bytes = picture.data().size();
+  *report.add_blobs() = std::move(picture);
+  return bytes;
+}
+
+}  // namespace
+
+wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
+                                   const std::stop_token& stop) {
+  const ViewSettings view{request.image_size(), request.settle()};
+  wire::BatchReport report;
+  size_t picture_bytes = 0;
+  // Looking first tells input that was never sent from input whose fate is unknown.
+  NoticeLoss();
+  for (const v1::Action& action : request.actions()) {
+    if (stop.stop_requested() || !desktop_lost_.empty()) break;
+    const absl::Time start = SteadyNow();
+    const std::string objection = TakeObjection(action, request.actions_size(), picture_bytes);
+    Performed performed = objection.empty() ? Perform(action, view, stop)
+                                            : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
+    *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
+    if (performed.picture) picture_bytes += AddOnce(*std::move(performed.picture), report);
+    const bool done = performed.result.outcome() == v1::OUTCOME_DONE;
+    *report.add_results() = std::move(performed.result);
+    if (!done) break;
+  }
+  while (report.results_size() < request.actions_size()) {
+    report.add_results()->set_outcome(v1::OUTCOME_SKIPPED);
+  }
+  report.set_batch_hash(request.batch_hash());
+  report.set_desktop_lost(desktop_lost_);
+  return report;
+}
+
+void BatchRunner::ReleaseHeldInput() {
+  if (workstation_.ReleaseHeldInput()) held_input_dropped_ = true;
+}
+
+std::string BatchRunner::TakeObjection(const v1::Action& action, int batch_size,
+                                       size_t picture_bytes) {
+  if (batch_size > kMaxActions) {
+    return absl::StrCat("A batch holds at most ", kMaxActions, " actions, and this one has ",
+                        batch_size, ". No input was sent.");
+  }
+  if (picture_bytes >= kMaxPictureBytes) {
+    return absl::StrCat("The pictures of this batch have reached ", kMaxPictureBytes >> 20,
+                        " MiB. This action was not tried: ask for it again.");
+  }
+  if (SendsInput(action) && std::exchange(held_input_dropped_, false)) {
+    return "The keys and buttons that were held down were released while the session was "
+           "interrupted. No input was sent. Look at the screen, and hold them again if needed.";
+  }
+  return "";
+}
+
+Performed BatchRunner::Perform(const v1::Action& action, const ViewSettings& view,
+                               const std::stop_token& stop) {
+  Performed performed = workstation_.Perform(action, view, stop);
+  NoticeLoss();
+  v1::ActionResult& result = performed.result;
+  if (result.outcome() == v1::OUTCOME_UNKNOWN && desktop_lost_.empty()) {
+    desktop_lost_ = absl::StrCat("the desktop is gone: ", result.message());
+  }
+  const bool cut_off =
+      result.outcome() == v1::OUTCOME_FAILED || result.outcome() == v1::OUTCOME_UNKNOWN;
+  if (cut_off && !desktop_lost_.empty()) {
+    result.set_outcome(SendsInput(action) ? v1::OUTCOME_UNKNOWN : v1::OUTCOME_FAILED);
+  }
+  return performed;
+}
+
+void BatchRunner::NoticeLoss() {
+  if (!desktop_lost_.empty()) return;
+  const absl::Status alive = workstation_.CheckAlive();
+  if (alive.ok()) return;
+  desktop_lost_ = absl::StrCat("the desktop is gone: ", ToValidUtf8(alive.message()));
+  LogError("lost the desktop of a session", {{"error", desktop_lost_}});
+}
+
+}  // namespace steadyhand::executor

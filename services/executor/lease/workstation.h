@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stop_token>
+
+#include <absl/status/status.h>
+
+#include "services/executor/computer/computer.h"
+
+namespace steadyhand::executor {
+
+// A desktop with its programs and files. One thread makes every call, and destroys it. Only
+// Prepare is called until Prepare has succeeded.
+class Workstation {
+ public:
+  virtual ~Workstation() = default;
+
+  // Ends all that the last session left and makes a clean desktop. After an error, call it again.
+  virtual absl::Status Prepare(const std::stop_token& stop) = 0;
+
+  // Fails if the desktop is gone, which only Prepare mends.
+  virtual absl::Status CheckAlive() = 0;
+
+  virtual v1::Size screen_size() const = 0;
+
+  // Performs an action of any kind. A stop request ends it within a second. The outcome is UNKNOWN
+  // only if the desktop is gone.
+  virtual Performed Perform(const v1::Action& action, const ViewSettings& view,
+                            const std::stop_token& stop) = 0;
+
+  // Releases the keys and buttons that actions have left down. Returns whether there were any.
+  virtual bool ReleaseHeldInput() = 0;
+};
+
+}  // namespace steadyhand::executor
