@@ -7,7 +7,7 @@
 
 namespace steadyhand::image {
 
-// Resamples pictures of one size to another with a Catmull-Rom filter, a row at a time, so that
+// Resamples pictures of one size to another with a bicubic filter, a row at a time, so that
 // the work stays in the processor's cache. Not thread-safe.
 class Scaler {
  public:

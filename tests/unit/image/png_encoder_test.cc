@@ -62,8 +62,8 @@ std::vector<double> Shares(int from, int to, int i) {
   double total = 0;
   for (int j = 0; j < from; ++j) {
     const double x = std::abs(j + 0.5 - (i + 0.5) * step) / std::max(step, 1.0);
-    const double near = 1.5 * pow(x, 3) - 2.5 * pow(x, 2) + 1;
-    const double far = -0.5 * pow(x, 3) + 2.5 * pow(x, 2) - 4 * x + 2;
+    const double near = 1.25 * pow(x, 3) - 2.25 * pow(x, 2) + 1;
+    const double far = -0.75 * pow(x, 3) + 3.75 * pow(x, 2) - 6 * x + 3;
     total += shares.emplace_back(x < 1 ? near : x < 2 ? far : 0);
   }
   for (double& share : shares) share /= total;
@@ -128,7 +128,7 @@ TEST_F(PngEncoderTest, KeepsAScreenThatCannotBeCompressed) {
   EXPECT_EQ(LargestDifference(Decode(encoder_.Encode(noise.view(), noise.size)), noise), 0);
 }
 
-TEST_F(PngEncoderTest, ScalesUpAndDownAsAPlainCatmullRomDoes) {
+TEST_F(PngEncoderTest, ScalesUpAndDownAsAPlainBicubicFilterDoes) {
   for (int trial = 0; trial < 200; ++trial) {
     const Picture picture = AnyPicture(AnySize());
     const Size size = AnySize();
