@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "services/stand_in_model/anthropic/prompt_cache.h"
+#include "services/stand_in_model/anthropic/request.h"
+#include "services/stand_in_model/anthropic/signatures.h"
+#include "services/stand_in_model/script/player.h"
+
+namespace steadyhand::stand_in::anthropic {
+
+// A scripted reply in the Messages API's form. The JSON is put together as text, because a script
+// may ask for JSON that no library would write.
+class Answer {
+ public:
+  Answer(const Request& request, const Binding& binding, const InputUsage& input, const Cue& cue);
+
+  std::string Whole() const;
+  // Server-sent events, each with its blank line.
+  std::vector<std::string> Events() const;
+  std::string Usage() const { return Usage(output_tokens_); }
+
+ private:
+  struct Content {
+    std::string whole;
+    std::string start;
+    std::vector<std::string> deltas;
+  };
+
+  void AddThinking(const std::string& text, const Binding& binding);
+  void AddText(const Reply& reply);
+  void AddCall(const Call& call, bool legacy_computer, bool truncated);
+  void AddWhole(const std::string& block);
+  void SetStop(const std::string& reason, const Request& request);
+  std::string Usage(int64_t output_tokens) const;
+
+  std::mt19937_64 random_;
+  InputUsage input_;
+  bool unknown_parts_;
+  // Each is a run of an object's members.
+  std::string head_;
+  std::string stop_;
+  std::vector<Content> content_;
+  int64_t output_tokens_ = 0;
+  int64_t thinking_tokens_ = 0;
+};
+
+}  // namespace steadyhand::stand_in::anthropic

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <absl/strings/str_cat.h>
+
+#include "services/stand_in_model/anthropic/request.h"
+#include "services/stand_in_model/json/node.h"
+
+// The parts of `ReadRequest`. Each reports what the service would refuse through its node.
+namespace steadyhand::stand_in::anthropic {
+
+// `tools` and `tool_choice`.
+void ReadTools(const Node& root, Request& request);
+// `system` and `messages`.
+void ReadMessages(const Node& root, const ElidedBody& body, Request& request);
+
+// One block of `system` or of a message. A string stands for a text block.
+Block ReadBlock(const Node& node, absl::string_view role, const std::string& path,
+                const ElidedBody& body, const Request& request);
+// Adds an image to the block that is it or holds it.
+void ReadImage(const Node& node, const ElidedBody& body, const Model& model, Block& block);
+// The rules about all of a request's images together.
+void CheckImages(const Node& root, int64_t max_images, Request& request);
+
+// Zero if `cache_control` is absent.
+absl::Duration ReadCacheMarker(const Node& cache_control);
+// Places the request's own marker, and checks the number and order of all of them.
+void CheckCacheMarkers(const Node& root, Request& request);
+
+template <typename... Parts>
+void Refuse(const Node& node, const Parts&... parts) {
+  node.Reject(absl::InvalidArgumentError(absl::StrCat(parts...)));
+}
+
+}  // namespace steadyhand::stand_in::anthropic

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "services/stand_in_model/http/exchange.h"
+
+struct mg_connection;
+
+namespace steadyhand::stand_in {
+
+// One request and its answer on a CivetWeb connection.
+class Connection {
+ public:
+  explicit Connection(mg_connection* connection) : connection_(connection) {}
+
+  int client_port() const;
+  // Nothing if the client stopped sending. A body of more than `max_body_bytes` is only counted.
+  std::optional<HttpRequest> Read(int64_t max_body_bytes);
+  // Returns early if the client leaves.
+  void Send(const HttpResponse& response);
+
+ private:
+  // Each returns whether the client is still there.
+  bool SendAll(const HttpResponse& response);
+  bool SendBody(absl::string_view bytes, const HttpResponse& response);
+  bool Write(absl::string_view bytes);
+  bool KeepSilent(absl::Duration duration);
+
+  mg_connection* connection_;
+};
+
+}  // namespace steadyhand::stand_in

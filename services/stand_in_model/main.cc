@@ -1,0 +1,71 @@
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "services/lib/base/files.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
+#include "services/stand_in_model/anthropic/messages_api.h"
+#include "services/stand_in_model/http/server.h"
+#include "services/stand_in_model/script/player.h"
+
+namespace steadyhand::stand_in {
+namespace {
+
+constexpr int kBadUsage = 2;
+
+struct Flags {
+  std::string listen = "127.0.0.1:0";
+  std::string script;
+  std::string api_key = "stand-in-key";
+  std::string log;
+};
+
+// Returns only if it cannot start.
+absl::Status Serve(const Flags& flags) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(flags.script));
+  absl::StatusOr<Script> script =
+      ParseScript(text, std::filesystem::path(flags.script).parent_path());
+  if (!script.ok()) return Annotate(script.status(), flags.script);
+  Player player(*std::move(script));
+  anthropic::MessagesApi api(player, flags.api_key);
+
+  BlockShutdownSignals();
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<Server> server,
+      Server::Start({.listen = flags.listen,
+                     .log = flags.log,
+                     .max_body_bytes = api.max_body_bytes(),
+                     .handler = [&](const HttpRequest& request) { return api.Respond(request); }}));
+  std::cout << server->url() << '\n' << std::flush;
+  AwaitShutdownSignal();
+  // There is nothing to save, and an orderly stop would wait for stalled streams.
+  std::_Exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+}  // namespace steadyhand::stand_in
+
+int main(int argc, char** argv) try {
+  steadyhand::stand_in::Flags flags;
+  CLI::App app("A stand-in for a model API, not a model: it plays a script, for tests and demos.");
+  app.set_version_flag("--version", STEADYHAND_VERSION);
+  app.add_option("--script", flags.script, "The script to play, in YAML or JSON")->required();
+  app.add_option("--listen", flags.listen, "HOST:PORT; port 0 picks a free one")
+      ->capture_default_str();
+  app.add_option("--api-key", flags.api_key, "The only key to accept")->capture_default_str();
+  app.add_option("--log", flags.log, "A file to append one JSON line to for each request");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : steadyhand::stand_in::kBadUsage;
+  }
+  std::cerr << steadyhand::stand_in::Serve(flags).message() << '\n';
+  return steadyhand::stand_in::kBadUsage;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,108 @@
+#include "services/stand_in_model/script/call_reader.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "services/lib/base/files.h"
+#include "services/lib/base/text.h"
+
+namespace steadyhand::stand_in {
+namespace {
+
+constexpr int kDefaultTolerance = 4;
+constexpr int kMaxOffset = 100'000;
+
+Pixel ReadColor(const Node& node) {
+  absl::string_view digits = node.String();
+  if (!absl::ConsumePrefix(&digits, "#") || digits.size() != 6 ||
+      !std::ranges::all_of(digits, absl::ascii_isxdigit)) {
+    node.Fail(R"(Input should be a colour such as "#ff8000", in quotes)");
+    return {};
+  }
+  Pixel color{};
+  std::ranges::copy(absl::HexStringToBytes(digits), color.begin());
+  return color;
+}
+
+Picture ReadPicture(const Node& node, const std::filesystem::path& folder) {
+  const absl::StatusOr<std::string> bytes = ReadFile(folder / std::string(node.String()));
+  absl::StatusOr<Picture> picture = bytes.ok() ? DecodePng(*bytes) : bytes.status();
+  if (picture.ok()) return *std::move(picture);
+  node.Fail(picture.status().message());
+  return {};
+}
+
+Target ReadTarget(const Node& node, const std::filesystem::path& folder) {
+  node.AllowOnly({"find", "offset"});
+  const Node find = node["find"];
+  find.AllowOnly({"color", "picture", "tolerance"});
+  Target target;
+  target.tolerance = static_cast<int>(find["tolerance"].Integer(kDefaultTolerance, 0, UINT8_MAX));
+  if (find["picture"].present()) {
+    find["color"].Forbid();
+    target.description = absl::StrCat("the picture ", find["picture"].String());
+    target.picture = ReadPicture(find["picture"], folder);
+  } else {
+    target.description = absl::StrCat("the colour ", find["color"].String());
+    target.color = ReadColor(find["color"]);
+  }
+  if (const std::vector<Node> offset = node["offset"].Items(); offset.size() == 2) {
+    target.offset = {static_cast<int>(offset[0].Integer(0, -kMaxOffset, kMaxOffset)),
+                     static_cast<int>(offset[1].Integer(0, -kMaxOffset, kMaxOffset))};
+  } else if (node["offset"].present()) {
+    node["offset"].Fail("Input should be [dx, dy]");
+  }
+  return target;
+}
+
+bool IsTarget(const Node& node) { return node.is_object() && node["find"].is_object(); }
+
+// The JSON of `node`, with keys in place of its targets. A key later becomes "x,y".
+std::string ReadInput(const Node& node, const std::filesystem::path& folder, Call& call) {
+  std::vector<std::string> parts;
+  if (IsTarget(node)) {
+    // No JSON holds a bare control character.
+    std::string key = absl::StrCat("\x01", call.targets.size(), "\x02");
+    call.targets.emplace(key, ReadTarget(node, folder));
+    return key;
+  }
+  if (node.is_list()) {
+    for (const Node& item : node.Items()) parts.push_back(ReadInput(item, folder, call));
+    return absl::StrCat("[", absl::StrJoin(parts, ","), "]");
+  }
+  if (!node.is_object()) return node.Dump();
+  for (const auto& [key, member] : node.Members()) {
+    const std::string value = ReadInput(member, folder, call);
+    parts.push_back(
+        absl::StrCat(Quote(key), ":", IsTarget(member) ? absl::StrCat("[", value, "]") : value));
+  }
+  return absl::StrCat("{", absl::StrJoin(parts, ","), "}");
+}
+
+}  // namespace
+
+Call ReadCall(const Node& node, const std::filesystem::path& folder) {
+  Call call{.input = "{}"};
+  call.name = std::string(node.is_string() ? node.String() : node.Required("name").String());
+  if (IsComputerAction(call.name)) call.toolset = "computer";
+  if (node.is_string()) return call;
+
+  node.AllowOnly({"name", "toolset", "input", "raw_input"});
+  if (node["toolset"].present()) call.toolset = std::string(node["toolset"].String());
+  call.raw = node["raw_input"].present();
+  if (call.raw) {
+    node["input"].Forbid();
+    call.input = std::string(node["raw_input"].String());
+  } else if (const Node input = node["input"]; input.present()) {
+    if (!input.is_object() || IsTarget(input)) input.Fail("Input should be the call's fields");
+    call.input = ReadInput(input, folder, call);
+  }
+  return call;
+}
+
+}  // namespace steadyhand::stand_in

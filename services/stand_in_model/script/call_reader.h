@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "services/stand_in_model/json/node.h"
+#include "services/stand_in_model/script/script.h"
+
+namespace steadyhand::stand_in {
+
+// Reads one of a turn's `calls`, with the pictures that it names in `folder`.
+Call ReadCall(const Node& node, const std::filesystem::path& folder);
+
+}  // namespace steadyhand::stand_in

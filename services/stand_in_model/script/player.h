@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+#include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
+
+#include "services/stand_in_model/script/script.h"
+
+namespace steadyhand::stand_in {
+
+// All that a script can know of a request, whichever provider's format it came in.
+struct Transcript {
+  std::string system_text;
+  std::string first_user_text;
+  // With the text of its tool results.
+  std::string last_user_text;
+  // The start of the first user text, which stays the same when a client adds to that message.
+  std::string identity;
+  int64_t replies = 0;
+  // The newest image of the whole screen, in base64. Empty if there is none.
+  absl::string_view screenshot;
+};
+
+// How to answer one request.
+struct Cue {
+  // With placeholders filled in and targets found.
+  Reply reply;
+  Fault fault;
+  absl::Duration delay;
+  // Counted from 1.
+  int64_t turn = 0;
+  // Decides where the answer is split.
+  uint64_t seed = 0;
+};
+
+// Plays a script to any number of clients at once. It remembers only which faults are used up.
+class Player {
+ public:
+  explicit Player(Script script) : script_(std::move(script)) {}
+
+  const Script& script() const { return script_; }
+  // INVALID_ARGUMENT, with the cause, if the request is not one that the script provides for.
+  absl::StatusOr<Cue> Next(const Transcript& transcript);
+
+ private:
+  Fault TakeFault(const Turn& turn, const Transcript& transcript);
+
+  const Script script_;
+  absl::Mutex mutex_;
+  // One small entry for each task and turn that has met a fault.
+  std::map<std::pair<const Turn*, std::string>, int64_t> attempts_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace steadyhand::stand_in

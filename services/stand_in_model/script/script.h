@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include "services/stand_in_model/json/node.h"
+#include "services/stand_in_model/script/picture.h"
+
+namespace re2 {
+class RE2;
+}
+
+// What the stand-in is to say, in no provider's format. docs/stand-in-model.md explains each field.
+namespace steadyhand::stand_in {
+
+inline constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+
+// Something to find in a screenshot: a picture if there is one, or else a colour.
+struct Target {
+  std::string description;
+  Pixel color{};
+  std::optional<Picture> picture;
+  int tolerance = 0;
+  Point offset;
+};
+
+struct Call {
+  std::string name;
+  // Empty for a tool that belongs to no toolset.
+  std::string toolset;
+  // JSON, in which each target has become the key of one of `targets`.
+  std::string input;
+  std::map<std::string, Target> targets;
+  // Whether `input` is to be sent as it is, well-formed or not.
+  bool raw = false;
+};
+
+struct Reply {
+  bool may_think = true;
+  std::string thinking;
+  std::string text;
+  // The inside of a JSON string, sent after `text` with its escapes as they are.
+  std::string raw_text;
+  std::vector<Call> calls;
+  // Empty: whichever fits the content.
+  std::string stop_reason;
+};
+
+struct Fault {
+  enum class Kind : uint8_t {
+    kNone,
+    // In place of a reply.
+    kStatus,
+    kSpendLimit,
+    kStaleSignature,
+    kHangUp,
+    // A different reply.
+    kReply,
+    kTruncatedCall,
+    kUnknownParts,
+    // On the reply's way.
+    kCut,
+    kEarlyEnd,
+    kErrorEvent,
+    kStall,
+    kMalformedSse,
+    kMalformedJson,
+  };
+
+  Kind kind = Kind::kNone;
+  std::string name;
+  int64_t times = 1;
+  int status = 0;
+  std::map<std::string, std::string> headers;
+  std::optional<std::string> body;
+  std::string message;
+  // Negative: counted from the end. Nothing: half of them.
+  std::optional<int64_t> after_events;
+  absl::Duration duration;
+  Reply reply;
+};
+
+struct Turn {
+  Reply reply;
+  int64_t repeat = 1;
+  absl::Duration delay;
+  std::vector<std::string> must_contain;
+  std::vector<std::string> must_not_contain;
+  std::vector<Fault> faults;
+};
+
+struct Conversation {
+  std::string match;
+  std::string match_system;
+  std::string match_last;
+  std::shared_ptr<const re2::RE2> capture;
+  std::vector<Turn> turns;
+};
+
+// These can only lower a provider's own.
+struct Limits {
+  int64_t body_bytes = kUnlimited;
+  int64_t images = kUnlimited;
+  int64_t context_tokens = kUnlimited;
+};
+
+struct Script {
+  std::vector<Conversation> conversations;
+  Limits limits;
+  // Further model ids, each with the known one that it behaves like.
+  std::map<std::string, std::string> models;
+  uint64_t seed = 0;
+};
+
+// Pictures are read from `folder`. An error names the place in the script.
+absl::StatusOr<Script> ParseScript(const std::string& text, const std::filesystem::path& folder);
+
+// Whether `name` is one of the actions that a model can take on a computer.
+bool IsComputerAction(absl::string_view name);
+inline constexpr int kComputerActions = 17;
+
+}  // namespace steadyhand::stand_in
