@@ -64,9 +64,9 @@ class Desktop {
   // same as before. Nothing if `timeout` passes or a stop is requested first.
   virtual absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout,
                                                                  const std::stop_token& stop) = 0;
-  // Returns once the focused application has read the input sent so far, and at once if there is
-  // no way to tell. Running out of time and a stop request are not errors.
-  virtual absl::Status AwaitApplication(absl::Duration timeout, const std::stop_token& stop) = 0;
+  // True once the focused application has read the input sent so far, and at once if there is no
+  // way to tell. False if `timeout` passes or a stop is requested first.
+  virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout, const std::stop_token& stop) = 0;
   // The applications' visible top-level windows.
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
 

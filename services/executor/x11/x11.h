@@ -23,6 +23,7 @@ struct X11Options {
 
 // Connects, and releases any key or button that an earlier client left down. UNAVAILABLE if the
 // display does not answer or refuses us; FAILED_PRECONDITION if it lacks something that we need.
+// Makes the process ignore SIGPIPE, which XCB would raise on a lost display.
 absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options);
 
 }  // namespace steadyhand::executor

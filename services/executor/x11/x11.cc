@@ -1,0 +1,104 @@
+#include "services/executor/x11/x11.h"
+
+#include <utility>
+
+#include <xcb/xtest.h>
+
+#include "services/executor/x11/connection.h"
+#include "services/executor/x11/damage.h"
+#include "services/executor/x11/grabber.h"
+#include "services/executor/x11/keyboard.h"
+#include "services/executor/x11/windows.h"
+#include "services/lib/base/status.h"
+
+namespace steadyhand::executor {
+namespace {
+
+class X11Desktop final : public Desktop {
+ public:
+  X11Desktop(std::unique_ptr<x11::Connection> connection, const x11::Windows& windows, x11::SpareKeys spares,
+             bool use_shared_memory)
+      : connection_(std::move(connection)),
+        windows_(windows),
+        grabber_(*connection_, use_shared_memory),
+        damage_(*connection_, connection_->root()),
+        keyboard_(*connection_, windows_, std::move(spares)) {}
+
+  // XTest's devices outlive a client, and stay as it left them.
+  absl::Status Recover() {
+    // The server ignores the release of a button that is up.
+    for (auto button = static_cast<uint8_t>(Button::kLeft); button <= static_cast<uint8_t>(Button::kForward); ++button) {
+      connection_->FakeInput(XCB_BUTTON_RELEASE, button);
+    }
+    return keyboard_.Recover();
+  }
+
+  image::Size size() const override { return size_; }
+
+  absl::Status Refresh() override {
+    connection_->DiscardEvents();
+    ASSIGN_OR_RETURN(const auto root, connection_->Await(xcb_get_geometry_reply, xcb_get_geometry(connection_->xcb(), connection_->root())));
+    size_ = {root->width, root->height};
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<image::BitmapView> Capture(image::Rect area) override { return grabber_.Grab(area); }
+
+  absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout, const std::stop_token& stop) override {
+    return damage_.Await(timeout, stop);
+  }
+
+  absl::StatusOr<bool> AwaitApplication(absl::Duration timeout, const std::stop_token& stop) override {
+    ASSIGN_OR_RETURN(const x11::PingResult ping, windows_.Ping(timeout, stop));
+    return ping != x11::PingResult::kUnanswered;
+  }
+
+  absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
+
+  absl::StatusOr<Point> PointerPosition() override {
+    ASSIGN_OR_RETURN(const auto pointer, connection_->Await(xcb_query_pointer_reply, xcb_query_pointer(connection_->xcb(), connection_->root())));
+    return Point{pointer->root_x, pointer->root_y};
+  }
+
+  absl::Status Move(Point point) override {
+    xcb_test_fake_input(connection_->xcb(), XCB_MOTION_NOTIFY, 0, XCB_CURRENT_TIME, connection_->root(),
+                        static_cast<int16_t>(point.x), static_cast<int16_t>(point.y), 0);
+    return connection_->Sync();
+  }
+
+  absl::Status SetButton(Button button, Stroke stroke) override {
+    connection_->FakeInput(stroke == Stroke::kDown ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE, static_cast<uint8_t>(button));
+    return connection_->Sync();
+  }
+
+  absl::Status SetKey(keys::Keysym key, Stroke stroke) override {
+    return stroke == Stroke::kDown ? keyboard_.Press(key) : keyboard_.Release(key);
+  }
+
+  Typed Type(std::u32string_view text, const std::stop_token& stop) override { return keyboard_.Type(text, stop); }
+
+  absl::Status RestoreKeyboard() override { return keyboard_.Restore(); }
+
+ private:
+  std::unique_ptr<x11::Connection> connection_;
+  x11::Windows windows_;
+  x11::Grabber grabber_;
+  x11::Damage damage_;
+  x11::Keyboard keyboard_;
+  image::Size size_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options) {
+  ASSIGN_OR_RETURN(std::unique_ptr<x11::Connection> connection, x11::Connection::Open(options));
+  RETURN_IF_ERROR(x11::CheckPixelFormat(*connection));
+  ASSIGN_OR_RETURN(const x11::Windows windows, x11::Windows::Create(*connection));
+  ASSIGN_OR_RETURN(x11::SpareKeys spares, x11::SpareKeys::Create(*connection));
+  auto desktop = std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares), options.use_shared_memory);
+  RETURN_IF_ERROR(desktop->Recover());
+  RETURN_IF_ERROR(desktop->Refresh());
+  return desktop;
+}
+
+}  // namespace steadyhand::executor
