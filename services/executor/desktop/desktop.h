@@ -66,7 +66,8 @@ class Desktop {
                                                                  const std::stop_token& stop) = 0;
   // True once the focused application has read the input sent so far, and at once if there is no
   // way to tell. False if `timeout` passes or a stop is requested first.
-  virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout, const std::stop_token& stop) = 0;
+  virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,
+                                                const std::stop_token& stop) = 0;
   // The applications' visible top-level windows.
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
 

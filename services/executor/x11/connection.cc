@@ -47,7 +47,8 @@ absl::StatusOr<Dialled> DialWithDeadline(const X11Options& options) {
   std::future<Dialled> answer = task.get_future();
   std::thread(std::move(task), options).detach();
   const std::string failure = absl::StrCat("cannot connect to display ", Quote(options.display));
-  if (answer.wait_for(absl::ToChronoNanoseconds(options.reply_timeout)) != std::future_status::ready) {
+  if (answer.wait_for(absl::ToChronoNanoseconds(options.reply_timeout)) !=
+      std::future_status::ready) {
     return absl::UnavailableError(absl::StrCat(failure, ": it did not answer within ",
                                                absl::FormatDuration(options.reply_timeout)));
   }
@@ -73,7 +74,8 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const X11Options& o
   ASSIGN_OR_RETURN(Dialled dialled, DialWithDeadline(options));
   xcb_screen_iterator_t screens = xcb_setup_roots_iterator(xcb_get_setup(dialled.xcb.get()));
   for (int i = 0; i < dialled.screen; ++i) xcb_screen_next(&screens);
-  std::unique_ptr<Connection> connection(new Connection(std::move(dialled.xcb), screens.data, options));
+  std::unique_ptr<Connection> connection(
+      new Connection(std::move(dialled.xcb), screens.data, options));
   if (!connection->stop_signal_.valid()) return absl::ErrnoToStatus(errno, "eventfd");
   RETURN_IF_ERROR(connection->EnableExtensions());
   return connection;
@@ -88,18 +90,22 @@ Connection::Connection(XcbConnection xcb, const xcb_screen_t* screen, const X11O
 
 absl::Status Connection::EnableExtensions() {
   const bool has_xkb = Guard([&] {
-    return xkb_x11_setup_xkb_extension(xcb(), XKB_X11_MIN_MAJOR_XKB_VERSION, XKB_X11_MIN_MINOR_XKB_VERSION,
-        XKB_X11_SETUP_XKB_EXTENSION_NO_FLAGS, nullptr, nullptr, nullptr, nullptr) != 0;
+    return xkb_x11_setup_xkb_extension(
+               xcb(), XKB_X11_MIN_MAJOR_XKB_VERSION, XKB_X11_MIN_MINOR_XKB_VERSION,
+               XKB_X11_SETUP_XKB_EXTENSION_NO_FLAGS, nullptr, nullptr, nullptr, nullptr) != 0;
   });
-  for (const auto& [name, present] : {std::pair{"XKEYBOARD", has_xkb}, {"XTEST", Has(xcb_test_id)},
-                                      {"XFIXES", Has(xcb_xfixes_id)}, {"DAMAGE", Has(xcb_damage_id)}}) {
+  for (const auto& [name, present] : {std::pair{"XKEYBOARD", has_xkb},
+                                      {"XTEST", Has(xcb_test_id)},
+                                      {"XFIXES", Has(xcb_xfixes_id)},
+                                      {"DAMAGE", Has(xcb_damage_id)}}) {
     RETURN_IF_ERROR(status());
     if (!present) {
       return absl::FailedPreconditionError(
           absl::StrCat("display ", display_, " lacks the ", name, " extension"));
     }
   }
-  RETURN_IF_ERROR(Await(xcb_xfixes_query_version_reply, xcb_xfixes_query_version(xcb(), 2, 0)).status());
+  RETURN_IF_ERROR(
+      Await(xcb_xfixes_query_version_reply, xcb_xfixes_query_version(xcb(), 2, 0)).status());
   return Await(xcb_damage_query_version_reply, xcb_damage_query_version(xcb(), 1, 1)).status();
 }
 
@@ -121,14 +127,16 @@ absl::Status Connection::Failure(const Reply<xcb_generic_error_t>& error) const 
     return absl::AbortedError(absl::StrCat("display ", display_, " rejected request ",
                                            error->major_code, " with X error ", error->error_code));
   }
-  return absl::UnavailableError(absl::StrCat(
-      "display ", display_, " was lost: ",
-      watchdog_.has_fired() ? "it did not answer within " + absl::FormatDuration(watchdog_.timeout())
-                            : "its server closed the connection"));
+  return absl::UnavailableError(
+      absl::StrCat("display ", display_, " was lost: ",
+                   watchdog_.has_fired()
+                       ? "it did not answer within " + absl::FormatDuration(watchdog_.timeout())
+                       : "its server closed the connection"));
 }
 
-absl::StatusOr<bool> Connection::AwaitEvent(absl::FunctionRef<bool(const xcb_generic_event_t&)> matches,
-                                            absl::Duration timeout, const std::stop_token& stop) {
+absl::StatusOr<bool> Connection::AwaitEvent(
+    absl::FunctionRef<bool(const xcb_generic_event_t&)> matches, absl::Duration timeout,
+    const std::stop_token& stop) {
   const absl::Time deadline = SteadyNow() + timeout;
   Guard([&] { return xcb_flush(xcb()); });
   eventfd_t earlier_stops = 0;
@@ -141,7 +149,8 @@ absl::StatusOr<bool> Connection::AwaitEvent(absl::FunctionRef<bool(const xcb_gen
     RETURN_IF_ERROR(status());
     const absl::Duration left = deadline - SteadyNow();
     if (left <= absl::ZeroDuration() || stop.stop_requested()) return false;
-    std::array<pollfd, 2> sources = {{{xcb_get_file_descriptor(xcb()), POLLIN, 0}, {stop_signal_.get(), POLLIN, 0}}};
+    std::array<pollfd, 2> sources = {
+        {{xcb_get_file_descriptor(xcb()), POLLIN, 0}, {stop_signal_.get(), POLLIN, 0}}};
     const timespec limit = absl::ToTimespec(std::min(left, absl::Hours(1)));
     ppoll(sources.data(), sources.size(), &limit, nullptr);
   }
@@ -158,13 +167,15 @@ bool Connection::Has(xcb_extension_t& extension) {
 }
 
 absl::StatusOr<xcb_atom_t> Connection::Atom(absl::string_view name) {
-  ASSIGN_OR_RETURN(const auto reply, Await(xcb_intern_atom_reply, xcb_intern_atom(xcb(), 0, name.size(), name.data())));
+  ASSIGN_OR_RETURN(const auto reply, Await(xcb_intern_atom_reply,
+                                           xcb_intern_atom(xcb(), 0, name.size(), name.data())));
   return reply->atom;
 }
 
 absl::StatusOr<std::vector<uint32_t>> Connection::Property(xcb_window_t window, xcb_atom_t name) {
   ASSIGN_OR_RETURN(const auto reply, Await(xcb_get_property_reply,
-                         xcb_get_property(xcb(), 0, window, name, XCB_ATOM_ANY, 0, kMaxPropertyValues)));
+                                           xcb_get_property(xcb(), 0, window, name, XCB_ATOM_ANY, 0,
+                                                            kMaxPropertyValues)));
   if (reply->format != 32) return absl::NotFoundError("the window lacks the property");
   const auto* values = static_cast<const uint32_t*>(xcb_get_property_value(reply.get()));
   return std::vector<uint32_t>(values, values + reply->value_len);

@@ -18,7 +18,8 @@ class Damage {
   ~Damage();
 
   // As `Desktop::AwaitDamage`. A window that is gone draws nothing.
-  absl::StatusOr<std::optional<image::Rect>> Await(absl::Duration timeout, const std::stop_token& stop);
+  absl::StatusOr<std::optional<image::Rect>> Await(absl::Duration timeout,
+                                                   const std::stop_token& stop);
 
  private:
   absl::StatusOr<std::optional<image::Rect>> Take();

@@ -19,9 +19,12 @@ namespace {
 constexpr uint32_t kAllPlanes = ~uint32_t{0};
 
 bool RootIsRgb(const xcb_screen_t& screen) {
-  for (auto depths = xcb_screen_allowed_depths_iterator(&screen); depths.rem > 0; xcb_depth_next(&depths)) {
-    for (const xcb_visualtype_t& visual : std::span(xcb_depth_visuals(depths.data), depths.data->visuals_len)) {
-      if (visual.visual_id == screen.root_visual) return visual.red_mask == 0xFF0000 && visual.blue_mask == 0xFF;
+  for (auto depths = xcb_screen_allowed_depths_iterator(&screen); depths.rem > 0;
+       xcb_depth_next(&depths)) {
+    for (const xcb_visualtype_t& visual :
+         std::span(xcb_depth_visuals(depths.data), depths.data->visuals_len)) {
+      if (visual.visual_id == screen.root_visual)
+        return visual.red_mask == 0xFF0000 && visual.blue_mask == 0xFF;
     }
   }
   return false;
@@ -32,8 +35,10 @@ absl::Status CheckCanPassDescriptors(Connection& connection) {
   socklen_t length = sizeof(domain);
   getsockopt(xcb_get_file_descriptor(connection.xcb()), SOL_SOCKET, SO_DOMAIN, &domain, &length);
   if (domain != AF_UNIX) return absl::FailedPreconditionError("the display is remote");
-  if (!connection.Has(xcb_shm_id)) return absl::FailedPreconditionError("the display lacks MIT-SHM");
-  ASSIGN_OR_RETURN(const auto version, connection.Await(xcb_shm_query_version_reply, xcb_shm_query_version(connection.xcb())));
+  if (!connection.Has(xcb_shm_id))
+    return absl::FailedPreconditionError("the display lacks MIT-SHM");
+  ASSIGN_OR_RETURN(const auto version, connection.Await(xcb_shm_query_version_reply,
+                                                        xcb_shm_query_version(connection.xcb())));
   if (version->major_version == 1 && version->minor_version < 2) {
     return absl::FailedPreconditionError("the display's MIT-SHM is older than 1.2");
   }
@@ -45,10 +50,13 @@ absl::Status CheckCanPassDescriptors(Connection& connection) {
 absl::Status CheckPixelFormat(const Connection& connection) {
   const xcb_setup_t* setup = xcb_get_setup(connection.xcb());
   const uint8_t depth = connection.screen().root_depth;
-  const bool four_bytes = std::ranges::any_of(
-      std::span(xcb_setup_pixmap_formats(setup), setup->pixmap_formats_len),
-      [&](const xcb_format_t& format) { return format.depth == depth && format.bits_per_pixel == 32; });
-  if (four_bytes && setup->image_byte_order == XCB_IMAGE_ORDER_LSB_FIRST && RootIsRgb(connection.screen())) {
+  const bool four_bytes =
+      std::ranges::any_of(std::span(xcb_setup_pixmap_formats(setup), setup->pixmap_formats_len),
+                          [&](const xcb_format_t& format) {
+                            return format.depth == depth && format.bits_per_pixel == 32;
+                          });
+  if (four_bytes && setup->image_byte_order == XCB_IMAGE_ORDER_LSB_FIRST &&
+      RootIsRgb(connection.screen())) {
     return absl::OkStatus();
   }
   return absl::FailedPreconditionError(absl::StrCat(
@@ -67,8 +75,10 @@ absl::StatusOr<image::BitmapView> Grabber::Grab(image::Rect area) {
     }
   }
   const xcb_rectangle_t box = {static_cast<int16_t>(area.x), static_cast<int16_t>(area.y),
-                               static_cast<uint16_t>(area.width), static_cast<uint16_t>(area.height)};
-  ASSIGN_OR_RETURN(const uint8_t* pixels, use_shared_memory_ ? GrabShared(box) : GrabThroughSocket(box));
+                               static_cast<uint16_t>(area.width),
+                               static_cast<uint16_t>(area.height)};
+  ASSIGN_OR_RETURN(const uint8_t* pixels,
+                   use_shared_memory_ ? GrabShared(box) : GrabThroughSocket(box));
   return image::BitmapView{pixels, {area.width, area.height}, stride};
 }
 
@@ -87,7 +97,8 @@ absl::Status Grabber::Share(size_t bytes) {
   if (address == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map shared memory");
   shared_ = {static_cast<uint8_t*>(address), bytes};
   segment_ = xcb_generate_id(connection_.xcb());
-  return connection_.Check(xcb_shm_attach_fd_checked(connection_.xcb(), segment_, memory.Release(), 0));
+  return connection_.Check(
+      xcb_shm_attach_fd_checked(connection_.xcb(), segment_, memory.Release(), 0));
 }
 
 void Grabber::Unshare() {
@@ -98,17 +109,20 @@ void Grabber::Unshare() {
 }
 
 absl::StatusOr<const uint8_t*> Grabber::GrabShared(const xcb_rectangle_t& area) {
-  const auto request = xcb_shm_get_image(connection_.xcb(), connection_.root(), area.x, area.y, area.width,
+  const auto request =
+      xcb_shm_get_image(connection_.xcb(), connection_.root(), area.x, area.y, area.width,
                         area.height, kAllPlanes, XCB_IMAGE_FORMAT_Z_PIXMAP, segment_, 0);
   RETURN_IF_ERROR(connection_.Await(xcb_shm_get_image_reply, request).status());
   return shared_.data();
 }
 
 absl::StatusOr<const uint8_t*> Grabber::GrabThroughSocket(const xcb_rectangle_t& area) {
-  const auto request = xcb_get_image(connection_.xcb(), XCB_IMAGE_FORMAT_Z_PIXMAP, connection_.root(), area.x,
+  const auto request =
+      xcb_get_image(connection_.xcb(), XCB_IMAGE_FORMAT_Z_PIXMAP, connection_.root(), area.x,
                     area.y, area.width, area.height, kAllPlanes);
   ASSIGN_OR_RETURN(last_reply_, connection_.Await(xcb_get_image_reply, request));
-  if (xcb_get_image_data_length(last_reply_.get()) < int64_t{area.width} * area.height * image::BitmapView::kPixelBytes) {
+  if (xcb_get_image_data_length(last_reply_.get()) <
+      int64_t{area.width} * area.height * image::BitmapView::kPixelBytes) {
     return absl::DataLossError("the display sent fewer pixels than were asked for");
   }
   return xcb_get_image_data(last_reply_.get());

@@ -41,10 +41,14 @@ absl::Status NoSpareKey(keys::Keysym keysym) {
 }  // namespace
 
 Keyboard::Keyboard(Connection& connection, Windows& windows, SpareKeys spares)
-    : connection_(connection), windows_(windows), spares_(std::move(spares)), pacer_(connection, windows) {}
+    : connection_(connection),
+      windows_(windows),
+      spares_(std::move(spares)),
+      pacer_(connection, windows) {}
 
 absl::Status Keyboard::Recover() {
-  ASSIGN_OR_RETURN(const auto down, connection_.Await(xcb_query_keymap_reply, xcb_query_keymap(connection_.xcb())));
+  ASSIGN_OR_RETURN(const auto down,
+                   connection_.Await(xcb_query_keymap_reply, xcb_query_keymap(connection_.xcb())));
   for (size_t key = 0; key < 8 * sizeof(down->keys); ++key) {
     if ((down->keys[key / 8] >> key % 8 & 1) != 0) connection_.FakeInput(XCB_KEY_RELEASE, key);
   }
@@ -64,7 +68,8 @@ absl::Status Keyboard::Press(keys::Keysym keysym) {
   if (held_.contains(keysym)) return absl::OkStatus();
   RETURN_IF_ERROR(LoadLayout());
   const auto found = layout_.keystrokes.find(keysym);
-  ASSIGN_OR_RETURN(Keystroke keystroke, found != layout_.keystrokes.end() ? found->second : Borrow(keysym));
+  ASSIGN_OR_RETURN(Keystroke keystroke,
+                   found != layout_.keystrokes.end() ? found->second : Borrow(keysym));
   for (const xcb_keycode_t key : keystroke) {
     if (holders_[key]++ == 0) connection_.FakeInput(XCB_KEY_PRESS, key);
   }
@@ -95,7 +100,8 @@ Typed Keyboard::Type(std::u32string_view text, const std::stop_token& stop) {
   Typed typed = {.status = LoadLayout()};
   if (!typed.status.ok()) return typed;
   if (layout_.held_modifiers != 0) {
-    return {.status = absl::FailedPreconditionError("somebody else is holding a modifier key down")};
+    return {.status =
+                absl::FailedPreconditionError("somebody else is holding a modifier key down")};
   }
   const uint8_t locks = layout_.locked_modifiers & (XCB_MOD_MASK_LOCK | XCB_MOD_MASK_SHIFT);
   if (locks != 0) LockModifiers(connection_, locks, 0);
@@ -105,14 +111,16 @@ Typed Keyboard::Type(std::u32string_view text, const std::stop_token& stop) {
   return typed;
 }
 
-absl::Status Keyboard::TypeInBatches(std::u32string_view text, size_t& sent, const std::stop_token& stop) {
+absl::Status Keyboard::TypeInBatches(std::u32string_view text, size_t& sent,
+                                     const std::stop_token& stop) {
   size_t batch_size = kFirstBatch;
   while (sent < text.size()) {
     const absl::Time start = SteadyNow();
     ASSIGN_OR_RETURN(const bool handled, pacer_.AwaitHandled(kBusyTimeout, stop));
     if (stop.stop_requested()) return absl::CancelledError("stopped on request");
     if (!handled) {
-      return absl::DeadlineExceededError(absl::StrCat("the application has not read its input for ", absl::FormatDuration(kBusyTimeout)));
+      return absl::DeadlineExceededError(absl::StrCat("the application has not read its input for ",
+                                                      absl::FormatDuration(kBusyTimeout)));
     }
     if (sent > 0) batch_size = NextBatchSize(batch_size, SteadyNow() - start);
 
@@ -136,7 +144,8 @@ std::vector<Keystroke> Keyboard::PlanBatch(std::u32string_view text) {
       batch.push_back(found->second);
       continue;
     }
-    std::optional<Keystroke> lent = spares_.LendForText(character < ' ' ? keysym : PortableKeysym(character));
+    std::optional<Keystroke> lent =
+        spares_.LendForText(character < ' ' ? keysym : PortableKeysym(character));
     if (!lent) break;
     batch.push_back(*std::move(lent));
   }
@@ -151,7 +160,8 @@ absl::Status Keyboard::PublishLoans(absl::Duration timeout, const std::stop_toke
 
 void Keyboard::Tap(const Keystroke& keystroke) {
   for (const xcb_keycode_t key : keystroke) connection_.FakeInput(XCB_KEY_PRESS, key);
-  for (auto key = keystroke.rbegin(); key != keystroke.rend(); ++key) connection_.FakeInput(XCB_KEY_RELEASE, *key);
+  for (auto key = keystroke.rbegin(); key != keystroke.rend(); ++key)
+    connection_.FakeInput(XCB_KEY_RELEASE, *key);
 }
 
 absl::Status Keyboard::Restore() {

@@ -30,7 +30,8 @@ absl::StatusOr<Keymap> FetchKeymap(Connection& connection) {
   Keymap keymap(connection.Guard([&]() -> xkb_keymap* {
     const int32_t device = xkb_x11_get_core_keyboard_device_id(connection.xcb());
     if (device < 0) return nullptr;
-    return xkb_x11_keymap_new_from_device(context.get(), connection.xcb(), device, XKB_KEYMAP_COMPILE_NO_FLAGS);
+    return xkb_x11_keymap_new_from_device(context.get(), connection.xcb(), device,
+                                          XKB_KEYMAP_COMPILE_NO_FLAGS);
   }));
   RETURN_IF_ERROR(connection.status());
   if (keymap == nullptr) return absl::FailedPreconditionError("cannot read the keyboard layout");
@@ -39,9 +40,11 @@ absl::StatusOr<Keymap> FetchKeymap(Connection& connection) {
 
 keys::Keysym FirstKeysym(xkb_keymap* keymap, xkb_keycode_t key) {
   for (xkb_layout_index_t group = 0; group < xkb_keymap_num_layouts_for_key(keymap, key); ++group) {
-    for (xkb_level_index_t level = 0; level < xkb_keymap_num_levels_for_key(keymap, key, group); ++level) {
+    for (xkb_level_index_t level = 0; level < xkb_keymap_num_levels_for_key(keymap, key, group);
+         ++level) {
       const xkb_keysym_t* keysyms = nullptr;
-      if (xkb_keymap_key_get_syms_by_level(keymap, key, group, level, &keysyms) > 0) return keysyms[0];
+      if (xkb_keymap_key_get_syms_by_level(keymap, key, group, level, &keysyms) > 0)
+        return keysyms[0];
     }
   }
   return XKB_KEY_NoSymbol;
@@ -57,12 +60,16 @@ struct Simulation {
   // Keeps the first way found to each keysym.
   void Press(const Keystroke& modifiers, int first_key, int last_key) {
     const State state(xkb_state_new(keymap));
-    xkb_state_update_mask(state.get(), 0, 0, now.lockedMods & ~(XCB_MOD_MASK_LOCK | XCB_MOD_MASK_SHIFT), 0, 0, now.group);
-    for (const xcb_keycode_t modifier : modifiers) xkb_state_update_key(state.get(), modifier, XKB_KEY_DOWN);
+    xkb_state_update_mask(state.get(), 0, 0,
+                          now.lockedMods & ~(XCB_MOD_MASK_LOCK | XCB_MOD_MASK_SHIFT), 0, 0,
+                          now.group);
+    for (const xcb_keycode_t modifier : modifiers)
+      xkb_state_update_key(state.get(), modifier, XKB_KEY_DOWN);
     for (int key = first_key; key <= last_key; ++key) {
       const keys::Keysym keysym = xkb_state_key_get_one_sym(state.get(), key);
       if (keysym == XKB_KEY_NoSymbol || std::ranges::count(ignored, key) > 0) continue;
-      if (const auto [entry, is_new] = found.try_emplace(keysym, modifiers); is_new) entry->second.push_back(key);
+      if (const auto [entry, is_new] = found.try_emplace(keysym, modifiers); is_new)
+        entry->second.push_back(key);
     }
   }
 
@@ -84,17 +91,21 @@ struct Simulation {
 
 }  // namespace
 
-absl::StatusOr<Layout> ReadLayout(Connection& connection, const std::vector<xcb_keycode_t>& ignored) {
+absl::StatusOr<Layout> ReadLayout(Connection& connection,
+                                  const std::vector<xcb_keycode_t>& ignored) {
   // Each keyboard has its own layout, and the one used last counts. No application sees this.
   connection.FakeInput(XCB_KEY_RELEASE, kNoKey);
-  ASSIGN_OR_RETURN(const auto now, connection.Await(xcb_xkb_get_state_reply, xcb_xkb_get_state(connection.xcb(), XCB_XKB_ID_USE_CORE_KBD)));
+  ASSIGN_OR_RETURN(const auto now,
+                   connection.Await(xcb_xkb_get_state_reply,
+                                    xcb_xkb_get_state(connection.xcb(), XCB_XKB_ID_USE_CORE_KBD)));
   ASSIGN_OR_RETURN(const Keymap keymap, FetchKeymap(connection));
 
   Simulation simulation = {keymap.get(), *now, ignored};
   const std::vector<Keystroke> choices = simulation.ModifierChoices();
   // The main block goes first: applications expect "(" from Shift and 9, not from a rare key.
   for (const Keystroke& modifiers : choices) simulation.Press(modifiers, kNoKey + 1, kLastMainKey);
-  for (const Keystroke& modifiers : choices) simulation.Press(modifiers, kLastMainKey + 1, kLastKey);
+  for (const Keystroke& modifiers : choices)
+    simulation.Press(modifiers, kLastMainKey + 1, kLastKey);
 
   Layout layout = {.keystrokes = std::move(simulation.found),
                    .held_modifiers = static_cast<uint8_t>(now->baseMods | now->latchedMods),
@@ -107,7 +118,8 @@ absl::StatusOr<Layout> ReadLayout(Connection& connection, const std::vector<xcb_
 }
 
 void LockModifiers(const Connection& connection, uint8_t affected, uint8_t locked) {
-  xcb_xkb_latch_lock_state(connection.xcb(), XCB_XKB_ID_USE_CORE_KBD, affected, locked, 0, 0, 0, 0, 0);
+  xcb_xkb_latch_lock_state(connection.xcb(), XCB_XKB_ID_USE_CORE_KBD, affected, locked, 0, 0, 0, 0,
+                           0);
 }
 
 }  // namespace steadyhand::executor::x11

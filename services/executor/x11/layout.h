@@ -25,7 +25,8 @@ struct Layout {
 };
 
 // The layout by which our key events will be read. The `ignored` keys produce no keystrokes.
-absl::StatusOr<Layout> ReadLayout(Connection& connection, const std::vector<xcb_keycode_t>& ignored);
+absl::StatusOr<Layout> ReadLayout(Connection& connection,
+                                  const std::vector<xcb_keycode_t>& ignored);
 
 // Sets which of the `affected` modifiers are locked, with the next `Sync`.
 void LockModifiers(const Connection& connection, uint8_t affected, uint8_t locked);

@@ -39,7 +39,8 @@ void Pacer::Reset() {
   echoes_ = true;
 }
 
-absl::Status Pacer::AwaitEcho(absl::Duration timeout, bool until_quiet, const std::stop_token& stop) {
+absl::Status Pacer::AwaitEcho(absl::Duration timeout, bool until_quiet,
+                              const std::stop_token& stop) {
   if (!echo_) return absl::OkStatus();
   ASSIGN_OR_RETURN(std::optional<image::Rect> drawn, echo_->Await(timeout, stop));
   echoes_ = drawn.has_value();

@@ -5,7 +5,9 @@
 namespace steadyhand::executor::x11 {
 
 Watchdog::Watchdog(int socket, absl::Duration timeout)
-    : socket_(socket), timeout_(timeout), thread_([this](const std::stop_token& stop) { Watch(stop); }) {}
+    : socket_(socket),
+      timeout_(timeout),
+      thread_([this](const std::stop_token& stop) { Watch(stop); }) {}
 
 void Watchdog::Watch(const std::stop_token& stop) {
   while (call_began_.Await(absl::InfiniteDuration(), stop)) {

@@ -19,8 +19,10 @@ absl::StatusOr<Windows> Windows::Create(Connection& connection) {
 absl::StatusOr<std::vector<xcb_window_t>> Windows::List() {
   ASSIGN_OR_RETURN(std::vector<xcb_window_t> windows, TopLevels());
   std::erase_if(windows, [&](xcb_window_t window) {
-    const auto attributes = connection_.Await(xcb_get_window_attributes_reply, xcb_get_window_attributes(connection_.xcb(), window));
-    return !attributes.ok() || (*attributes)->map_state != XCB_MAP_STATE_VIEWABLE || (*attributes)->override_redirect != 0;
+    const auto attributes = connection_.Await(xcb_get_window_attributes_reply,
+                                              xcb_get_window_attributes(connection_.xcb(), window));
+    return !attributes.ok() || (*attributes)->map_state != XCB_MAP_STATE_VIEWABLE ||
+           (*attributes)->override_redirect != 0;
   });
   RETURN_IF_ERROR(connection_.status());
   return windows;
@@ -29,17 +31,22 @@ absl::StatusOr<std::vector<xcb_window_t>> Windows::List() {
 absl::StatusOr<std::vector<xcb_window_t>> Windows::TopLevels() {
   auto managed = connection_.Property(connection_.root(), client_list_);
   if (!absl::IsNotFound(managed.status())) return managed;
-  ASSIGN_OR_RETURN(const auto tree, connection_.Await(xcb_query_tree_reply, xcb_query_tree(connection_.xcb(), connection_.root())));
+  ASSIGN_OR_RETURN(const auto tree,
+                   connection_.Await(xcb_query_tree_reply,
+                                     xcb_query_tree(connection_.xcb(), connection_.root())));
   const xcb_window_t* children = xcb_query_tree_children(tree.get());
   return std::vector<xcb_window_t>(children, children + tree->children_len);
 }
 
 absl::StatusOr<Windows::Focus> Windows::FindFocus() {
   xcb_connection_t* xcb = connection_.xcb();
-  ASSIGN_OR_RETURN(const auto focus, connection_.Await(xcb_get_input_focus_reply, xcb_get_input_focus(xcb)));
+  ASSIGN_OR_RETURN(const auto focus,
+                   connection_.Await(xcb_get_input_focus_reply, xcb_get_input_focus(xcb)));
   xcb_window_t window = focus->focus;
   if (window == XCB_INPUT_FOCUS_POINTER_ROOT) {
-    ASSIGN_OR_RETURN(const auto pointer, connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
+    ASSIGN_OR_RETURN(
+        const auto pointer,
+        connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
     window = pointer->child;
   }
   absl::StatusOr<Focus> found = TopLevelOf(window);
@@ -52,7 +59,8 @@ absl::StatusOr<Windows::Focus> Windows::TopLevelOf(xcb_window_t window) {
     if (const auto protocols = connection_.Property(window, protocols_); protocols.ok()) {
       return Focus{window, std::ranges::count(*protocols, ping_) > 0};
     }
-    ASSIGN_OR_RETURN(const auto tree, connection_.Await(xcb_query_tree_reply, xcb_query_tree(connection_.xcb(), window)));
+    ASSIGN_OR_RETURN(const auto tree, connection_.Await(xcb_query_tree_reply,
+                                                        xcb_query_tree(connection_.xcb(), window)));
     window = tree->parent;
   }
   return Focus{connection_.root(), false};
@@ -66,7 +74,8 @@ absl::StatusOr<PingResult> Windows::Ping(absl::Duration timeout, const std::stop
 }
 
 // A window that closes counts as having answered.
-absl::StatusOr<bool> Windows::PingWindow(xcb_window_t window, absl::Duration timeout, const std::stop_token& stop) {
+absl::StatusOr<bool> Windows::PingWindow(xcb_window_t window, absl::Duration timeout,
+                                         const std::stop_token& stop) {
   xcb_connection_t* xcb = connection_.xcb();
   const auto listen = [&](xcb_window_t to, uint32_t events) {
     xcb_change_window_attributes(xcb, to, XCB_CW_EVENT_MASK, &events);
@@ -81,10 +90,13 @@ absl::StatusOr<bool> Windows::PingWindow(xcb_window_t window, absl::Duration tim
   };
 
   const uint32_t serial = ++pings_sent_;
-  const xcb_client_message_event_t ping = {.response_type = XCB_CLIENT_MESSAGE, .format = 32, .window = window,
-                                           .type = protocols_, .data = {.data32 = {ping_, serial, window}}};
-  const absl::Status sent = connection_.Check(
-      xcb_send_event_checked(xcb, 0, window, XCB_EVENT_MASK_NO_EVENT, reinterpret_cast<const char*>(&ping)));
+  const xcb_client_message_event_t ping = {.response_type = XCB_CLIENT_MESSAGE,
+                                           .format = 32,
+                                           .window = window,
+                                           .type = protocols_,
+                                           .data = {.data32 = {ping_, serial, window}}};
+  const absl::Status sent = connection_.Check(xcb_send_event_checked(
+      xcb, 0, window, XCB_EVENT_MASK_NO_EVENT, reinterpret_cast<const char*>(&ping)));
   if (absl::IsAborted(sent)) return true;
   RETURN_IF_ERROR(sent);
 

@@ -32,7 +32,8 @@ class Windows {
 
   absl::StatusOr<std::vector<xcb_window_t>> TopLevels();
   absl::StatusOr<Focus> TopLevelOf(xcb_window_t window);
-  absl::StatusOr<bool> PingWindow(xcb_window_t window, absl::Duration timeout, const std::stop_token& stop);
+  absl::StatusOr<bool> PingWindow(xcb_window_t window, absl::Duration timeout,
+                                  const std::stop_token& stop);
 
   Connection& connection_;
   xcb_atom_t client_list_ = XCB_NONE;

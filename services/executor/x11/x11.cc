@@ -16,8 +16,8 @@ namespace {
 
 class X11Desktop final : public Desktop {
  public:
-  X11Desktop(std::unique_ptr<x11::Connection> connection, const x11::Windows& windows, x11::SpareKeys spares,
-             bool use_shared_memory)
+  X11Desktop(std::unique_ptr<x11::Connection> connection, const x11::Windows& windows,
+             x11::SpareKeys spares, bool use_shared_memory)
       : connection_(std::move(connection)),
         windows_(windows),
         grabber_(*connection_, use_shared_memory),
@@ -27,7 +27,8 @@ class X11Desktop final : public Desktop {
   // XTest's devices outlive a client, and stay as it left them.
   absl::Status Recover() {
     // The server ignores the release of a button that is up.
-    for (auto button = static_cast<uint8_t>(Button::kLeft); button <= static_cast<uint8_t>(Button::kForward); ++button) {
+    for (auto button = static_cast<uint8_t>(Button::kLeft);
+         button <= static_cast<uint8_t>(Button::kForward); ++button) {
       connection_->FakeInput(XCB_BUTTON_RELEASE, button);
     }
     return keyboard_.Recover();
@@ -37,18 +38,24 @@ class X11Desktop final : public Desktop {
 
   absl::Status Refresh() override {
     connection_->DiscardEvents();
-    ASSIGN_OR_RETURN(const auto root, connection_->Await(xcb_get_geometry_reply, xcb_get_geometry(connection_->xcb(), connection_->root())));
+    ASSIGN_OR_RETURN(const auto root,
+                     connection_->Await(xcb_get_geometry_reply,
+                                        xcb_get_geometry(connection_->xcb(), connection_->root())));
     size_ = {root->width, root->height};
     return absl::OkStatus();
   }
 
-  absl::StatusOr<image::BitmapView> Capture(image::Rect area) override { return grabber_.Grab(area); }
+  absl::StatusOr<image::BitmapView> Capture(image::Rect area) override {
+    return grabber_.Grab(area);
+  }
 
-  absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout, const std::stop_token& stop) override {
+  absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout,
+                                                         const std::stop_token& stop) override {
     return damage_.Await(timeout, stop);
   }
 
-  absl::StatusOr<bool> AwaitApplication(absl::Duration timeout, const std::stop_token& stop) override {
+  absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,
+                                        const std::stop_token& stop) override {
     ASSIGN_OR_RETURN(const x11::PingResult ping, windows_.Ping(timeout, stop));
     return ping != x11::PingResult::kUnanswered;
   }
@@ -56,18 +63,23 @@ class X11Desktop final : public Desktop {
   absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
 
   absl::StatusOr<Point> PointerPosition() override {
-    ASSIGN_OR_RETURN(const auto pointer, connection_->Await(xcb_query_pointer_reply, xcb_query_pointer(connection_->xcb(), connection_->root())));
+    ASSIGN_OR_RETURN(
+        const auto pointer,
+        connection_->Await(xcb_query_pointer_reply,
+                           xcb_query_pointer(connection_->xcb(), connection_->root())));
     return Point{pointer->root_x, pointer->root_y};
   }
 
   absl::Status Move(Point point) override {
-    xcb_test_fake_input(connection_->xcb(), XCB_MOTION_NOTIFY, 0, XCB_CURRENT_TIME, connection_->root(),
-                        static_cast<int16_t>(point.x), static_cast<int16_t>(point.y), 0);
+    xcb_test_fake_input(connection_->xcb(), XCB_MOTION_NOTIFY, 0, XCB_CURRENT_TIME,
+                        connection_->root(), static_cast<int16_t>(point.x),
+                        static_cast<int16_t>(point.y), 0);
     return connection_->Sync();
   }
 
   absl::Status SetButton(Button button, Stroke stroke) override {
-    connection_->FakeInput(stroke == Stroke::kDown ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE, static_cast<uint8_t>(button));
+    connection_->FakeInput(stroke == Stroke::kDown ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
+                           static_cast<uint8_t>(button));
     return connection_->Sync();
   }
 
@@ -75,7 +87,9 @@ class X11Desktop final : public Desktop {
     return stroke == Stroke::kDown ? keyboard_.Press(key) : keyboard_.Release(key);
   }
 
-  Typed Type(std::u32string_view text, const std::stop_token& stop) override { return keyboard_.Type(text, stop); }
+  Typed Type(std::u32string_view text, const std::stop_token& stop) override {
+    return keyboard_.Type(text, stop);
+  }
 
   absl::Status RestoreKeyboard() override { return keyboard_.Restore(); }
 
@@ -95,7 +109,8 @@ absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options)
   RETURN_IF_ERROR(x11::CheckPixelFormat(*connection));
   ASSIGN_OR_RETURN(const x11::Windows windows, x11::Windows::Create(*connection));
   ASSIGN_OR_RETURN(x11::SpareKeys spares, x11::SpareKeys::Create(*connection));
-  auto desktop = std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares), options.use_shared_memory);
+  auto desktop = std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares),
+                                              options.use_shared_memory);
   RETURN_IF_ERROR(desktop->Recover());
   RETURN_IF_ERROR(desktop->Refresh());
   return desktop;

@@ -1,0 +1,1 @@
+steadyhand_library(computer PUBLIC session desktop PRIVATE input screen)

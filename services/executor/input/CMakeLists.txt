@@ -1,0 +1,1 @@
+steadyhand_library(input PUBLIC desktop session)

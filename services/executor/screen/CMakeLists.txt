@@ -1,0 +1,1 @@
+steadyhand_library(screen PUBLIC desktop image session)

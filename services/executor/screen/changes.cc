@@ -1,0 +1,126 @@
+#include "services/executor/screen/changes.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+namespace steadyhand::executor {
+namespace {
+
+constexpr int kTile = 16;
+constexpr size_t kPixelBytes = image::BitmapView::kPixelBytes;
+// The most that hovering or pressing alters a colour channel in common themes.
+constexpr int kShade = 64;
+
+bool SameColour(const uint8_t* a, const uint8_t* b) { return std::memcmp(a, b, 3) == 0; }
+
+void Add(Change& sum, const Change& part) {
+  sum.bounds = Union(sum.bounds, part.bounds);
+  sum.pixels += part.pixels;
+}
+
+// What changed in each square of a grid.
+class Tiles {
+ public:
+  explicit Tiles(image::Size size)
+      : width_(size.width),
+        columns_((size.width + kTile - 1) / kTile),
+        rows_((size.height + kTile - 1) / kTile),
+        tiles_(static_cast<size_t>(columns_) * rows_) {}
+
+  void CompareRow(const uint8_t* before, const uint8_t* after, int y) {
+    if (std::memcmp(before, after, width_ * kPixelBytes) == 0) return;
+    for (int left = 0; left < width_; left += kTile) {
+      const int right = std::min(left + kTile, width_);
+      const size_t offset = left * kPixelBytes;
+      if (std::memcmp(before + offset, after + offset, (right - left) * kPixelBytes) == 0) continue;
+      int first = right;
+      int last = left;
+      int count = 0;
+      for (int x = left; x < right; ++x) {
+        if (SameColour(before + x * kPixelBytes, after + x * kPixelBytes)) continue;
+        first = std::min(first, x);
+        last = x;
+        ++count;
+      }
+      if (count > 0) Add(At(left / kTile, y / kTile), {{first, y, last - first + 1, 1}, count});
+    }
+  }
+
+  std::vector<Change> TakeClusters() {
+    std::vector<Change> clusters;
+    for (int row = 0; row < rows_; ++row) {
+      for (int column = 0; column < columns_; ++column) {
+        if (At(column, row).pixels > 0) clusters.push_back(TakeCluster(column, row));
+      }
+    }
+    return clusters;
+  }
+
+ private:
+  Change& At(int column, int row) { return tiles_[static_cast<size_t>(row) * columns_ + column]; }
+
+  Change TakeCluster(int first_column, int first_row) {
+    Change cluster = std::exchange(At(first_column, first_row), {});
+    std::vector<std::pair<int, int>> pending = {{first_column, first_row}};
+    while (!pending.empty()) {
+      const auto [column, row] = pending.back();
+      pending.pop_back();
+      for (int r = std::max(row - 1, 0); r < std::min(row + 2, rows_); ++r) {
+        for (int c = std::max(column - 1, 0); c < std::min(column + 2, columns_); ++c) {
+          if (At(c, r).pixels == 0) continue;
+          Add(cluster, std::exchange(At(c, r), {}));
+          pending.emplace_back(c, r);
+        }
+      }
+    }
+    return cluster;
+  }
+
+  int width_;
+  int columns_;
+  int rows_;
+  std::vector<Change> tiles_;
+};
+
+}  // namespace
+
+std::vector<Change> FindChanges(image::BitmapView before, image::BitmapView after) {
+  Tiles tiles(after.size);
+  for (int y = 0; y < after.size.height; ++y) tiles.CompareRow(before.Row(y), after.Row(y), y);
+  return tiles.TakeClusters();
+}
+
+image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area) {
+  image::Rect bounds;
+  for (int y = area.y; y < area.y + area.height; ++y) {
+    for (int x = area.x; x < area.x + area.width; ++x) {
+      const uint8_t* a = before.Row(y) + x * kPixelBytes;
+      const uint8_t* b = after.Row(y) + x * kPixelBytes;
+      if (std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])}) >
+          kShade) {
+        bounds = Union(bounds, {x, y, 1, 1});
+      }
+    }
+  }
+  return bounds;
+}
+
+image::Rect Union(image::Rect a, image::Rect b) {
+  if (IsEmpty(a)) return b;
+  if (IsEmpty(b)) return a;
+  const int x = std::min(a.x, b.x);
+  const int y = std::min(a.y, b.y);
+  return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
+          std::max(a.y + a.height, b.y + b.height) - y};
+}
+
+image::Rect Intersection(image::Rect a, image::Rect b) {
+  const int x = std::max(a.x, b.x);
+  const int y = std::max(a.y, b.y);
+  return {x, y, std::min(a.x + a.width, b.x + b.width) - x,
+          std::min(a.y + a.height, b.y + b.height) - y};
+}
+
+}  // namespace steadyhand::executor

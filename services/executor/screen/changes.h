@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "services/lib/image/bitmap.h"
+
+namespace steadyhand::executor {
+
+// A cluster of neighbouring pixels that differ between two pictures.
+struct Change {
+  image::Rect bounds;
+  int64_t pixels = 0;
+};
+
+// Compares two pictures of one size. Changes that lie apart are reported apart.
+std::vector<Change> FindChanges(image::BitmapView before, image::BitmapView after);
+
+// The bounds of the pixels in `area` that differ by more than a shade. Empty if there are none.
+image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area);
+
+inline bool IsEmpty(image::Rect rect) { return rect.width <= 0 || rect.height <= 0; }
+// The smallest rectangle around both. An empty one does not count.
+image::Rect Union(image::Rect a, image::Rect b);
+image::Rect Intersection(image::Rect a, image::Rect b);
+
+}  // namespace steadyhand::executor
