@@ -1,0 +1,1 @@
+steadyhand_tests(keys_test keys)
