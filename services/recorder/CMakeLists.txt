@@ -1,0 +1,6 @@
+add_subdirectory(sql)
+add_subdirectory(store)
+
+find_package(CLI11 REQUIRED)
+steadyhand_library(recorder PUBLIC recorder_store rpc)
+steadyhand_program(steadyhand-recorder recorder CLI11::CLI11)

@@ -1,0 +1,105 @@
+#include "services/lib/rpc/limits.h"
+#include "services/lib/rpc/status.h"
+#include "services/recorder/services.h"
+#include "services/recorder/store/append.h"
+#include "services/recorder/store/brakes.h"
+#include "services/recorder/store/claims.h"
+#include "services/recorder/store/history.h"
+#include "services/recorder/store/inbox.h"
+#include "services/recorder/store/queue.h"
+#include "services/recorder/store/requests.h"
+#include "steadyhand/internal/v1/journal.grpc.pb.h"
+
+namespace steadyhand::recorder {
+namespace {
+
+class JournalService final : public wire::Journal::Service {
+ public:
+  JournalService(sql::Database& database, NoticeHub& hub) : database_(database), hub_(hub) {}
+
+  grpc::Status Submit(grpc::ServerContext*, const wire::SubmitRequest* request,
+                      v1::RequestAnswer* response) override {
+    return rpc::Reply(database_.Run(recorder::Submit, *request), response);
+  }
+
+  grpc::Status FindAnswer(grpc::ServerContext*, const wire::FindAnswerRequest* request,
+                          v1::RequestAnswer* response) override {
+    return rpc::Reply(database_.Run(recorder::FindAnswer, *request), response);
+  }
+
+  grpc::Status ReadSession(grpc::ServerContext*, const wire::SessionKey* request,
+                           v1::Session* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadSession, *request), response);
+  }
+
+  grpc::Status ReadLog(grpc::ServerContext*, const wire::ReadLogRequest* request,
+                       wire::ReadLogResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadLog, *request), response);
+  }
+
+  grpc::Status ReadBlob(grpc::ServerContext*, const wire::ReadBlobRequest* request,
+                        wire::Blob* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadBlob, *request, 0, rpc::kMaxMessageBytes),
+                      response);
+  }
+
+  grpc::Status ReadInbox(grpc::ServerContext*, const wire::SessionKey* request,
+                         wire::ReadInboxResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadInbox, *request), response);
+  }
+
+  grpc::Status ClaimSessions(grpc::ServerContext*, const wire::ClaimSessionsRequest* request,
+                             wire::ClaimSessionsResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ClaimSessions, *request), response);
+  }
+
+  grpc::Status RenewClaims(grpc::ServerContext*, const wire::RenewClaimsRequest* request,
+                           wire::RenewClaimsResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::RenewClaims, *request), response);
+  }
+
+  grpc::Status YieldClaim(grpc::ServerContext*, const wire::YieldClaimRequest* request,
+                          wire::YieldClaimResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::YieldClaim, *request), response);
+  }
+
+  grpc::Status Append(grpc::ServerContext*, const wire::AppendRequest* request,
+                      wire::AppendResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::Append, *request), response);
+  }
+
+  grpc::Status ReadBrakes(grpc::ServerContext*, const wire::ReadBrakesRequest* request,
+                          v1::ListBrakesResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadBrakes, *request), response);
+  }
+
+  grpc::Status CountQueued(grpc::ServerContext*, const wire::CountQueuedRequest* request,
+                           wire::CountQueuedResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::CountQueued, *request), response);
+  }
+
+  grpc::Status WatchNotices(grpc::ServerContext* context, const wire::WatchNoticesRequest*,
+                            grpc::ServerWriter<wire::Notice>* writer) override {
+    NoticeHub::Subscription subscription(hub_);
+    while (!context->IsCancelled()) {
+      const auto notices = subscription.Await(rpc::kCallerCheckInterval);
+      if (!notices.ok()) return rpc::ToGrpc(notices.status());
+      for (const wire::Notice& notice : *notices) {
+        if (!writer->Write(notice)) return grpc::Status::CANCELLED;
+      }
+    }
+    return grpc::Status::CANCELLED;
+  }
+
+ private:
+  sql::Database& database_;
+  NoticeHub& hub_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub) {
+  return std::make_shared<JournalService>(database, hub);
+}
+
+}  // namespace steadyhand::recorder

@@ -1,0 +1,68 @@
+#include <cstdlib>
+#include <string>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/ascii.h>
+
+#include "services/lib/base/files.h"
+#include "services/lib/base/log.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
+#include "services/recorder/serve.h"
+
+namespace steadyhand::recorder {
+namespace {
+
+// Never a flag's value, which every user of the machine could read.
+absl::StatusOr<std::string> DatabaseUrl(const std::string& file) {
+  std::string url;
+  if (!file.empty()) {
+    ASSIGN_OR_RETURN(url, ReadFile(file));
+  } else if (const char* value = std::getenv("STEADYHAND_DATABASE_URL")) {
+    url = value;
+  }
+  absl::StripAsciiWhitespace(&url);
+  if (url.empty()) {
+    return absl::InvalidArgumentError(
+        "no database URL: set STEADYHAND_DATABASE_URL, or put one in --database-url-file");
+  }
+  return url;
+}
+
+absl::Status Run(Options options, const std::string& url_file) {
+  ASSIGN_OR_RETURN(options.database_url, DatabaseUrl(url_file));
+  return Serve(options);
+}
+
+int Main(int argc, char** argv) {
+  Options options;
+  std::string url_file;
+  CLI::App app("Keeps Steadyhand's history and queue in PostgreSQL.", "steadyhand-recorder");
+  app.set_version_flag("--version", STEADYHAND_VERSION);
+  app.option_defaults()->always_capture_default();
+  app.add_option("--listen", options.listen, "HOST:PORT of the public Recorder service");
+  app.add_option("--journal-listen", options.journal_listen, "HOST:PORT of the planners' Journal");
+  app.add_flag("--allow-insecure", options.allow_insecure,
+               "Listen beyond loopback although callers are not authenticated");
+  app.add_option("--database-url-file", url_file,
+                 "A file with PostgreSQL's URL, instead of STEADYHAND_DATABASE_URL");
+  app.add_option("--database-connections", options.database_connections,
+                 "The size of the connection pool")
+      ->check(CLI::Range(1, 1000));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  BlockShutdownSignals();
+  const absl::Status status = Run(options, url_file);
+  if (status.ok()) return 0;
+  LogError("the recorder cannot run", {{"error", status.message()}});
+  return absl::IsInvalidArgument(status) ? 2 : 1;
+}
+
+}  // namespace
+}  // namespace steadyhand::recorder
+
+int main(int argc, char** argv) { return steadyhand::recorder::Main(argc, argv); }

@@ -1,0 +1,103 @@
+#include <string>
+
+#include "services/lib/base/status.h"
+#include "services/lib/rpc/limits.h"
+#include "services/lib/rpc/status.h"
+#include "services/lib/session/summary.h"
+#include "services/recorder/services.h"
+#include "services/recorder/store/history.h"
+#include "services/recorder/store/keys.h"
+#include "steadyhand/v1/recorder.grpc.pb.h"
+
+namespace steadyhand::recorder {
+namespace {
+
+constexpr int kBlobChunkBytes = 1 << 20;
+
+// The one place that decides whose history a call may read.
+std::string TenantOf(const grpc::ServerContext& /*context*/) { return std::string(kDefaultTenant); }
+
+absl::Status CallerLeft() { return absl::CancelledError("the caller has gone"); }
+
+// No stream keeps a database connection while it writes, so a slow reader holds up nobody.
+class RecorderService final : public v1::Recorder::Service {
+ public:
+  RecorderService(sql::Database& database, NoticeHub& hub) : database_(database), hub_(hub) {}
+
+  grpc::Status ListSessions(grpc::ServerContext* context, const v1::ListSessionsRequest* request,
+                            v1::ListSessionsResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ListSessions, TenantOf(*context), *request),
+                      response);
+  }
+
+  grpc::Status ListEvents(grpc::ServerContext* context, const v1::ListEventsRequest* request,
+                          v1::ListEventsResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ListEvents, TenantOf(*context), *request), response);
+  }
+
+  grpc::Status FollowEvents(grpc::ServerContext* context, const v1::FollowEventsRequest* request,
+                            grpc::ServerWriter<v1::Event>* writer) override {
+    return rpc::ToGrpc(Follow(*context, *request, *writer));
+  }
+
+  grpc::Status GetBlob(grpc::ServerContext* context, const v1::GetBlobRequest* request,
+                       grpc::ServerWriter<v1::BlobChunk>* writer) override {
+    return rpc::ToGrpc(SendBlob(*context, *request, *writer));
+  }
+
+ private:
+  absl::Status Follow(const grpc::ServerContext& context, const v1::FollowEventsRequest& request,
+                      grpc::ServerWriter<v1::Event>& writer) {
+    wire::ReadLogRequest read;
+    *read.mutable_session() = MakeKey(TenantOf(context), request.session());
+    read.set_after_sequence(request.after_sequence());
+    NoticeHub::Subscription subscription(hub_, read.session());
+    while (!context.IsCancelled()) {
+      ASSIGN_OR_RETURN(const auto notices, subscription.Await(rpc::kCallerCheckInterval));
+      if (notices.empty()) continue;
+      ASSIGN_OR_RETURN(const bool ended, CatchUp(read, writer));
+      if (ended) return absl::OkStatus();
+    }
+    return CallerLeft();
+  }
+
+  // Sends the stored events and moves `read` past them. Returns whether the session has ended.
+  absl::StatusOr<bool> CatchUp(wire::ReadLogRequest& read, grpc::ServerWriter<v1::Event>& writer) {
+    while (true) {
+      ASSIGN_OR_RETURN(const wire::ReadLogResponse page, database_.Run(ReadLog, read));
+      for (const v1::Event& event : page.events()) {
+        if (!writer.Write(event)) return CallerLeft();
+        read.set_after_sequence(event.sequence());
+      }
+      if (page.events().empty() || read.after_sequence() == page.last_sequence()) {
+        return page.ended();
+      }
+    }
+  }
+
+  absl::Status SendBlob(const grpc::ServerContext& context, const v1::GetBlobRequest& request,
+                        grpc::ServerWriter<v1::BlobChunk>& writer) {
+    wire::ReadBlobRequest read;
+    read.set_tenant(TenantOf(context));
+    read.set_sha256(request.sha256());
+    for (int64_t offset = 0;; offset += kBlobChunkBytes) {
+      ASSIGN_OR_RETURN(wire::Blob piece, database_.Run(ReadBlob, read, offset, kBlobChunkBytes));
+      v1::BlobChunk chunk;
+      chunk.set_data(std::move(*piece.mutable_data()));
+      if (offset == 0) chunk.set_media_type(piece.ref().media_type());
+      if (!writer.Write(chunk)) return CallerLeft();
+      if (offset + kBlobChunkBytes >= piece.ref().size_bytes()) return absl::OkStatus();
+    }
+  }
+
+  sql::Database& database_;
+  NoticeHub& hub_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::Service> MakeRecorderService(sql::Database& database, NoticeHub& hub) {
+  return std::make_shared<RecorderService>(database, hub);
+}
+
+}  // namespace steadyhand::recorder

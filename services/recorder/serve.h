@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+
+namespace steadyhand::recorder {
+
+struct Options {
+  // HOST:PORT of the public `Recorder` service, and of the planners' `Journal`.
+  std::string listen = "127.0.0.1:7402";
+  std::string journal_listen = "127.0.0.1:7403";
+  // Permits addresses that are not loopback.
+  bool allow_insecure = false;
+  std::string database_url;
+  // The size of the pool. One more connection listens for notices.
+  int database_connections = 16;
+};
+
+// Runs a recorder until SIGTERM or SIGINT, which the caller has blocked. It outlasts any absence of
+// PostgreSQL, and fails only on bad options or a schema that it cannot use.
+absl::Status Serve(const Options& options);
+
+}  // namespace steadyhand::recorder

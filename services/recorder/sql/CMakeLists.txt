@@ -1,0 +1,2 @@
+pkg_check_modules(PQXX REQUIRED IMPORTED_TARGET libpqxx libpq)
+steadyhand_library(recorder_sql PUBLIC base PRIVATE process PkgConfig::PQXX)

@@ -1,0 +1,3 @@
+steadyhand_library(recorder_store PUBLIC recorder_sql session)
+steadyhand_embed(recorder_store ${CMAKE_CURRENT_SOURCE_DIR}/migrations/001_record.sql
+  steadyhand::recorder Migration1)

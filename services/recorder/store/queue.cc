@@ -1,0 +1,115 @@
+#include "services/recorder/store/queue.h"
+
+#include <algorithm>
+
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/reasons.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+#include "services/recorder/store/keys.h"
+#include "services/recorder/store/locks.h"
+#include "services/recorder/store/new_event.h"
+
+namespace steadyhand::recorder {
+namespace {
+
+constexpr absl::Duration kFullQueueRetryDelay = absl::Seconds(5);
+
+constexpr char kCountTenant[] = R"sql(
+  SELECT pool, count(*) FROM sessions
+  WHERE end_time IS NULL AND state = 'QUEUED' AND tenant = $1 GROUP BY pool)sql";
+
+constexpr char kCountAll[] = R"sql(
+  SELECT pool, count(*) FROM sessions WHERE end_time IS NULL AND state = 'QUEUED' GROUP BY pool)sql";
+
+constexpr char kInsert[] = R"sql(
+  WITH session AS (
+    INSERT INTO sessions (tenant, name, create_time, pool, traits, summary, last_hash,
+                          min_reader_version, rank, concurrency_key, concurrency_limit, due_time)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    ON CONFLICT DO NOTHING RETURNING id
+  ), spec AS (
+    INSERT INTO session_specs (session_id, spec, creator, model, tasks, label_keys, label_values)
+    SELECT id, $13, $14, $15, $16, $17, $18 FROM session
+  ), event AS (
+    INSERT INTO events (session_id, sequence, time, step, kind, hash, body)
+    SELECT id, 1, $3, 0, 'session_created', decode($7, 'hex'), $19 FROM session
+  )
+  SELECT notice('queue') FROM session)sql";
+
+absl::StatusOr<NewEvent> ParseFirstEvent(const std::string& bytes) {
+  ASSIGN_OR_RETURN(NewEvent first, NewEvent::Parse(bytes));
+  if (first.event.sequence() != 1 || first.event.epoch() != 0 ||
+      !first.event.previous_hash().empty()) {
+    return absl::InvalidArgumentError(
+        "a session's first event has sequence 1, epoch 0 and no previous hash");
+  }
+  return first;
+}
+
+absl::Status CheckRoom(sql::Connection& db, const std::string& tenant, int64_t max_queued) {
+  RETURN_IF_ERROR(Acquire(db, Lock::kQueueLength, tenant));
+  ASSIGN_OR_RETURN(const sql::Rows pools, db.Query(kCountTenant, {tenant}));
+  int64_t queued = 0;
+  for (const sql::Row& pool : pools) queued += pool.Int("count");
+  if (queued < max_queued) return absl::OkStatus();
+  const absl::Status full = absl::ResourceExhaustedError(absl::StrCat(
+      "the queue is full: the limit is ", max_queued, " waiting sessions. Nothing was created"));
+  return WithRetryDelay(WithReason(full, reasons::kQueueFull), kFullQueueRetryDelay);
+}
+
+absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEvent& first,
+                    v1::Session summary) {
+  summary.clear_spec();
+  const v1::SessionSpec& spec = first.event.session_created().spec();
+  const v1::QueueSettings& queue = spec.queue();
+  const absl::Time created = FromProto(summary.create_time());
+  sql::Byteas tasks;
+  for (const v1::Goal& goal : spec.goals()) tasks.emplace_back(goal.task());
+  sql::Byteas label_keys;
+  sql::Byteas label_values;
+  for (const auto& [key, value] : spec.labels()) {
+    label_keys.emplace_back(key);
+    label_values.emplace_back(value);
+  }
+  // clang-format off
+  ASSIGN_OR_RETURN(const sql::Rows inserted, db.Query(kInsert, {
+      /* 1 */ tenant, summary.name(), created, spec.desktop().pool(),
+      /* 5 */ TraitsOf(spec.desktop().pool(), spec.labels()), summary.SerializeAsString(),
+      /* 7 */ first.hash, first.event.min_reader_version(), -int64_t{queue.priority()},
+      /* 10 */ queue.concurrency_key().empty() ? "" : DigestOf({tenant, queue.concurrency_key()}),
+      /* 11 */ std::max(queue.concurrency_limit(), 1),
+      /* 12 */ queue.has_max_wait() ? created + FromProto(queue.max_wait()) : absl::InfiniteFuture(),
+      /* 13 */ spec.SerializeAsString(), summary.creator(), spec.model().id(),
+      /* 16 */ tasks, label_keys, label_values, std::string(first.bytes)}));
+  // clang-format on
+  if (inserted.empty()) return absl::AlreadyExistsError(summary.name() + " exists already");
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tenant,
+                                    const wire::NewSession& request) {
+  ASSIGN_OR_RETURN(const NewEvent first, ParseFirstEvent(request.first_event()));
+  v1::Session session;
+  Apply(session, first.event);
+  RETURN_IF_ERROR(CheckRoom(db, tenant, request.max_queued()));
+  RETURN_IF_ERROR(Insert(db, tenant, first, session));
+  return session;
+}
+
+absl::StatusOr<wire::CountQueuedResponse> CountQueued(sql::Connection& db,
+                                                      const wire::CountQueuedRequest& request) {
+  ASSIGN_OR_RETURN(const sql::Rows rows, request.tenant().empty()
+                                             ? db.Query(kCountAll)
+                                             : db.Query(kCountTenant, {request.tenant()}));
+  wire::CountQueuedResponse response;
+  for (const sql::Row& row : rows)
+    (*response.mutable_queued())[row.String("pool")] = row.Int("count");
+  return response;
+}
+
+}  // namespace steadyhand::recorder
