@@ -31,12 +31,16 @@ function(steadyhand_library name)
   target_link_libraries(${name} ${ARGN})
 endfunction()
 
+# Builds every program and no test.
+add_custom_target(programs)
+
 # steadyhand_program(NAME libraries...)
 function(steadyhand_program name)
   add_executable(${name} main.cc)
   _steadyhand_configure(${name})
   target_compile_definitions(${name} PRIVATE STEADYHAND_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(programs ${name})
 endfunction()
 
 # steadyhand_tests(NAME libraries...): one executable of all the folder's tests.

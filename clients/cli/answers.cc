@@ -1,0 +1,101 @@
+#include "clients/cli/answers.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/describe.h"
+#include "clients/cli/options.h"
+#include "clients/cli/terminal.h"
+
+namespace steadyhand::cli {
+namespace {
+
+constexpr size_t kLongestText = 500;
+
+std::string Cell(absl::string_view text) { return OneLine(text, kLongestText); }
+
+std::string Covered(const v1::SessionSelector& selector) {
+  std::string words = selector.pool().empty() ? "" : "pool " + Cell(selector.pool());
+  if (!selector.labels().empty()) {
+    absl::StrAppend(&words, words.empty() ? "" : ", ",
+                    FormatLabels({selector.labels().begin(), selector.labels().end()}));
+  }
+  return words.empty() ? "all" : words;
+}
+
+std::string BrakeTable(const std::vector<v1::Brake>& brakes) {
+  std::vector<std::vector<std::string>> rows = {{"SESSIONS", "STATE", "FAILURES", "REASON"}};
+  for (const v1::Brake& brake : brakes) {
+    const bool armed = brake.pause_after_failures() > 0;
+    rows.push_back(
+        {Covered(brake.selector()), brake.paused() ? "paused" : "not paused",
+         armed ? absl::StrCat(brake.failures_in_a_row(), " of ", brake.pause_after_failures())
+               : "-",
+         Cell(brake.reason())});
+  }
+  return FormatTable(rows);
+}
+
+}  // namespace
+
+std::string Format(const v1::Session& session) {
+  const v1::SessionSpec& spec = session.spec();
+  std::string text = absl::StrCat("Session: ", Cell(session.name()), "\n");
+  for (const v1::Goal& goal : spec.goals()) {
+    absl::StrAppend(&text, "Task:    ", Cell(goal.task()), "\n");
+  }
+  absl::StrAppend(&text, "Model:   ", Cell(spec.model().id()), "\n");
+  absl::StrAppend(&text, "Pool:    ", Cell(spec.desktop().pool()), "\n");
+  if (!spec.labels().empty()) {
+    absl::StrAppend(&text, "Labels:  ", FormatLabels({spec.labels().begin(), spec.labels().end()}),
+                    "\n");
+  }
+  return text + Summarize(session);
+}
+
+std::string Format(const v1::CancelSessionsResponse& response) {
+  return absl::StrCat("Asked ", response.session_count(),
+                      response.session_count() == 1 ? " session" : " sessions", " to stop.\n");
+}
+
+std::string Format(const v1::Brake& brake) { return BrakeTable({brake}); }
+
+std::string Format(const v1::ListBrakesResponse& response) {
+  if (response.brakes().empty()) return "No brakes.\n";
+  return BrakeTable({response.brakes().begin(), response.brakes().end()});
+}
+
+std::string Format(const v1::ListPoolsResponse& response) {
+  std::vector<std::vector<std::string>> rows = {
+      {"POOL", "QUEUED", "EXECUTOR", "STATE", "SCREEN", "SESSION", "PROBLEM"}};
+  for (const v1::Pool& pool : response.pools()) {
+    const std::string queued = absl::StrCat(pool.queued_sessions());
+    if (pool.executors().empty()) rows.push_back({Cell(pool.name()), queued, "none"});
+    for (const v1::PoolMember& member : pool.executors()) {
+      rows.push_back({Cell(pool.name()), queued, Cell(member.address()),
+                      EnumWords(v1::ExecutorState_Name(member.state()), "EXECUTOR_STATE_"),
+                      member.has_screen_size() ? Describe(member.screen_size()) : "",
+                      Cell(member.session()), Cell(member.problem())});
+    }
+  }
+  return FormatTable(rows);
+}
+
+std::string Format(const v1::RequestAnswer& answer) {
+  switch (answer.kind_case()) {
+    case v1::RequestAnswer::kCreateSession:
+      return "It created " + Cell(answer.create_session().name()) + "\n";
+    case v1::RequestAnswer::kCancelSession:
+      return "It asked to stop " + Cell(answer.cancel_session().name()) + "\n";
+    case v1::RequestAnswer::kCancelSessions:
+      return Format(answer.cancel_sessions());
+    case v1::RequestAnswer::kPauseQueue:
+      return "It set a brake:\n" + Format(answer.pause_queue());
+    case v1::RequestAnswer::kResumeQueue:
+      return "It released a brake:\n" + Format(answer.resume_queue());
+    case v1::RequestAnswer::KIND_NOT_SET:
+      break;
+  }
+  return "It was a call that this version does not know.\n";
+}
+
+}  // namespace steadyhand::cli

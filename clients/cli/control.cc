@@ -1,0 +1,116 @@
+#include "clients/cli/control.h"
+
+#include <iostream>
+
+#include "clients/cli/answers.h"
+#include "clients/cli/connection.h"
+#include "clients/cli/describe.h"
+#include "clients/cli/follower.h"
+#include "clients/cli/terminal.h"
+#include "services/lib/session/summary.h"
+
+namespace steadyhand::cli {
+namespace {
+
+template <typename Method, typename Request>
+auto Ask(const ControlOptions& options, Method method, const Request& request)
+    -> decltype(std::declval<Planner>().Call(method, request)) {
+  ASSIGN_OR_RETURN(const std::string address, options.location.PlannerAddress());
+  return Planner(address).Call(method, request);
+}
+
+template <typename Answer>
+absl::Status Print(const ControlOptions& options, const absl::StatusOr<Answer>& answer) {
+  if (!answer.ok()) return answer.status();
+  if (options.json) return PrintJson(*answer);
+  std::cout << Format(*answer);
+  return absl::OkStatus();
+}
+
+// A request that changes state for the sessions that the options pick.
+template <typename Request>
+absl::StatusOr<Request> SelectingRequest(const ControlOptions& options) {
+  ASSIGN_OR_RETURN(const Labels labels, ParseLabels(options.labels));
+  Request request;
+  request.mutable_selector()->set_pool(options.pool);
+  request.mutable_selector()->mutable_labels()->insert(labels.begin(), labels.end());
+  request.set_request_id(RequestIdOr(options.request_id));
+  return request;
+}
+
+absl::StatusOr<v1::Session> FetchSession(const ControlOptions& options) {
+  v1::GetSessionRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
+  return Ask(options, &Planner::Stub::GetSession, request);
+}
+
+absl::Status CancelOne(const ControlOptions& options) {
+  v1::CancelSessionRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
+  request.set_reason(options.reason);
+  request.set_request_id(RequestIdOr(options.request_id));
+  ASSIGN_OR_RETURN(const v1::Session session, Ask(options, &Planner::Stub::CancelSession, request));
+  if (options.json) return PrintJson(session);
+  if (HasEnded(session)) {
+    std::cout << request.name() << " has ended: " << DescribeState(session) << ".\n";
+  } else {
+    std::cout << "Asked " << request.name() << " to stop.\n";
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status GetSession(const ControlOptions& options) {
+  return Print(options, FetchSession(options));
+}
+
+absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options) {
+  // A wrong address is reported at once, not after the time to reconnect.
+  ASSIGN_OR_RETURN(const v1::Session session, FetchSession(options));
+  ASSIGN_OR_RETURN(const std::string address, options.location.PlannerAddress());
+  const Planner planner(address);
+  Follower follower(planner, session.name(), options.json);
+  RETURN_IF_ERROR(follower.Follow(options.reconnect_time, {.timeout = absl::InfiniteDuration()}));
+  if (options.json) RETURN_IF_ERROR(PrintJson(follower.session()));
+  return ExitCodeOf(follower.session());
+}
+
+absl::Status CancelSessions(const ControlOptions& options) {
+  if (!options.session.empty()) return CancelOne(options);
+  if (options.pool.empty() && options.labels.empty()) {
+    return absl::InvalidArgumentError("say what to cancel: a session, --pool or --label");
+  }
+  ASSIGN_OR_RETURN(auto request, SelectingRequest<v1::CancelSessionsRequest>(options));
+  request.set_reason(options.reason);
+  return Print(options, Ask(options, &Planner::Stub::CancelSessions, request));
+}
+
+absl::Status PauseQueue(const ControlOptions& options) {
+  ASSIGN_OR_RETURN(auto request, SelectingRequest<v1::PauseQueueRequest>(options));
+  request.set_reason(options.reason);
+  request.set_after_failures(options.after_failures);
+  return Print(options, Ask(options, &Planner::Stub::PauseQueue, request));
+}
+
+absl::Status ResumeQueue(const ControlOptions& options) {
+  ASSIGN_OR_RETURN(auto request, SelectingRequest<v1::ResumeQueueRequest>(options));
+  request.set_disarm(options.disarm);
+  return Print(options, Ask(options, &Planner::Stub::ResumeQueue, request));
+}
+
+absl::Status ListBrakes(const ControlOptions& options) {
+  return Print(options, Ask(options, &Planner::Stub::ListBrakes, v1::ListBrakesRequest()));
+}
+
+absl::Status ListPools(const ControlOptions& options) {
+  return Print(options, Ask(options, &Planner::Stub::ListPools, v1::ListPoolsRequest()));
+}
+
+absl::Status LookUpRequest(const ControlOptions& options) {
+  v1::LookUpRequestRequest request;
+  request.set_request_id(options.request_id);
+  return Print(options, Ask(options, &Planner::Stub::LookUpRequest, request));
+}
+
+}  // namespace steadyhand::cli

@@ -1,0 +1,178 @@
+#include "clients/cli/describe.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "clients/cli/terminal.h"
+#include "services/lib/base/text.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::cli {
+namespace {
+
+constexpr size_t kLongestText = 100;
+constexpr size_t kLongestLine = 300;
+
+using Keys = google::protobuf::RepeatedPtrField<std::string>;
+
+std::string Excerpt(absl::string_view text) { return Quote(Abbreviate(text, kLongestText)); }
+
+std::string At(const v1::Target& target) {
+  if (!target.has_point()) return "";
+  return absl::StrCat(" (", target.point().x(), ", ", target.point().y(), ")");
+}
+
+std::string With(const Keys& keys) {
+  return keys.empty() ? "" : " with " + absl::StrJoin(keys, "+");
+}
+
+// Empty for the usual one.
+std::string ButtonPrefix(v1::Button button) {
+  if (button == v1::BUTTON_UNSPECIFIED || button == v1::BUTTON_LEFT) return "";
+  return EnumWords(v1::Button_Name(button), "BUTTON_") + " ";
+}
+
+std::string Words(const v1::Click& click) {
+  std::string times;
+  if (click.count() == 2) times = "double ";
+  if (click.count() == 3) times = "triple ";
+  return absl::StrCat(times, ButtonPrefix(click.button()), "click", At(click.target()),
+                      With(click.modifiers()));
+}
+
+std::string Words(const v1::Drag& drag) {
+  std::string words = ButtonPrefix(drag.button()) + "drag";
+  if (!drag.path().empty()) {
+    absl::StrAppend(&words, At(drag.path(0)), " to", At(*drag.path().rbegin()));
+  }
+  return words + With(drag.modifiers());
+}
+
+std::string Words(const v1::Scroll& scroll) {
+  std::string words = "scroll";
+  const auto add = [&](int64_t notches, const char* positive, const char* negative) {
+    if (notches != 0) absl::StrAppend(&words, notches > 0 ? positive : negative, std::abs(notches));
+  };
+  add(scroll.down(), " down ", " up ");
+  add(scroll.right(), " right ", " left ");
+  return absl::StrCat(words, At(scroll.target()), With(scroll.modifiers()));
+}
+
+std::string Words(const v1::PressKeys& press) {
+  std::string words = "press " + absl::StrJoin(press.keys(), "+");
+  if (press.repeat() > 1) absl::StrAppend(&words, " ", press.repeat(), " times");
+  if (press.has_hold()) absl::StrAppend(&words, " for ", FormatElapsed(FromProto(press.hold())));
+  return words;
+}
+
+std::string Words(const v1::Region& region) {
+  return absl::StrCat(region.width(), "x", region.height(), " at (", region.x(), ", ", region.y(),
+                      ")");
+}
+
+std::string Words(const v1::Shell& shell) {
+  if (shell.command().empty()) return "restart the shell";
+  return (shell.restart() ? "restart the shell and run " : "run ") + Excerpt(shell.command());
+}
+
+std::string Words(const v1::Action& action) {
+  switch (action.kind_case()) {
+    case v1::Action::kClick:
+      return Words(action.click());
+    case v1::Action::kMove:
+      return "move to" + At(action.move().target());
+    case v1::Action::kButtonDown:
+      return ButtonPrefix(action.button_down().button()) + "button down";
+    case v1::Action::kButtonUp:
+      return ButtonPrefix(action.button_up().button()) + "button up";
+    case v1::Action::kDrag:
+      return Words(action.drag());
+    case v1::Action::kScroll:
+      return Words(action.scroll());
+    case v1::Action::kPressKeys:
+      return Words(action.press_keys());
+    case v1::Action::kKeyDown:
+      return "key down " + absl::StrJoin(action.key_down().keys(), "+");
+    case v1::Action::kKeyUp:
+      return "key up " + absl::StrJoin(action.key_up().keys(), "+");
+    case v1::Action::kTypeText:
+      return "type " + Excerpt(action.type_text().text());
+    case v1::Action::kWait:
+      return "wait " + FormatElapsed(FromProto(action.wait().duration()));
+    case v1::Action::kScreenshot:
+      return "screenshot";
+    case v1::Action::kZoom:
+      return "zoom " + Words(action.zoom().region());
+    case v1::Action::kCursorPosition:
+      return "find the pointer";
+    case v1::Action::kLaunch:
+      return "launch " + Abbreviate(absl::StrJoin(action.launch().command(), " "), kLongestText);
+    case v1::Action::kShell:
+      return Words(action.shell());
+    case v1::Action::kViewFile:
+      return "view " + action.view_file().path();
+    case v1::Action::kCreateFile:
+      return "create " + action.create_file().path();
+    case v1::Action::kReplaceInFile:
+      return "replace text in " + action.replace_in_file().path();
+    case v1::Action::kInsertInFile:
+      return "insert lines in " + action.insert_in_file().path();
+    case v1::Action::KIND_NOT_SET:
+      break;
+  }
+  return "an action that this version does not know";
+}
+
+bool IsUnverified(const v1::Session& session) {
+  return session.result().verification() == v1::VERIFICATION_UNVERIFIED;
+}
+
+}  // namespace
+
+std::string Describe(const v1::Action& action) { return OneLine(Words(action), kLongestLine); }
+
+std::string Describe(const v1::Size& size) {
+  return absl::StrCat(size.width(), "x", size.height());
+}
+
+std::string Describe(const v1::Usage& usage) {
+  const int64_t cached = usage.cache_read_tokens();
+  return absl::StrCat(FormatCount(usage.input_tokens() + usage.cache_write_tokens() + cached),
+                      " tokens in", cached > 0 ? " (" + FormatCount(cached) + " cached)" : "", ", ",
+                      FormatCount(usage.output_tokens()), " out, ",
+                      FormatDollars(usage.cost_micros()));
+}
+
+std::string DescribeState(const v1::Session& session) {
+  std::string state = EnumWords(v1::SessionState_Name(session.state()), "SESSION_STATE_");
+  if (IsUnverified(session)) state += " (unverified)";
+  if (session.state() == v1::SESSION_STATE_FAILED) {
+    const std::string& reason = v1::FailureReason_Name(session.result().failure_reason());
+    absl::StrAppend(&state, " (", EnumWords(reason, "FAILURE_REASON_"), ")");
+  }
+  return state;
+}
+
+std::string Summarize(const v1::Session& session) {
+  constexpr size_t kLongestMessage = 2000;
+  const std::string message = OneLine(session.result().message(), kLongestMessage);
+  std::string text = absl::StrCat("State:   ", DescribeState(session), "\n");
+  if (IsUnverified(session)) {
+    text += "         The model says that it is done. Steadyhand has not checked that.\n";
+  } else if (HasEnded(session) && session.state() != v1::SESSION_STATE_SUCCEEDED) {
+    text += session.result().input_sent()
+                ? "         Input may have reached the desktop. Check before trying again.\n"
+                : "         No input was sent, so it is safe to try again.\n";
+  }
+  if (!message.empty()) absl::StrAppend(&text, "Result:  ", message, "\n");
+  absl::StrAppend(&text, "Total:   ", session.steps(),
+                  session.steps() == 1 ? " step, " : " steps, ", Describe(session.usage()));
+  if (HasEnded(session)) {
+    const absl::Duration elapsed = FromProto(session.end_time()) - FromProto(session.create_time());
+    absl::StrAppend(&text, ", ", FormatElapsed(elapsed));
+  }
+  return text + "\n";
+}
+
+}  // namespace steadyhand::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "steadyhand/v1/action.pb.h"
+#include "steadyhand/v1/session.pb.h"
+
+// Messages in words, as printable text.
+namespace steadyhand::cli {
+
+// One line: `double click (960, 540) with ctrl`.
+std::string Describe(const v1::Action& action);
+// "1280x800".
+std::string Describe(const v1::Size& size);
+// "1,204 tokens in (900 cached), 85 out, $0.0042".
+std::string Describe(const v1::Usage& usage);
+// "running", "succeeded (unverified)", "failed (step limit)".
+std::string DescribeState(const v1::Session& session);
+// Lines that say where the session stands, what that is worth, and what it used.
+std::string Summarize(const v1::Session& session);
+
+}  // namespace steadyhand::cli

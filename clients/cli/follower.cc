@@ -1,0 +1,64 @@
+#include "clients/cli/follower.h"
+
+#include <iostream>
+
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/terminal.h"
+#include "services/lib/base/wait.h"
+#include "services/lib/session/summary.h"
+
+namespace steadyhand::cli {
+namespace {
+
+// A watch that lasted longer than any failed attempt can was connected, even if nothing happened.
+constexpr absl::Duration kLongestFailure = absl::Seconds(20);
+static_assert(kLongestFailure > rpc::kCallTimeout);
+
+}  // namespace
+
+Follower::Follower(const Planner& planner, std::string name, bool quiet)
+    : planner_(planner), name_(std::move(name)), transcript_(quiet ? nowhere_ : std::cout) {}
+
+absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOptions& limit) {
+  const absl::Time deadline = SteadyNow() + limit.timeout;
+  std::optional<absl::Time> lost_time;
+  do {
+    const absl::Time start = SteadyNow();
+    bool answered = false;
+    absl::Status status = WatchOnce({.timeout = deadline - start, .stop = limit.stop}, answered);
+    transcript_.EndLine();
+    if (HasEnded(session())) return absl::OkStatus();
+    if (limit.stop.stop_requested()) break;
+    if (SteadyNow() >= deadline) return absl::DeadlineExceededError(name_ + " has not ended yet");
+    if (!status.ok() && !IsTransient(status)) return status;
+    if (!lost_time || answered || SteadyNow() - start > kLongestFailure) {
+      lost_time = SteadyNow();
+      Note("Lost the planner. Reconnecting for up to " + FormatElapsed(reconnect_time) + ".");
+    }
+    if (SteadyNow() - *lost_time >= reconnect_time) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot reach ", planner_.peer(), ": ", status.message(),
+                       "\nThe session may still be running. Try: ", InvokedAs(), " watch ", name_));
+    }
+  } while (Pause(rpc::kRetryPause, limit.stop));
+  return absl::CancelledError("stopped watching " + name_);
+}
+
+absl::Status Follower::WatchOnce(const rpc::CallOptions& limit, bool& answered) {
+  v1::WatchSessionRequest request;
+  request.set_name(name_);
+  request.set_after_sequence(session().last_sequence());
+  const auto on_item = [&](const v1::WatchSessionResponse& item) {
+    answered = true;
+    if (item.has_event()) transcript_.Add(item.event());
+    if (item.has_live_text()) transcript_.Add(item.live_text());
+  };
+  return rpc::Stream(planner_.stub(), &Planner::Stub::WatchSession, request, on_item, limit);
+}
+
+ExitCode ExitCodeOf(const v1::Session& session) {
+  return session.state() == v1::SESSION_STATE_SUCCEEDED ? ExitCode::kSucceeded : ExitCode::kFailed;
+}
+
+}  // namespace steadyhand::cli

@@ -1,0 +1,117 @@
+#include "clients/cli/history.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/connection.h"
+#include "clients/cli/describe.h"
+#include "clients/cli/local_stacks.h"
+#include "clients/cli/record.h"
+#include "clients/cli/terminal.h"
+#include "clients/cli/transcript.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::cli {
+namespace {
+
+// Visits each recorder that the options name, until `visit` returns true.
+absl::Status ForEachRecorder(const HistoryOptions& options,
+                             absl::FunctionRef<absl::StatusOr<bool>(const Recorder&)> visit) {
+  if (!options.local) {
+    ASSIGN_OR_RETURN(const std::string address, options.location.RecorderAddress());
+    return visit(Recorder(address)).status();
+  }
+  std::vector<std::filesystem::path> folders = {options.location.dir};
+  if (options.location.dir.empty()) {
+    ASSIGN_OR_RETURN(folders, OwnStackFolders());
+  }
+  for (const std::filesystem::path& folder : folders) {
+    ASSIGN_OR_RETURN(const HistorySource source, OpenHistory(folder));
+    ASSIGN_OR_RETURN(const bool done, visit(Recorder(source.recorder)));
+    if (done) break;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FetchSessions(const Recorder& recorder, const Labels& labels, size_t limit,
+                           std::vector<v1::Session>& sessions) {
+  const size_t before = sessions.size();
+  v1::ListSessionsRequest request;
+  request.mutable_labels()->insert(labels.begin(), labels.end());
+  do {
+    ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListSessions, request));
+    sessions.insert(sessions.end(), page.sessions().begin(), page.sessions().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty() && (limit == 0 || sessions.size() - before < limit));
+  return absl::OkStatus();
+}
+
+std::string SessionTable(const std::vector<v1::Session>& sessions) {
+  constexpr size_t kLongestCell = 60;
+  std::vector<std::vector<std::string>> rows = {
+      {"SESSION", "CREATED", "STATE", "STEPS", "COST", "TASK"}};
+  for (const v1::Session& session : sessions) {
+    const auto& goals = session.spec().goals();
+    rows.push_back({OneLine(session.name(), std::string::npos),
+                    absl::FormatTime("%Y-%m-%d %H:%M:%S", FromProto(session.create_time()),
+                                     absl::LocalTimeZone()),
+                    DescribeState(session), absl::StrCat(session.steps()),
+                    FormatDollars(session.usage().cost_micros()),
+                    goals.empty() ? "" : OneLine(goals[0].task(), kLongestCell)});
+  }
+  return FormatTable(rows);
+}
+
+absl::Status PrintEvents(const Recorder& recorder, const std::string& name, bool json) {
+  if (json) return ForEachEvent(recorder, name, PrintJson);
+  Transcript transcript(std::cout);
+  RETURN_IF_ERROR(ForEachEvent(recorder, name, [&](const v1::Event& event) {
+    transcript.Add(event);
+    return absl::OkStatus();
+  }));
+  if (!HasEnded(transcript.session())) std::cout << '\n' << Summarize(transcript.session());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ListSessions(const HistoryOptions& options, const std::vector<std::string>& labels,
+                          size_t limit) {
+  ASSIGN_OR_RETURN(const Labels wanted, ParseLabels(labels));
+  std::vector<v1::Session> sessions;
+  RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
+    RETURN_IF_ERROR(FetchSessions(recorder, wanted, limit, sessions));
+    return false;
+  }));
+  std::ranges::stable_sort(sessions, std::greater(), [](const v1::Session& session) {
+    return FromProto(session.create_time());
+  });
+  if (limit > 0 && sessions.size() > limit) sessions.resize(limit);
+  if (options.json) {
+    for (const v1::Session& session : sessions) RETURN_IF_ERROR(PrintJson(session));
+  } else {
+    std::cout << (sessions.empty() ? "No sessions.\n" : SessionTable(sessions));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,
+                         const std::string& screenshots) {
+  ASSIGN_OR_RETURN(const std::string name, ParseSessionName(session));
+  bool found = false;
+  RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
+    const absl::Status status = PrintEvents(recorder, name, options.json);
+    if (ReasonOf(status) == reasons::kSessionNotFound) return false;
+    RETURN_IF_ERROR(status);
+    found = true;
+    if (!screenshots.empty()) RETURN_IF_ERROR(SaveScreenshots(recorder, name, screenshots));
+    return true;
+  }));
+  return found ? absl::OkStatus() : absl::NotFoundError("there is no session " + name);
+}
+
+}  // namespace steadyhand::cli

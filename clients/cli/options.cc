@@ -1,0 +1,96 @@
+#include "clients/cli/options.h"
+
+#include <cstdlib>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "clients/cli/terminal.h"
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+#include "services/lib/session/names.h"
+#include "services/local/stack/folder.h"
+
+namespace steadyhand::cli {
+namespace {
+
+absl::StatusOr<std::string> FindAddress(const std::string& dir, const char* variable,
+                                        std::string local::Endpoints::* member) {
+  if (!dir.empty()) {
+    ASSIGN_OR_RETURN(const local::Endpoints endpoints, local::Folder(dir).FindEndpoints());
+    if (!(endpoints.*member).empty()) return endpoints.*member;
+    return absl::UnavailableError("the stack in " + dir + " only serves its history");
+  }
+  const char* address = std::getenv(variable);
+  if (address != nullptr && *address != '\0') return address;
+  return absl::InvalidArgumentError(absl::StrCat(
+      variable, " is not set. Set it to HOST:PORT, or pass --dir with the folder of a running ",
+      "`steadyhand up`. To work without one, `run`, `sessions` and `history` take --local"));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Location::PlannerAddress() const {
+  return FindAddress(dir, local::kPlannerVariable, &local::Endpoints::planner);
+}
+
+absl::StatusOr<std::string> Location::RecorderAddress() const {
+  return FindAddress(dir, local::kRecorderVariable, &local::Endpoints::recorder);
+}
+
+absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs) {
+  Labels labels;
+  for (const std::string& pair : pairs) {
+    const size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      return absl::InvalidArgumentError("--label takes KEY=VALUE, not " + Quote(pair));
+    }
+    if (!labels.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second) {
+      return absl::InvalidArgumentError("--label names " + Quote(pair.substr(0, equals)) +
+                                        " twice");
+    }
+  }
+  return labels;
+}
+
+std::string FormatLabels(const Labels& labels) {
+  return OneLine(absl::StrJoin(labels, " ", absl::PairFormatter("=")), std::string::npos);
+}
+
+absl::StatusOr<std::string> ParseSessionName(const std::string& text) {
+  std::string name = absl::StrContains(text, '/') ? text : "sessions/" + text;
+  RETURN_IF_ERROR(CheckSessionName(name));
+  return name;
+}
+
+std::string RequestIdOr(const std::string& given) {
+  return given.empty() ? "cli-" + RandomHex(12) : given;
+}
+
+ExitCode ExitCodeOf(const absl::Status& status) {
+  switch (status.code()) {
+    case absl::StatusCode::kOk:
+      return ExitCode::kSucceeded;
+    case absl::StatusCode::kAlreadyExists:
+    case absl::StatusCode::kFailedPrecondition:
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kNotFound:
+    case absl::StatusCode::kOutOfRange:
+    case absl::StatusCode::kPermissionDenied:
+    case absl::StatusCode::kUnauthenticated:
+      return ExitCode::kBadInput;
+    case absl::StatusCode::kResourceExhausted:
+      // A full queue passes. A request that is too large does not.
+      return RetryDelayOf(status) ? ExitCode::kUnreachable : ExitCode::kBadInput;
+    case absl::StatusCode::kDeadlineExceeded:
+    case absl::StatusCode::kUnavailable:
+    case absl::StatusCode::kUnimplemented:
+      return ExitCode::kUnreachable;
+    default:
+      return ExitCode::kFailed;
+  }
+}
+
+}  // namespace steadyhand::cli

@@ -1,0 +1,75 @@
+#include "clients/cli/record.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "clients/cli/terminal.h"
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/files.h"
+
+namespace steadyhand::cli {
+namespace {
+
+absl::StatusOr<std::string> FetchBlob(const Recorder& recorder, const v1::BlobRef& blob) {
+  v1::GetBlobRequest request;
+  request.set_sha256(blob.sha256());
+  std::string bytes;
+  RETURN_IF_ERROR(Retry(recorder.peer(), {}, [&] {
+    bytes.clear();
+    return rpc::Stream(recorder.stub(), &Recorder::Stub::GetBlob, request,
+                       [&](const v1::BlobChunk& chunk) { bytes += chunk.data(); },
+                       {.timeout = absl::Minutes(1)});
+  }));
+  if (Sha256Hex(bytes) != blob.sha256()) {
+    return absl::DataLossError("the blob " + blob.sha256() + " does not match its digest");
+  }
+  return bytes;
+}
+
+}  // namespace
+
+absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
+                          absl::FunctionRef<absl::Status(const v1::Event&)> visit) {
+  v1::ListEventsRequest request;
+  request.set_session(session);
+  do {
+    ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListEvents, request));
+    for (const v1::Event& event : page.events()) RETURN_IF_ERROR(visit(event));
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
+absl::Status PrepareScreenshotFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (!error) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot save screenshots in ", folder.string(), ": ", error.message()));
+}
+
+absl::Status SaveScreenshots(const Recorder& recorder, const std::string& session,
+                             const std::filesystem::path& folder) {
+  RETURN_IF_ERROR(PrepareScreenshotFolder(folder));
+  const std::string id = std::filesystem::path(session).filename();
+  int count = 0;
+  RETURN_IF_ERROR(ForEachEvent(recorder, session, [&](const v1::Event& event) -> absl::Status {
+    for (const v1::ActionResult& result : event.batch_finished().results()) {
+      if (!result.has_frame()) continue;
+      ASSIGN_OR_RETURN(const std::string png, FetchBlob(recorder, result.frame().image()));
+      const std::string name = absl::StrFormat("%s-%04d-step%d.png", id, ++count, event.step());
+      RETURN_IF_ERROR(WriteFile(folder / name, png));
+    }
+    return absl::OkStatus();
+  }));
+  Note(absl::StrCat("Saved ", count, count == 1 ? " screenshot" : " screenshots", " in ",
+                    folder.string()));
+  return absl::OkStatus();
+}
+
+}  // namespace steadyhand::cli

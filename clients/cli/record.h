@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <absl/functional/function_ref.h>
+
+#include "clients/cli/connection.h"
+
+// Reads one session's record.
+namespace steadyhand::cli {
+
+// Visits the events so far, oldest first, until `visit` fails.
+absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
+                          absl::FunctionRef<absl::Status(const v1::Event&)> visit);
+
+// Makes the folder if it is missing, and checks that files can be written there.
+absl::Status PrepareScreenshotFolder(const std::filesystem::path& folder);
+
+// Saves each frame as ID-NUMBER-stepSTEP.png, and says so on standard error.
+absl::Status SaveScreenshots(const Recorder& recorder, const std::string& session,
+                             const std::filesystem::path& folder);
+
+}  // namespace steadyhand::cli

@@ -1,0 +1,115 @@
+#include "clients/cli/run.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/connection.h"
+#include "clients/cli/follower.h"
+#include "clients/cli/local_stacks.h"
+#include "clients/cli/record.h"
+#include "clients/cli/terminal.h"
+
+namespace steadyhand::cli {
+namespace {
+
+constexpr absl::Duration kCreatePatience = absl::Seconds(10);
+constexpr absl::Duration kCancelPatience = absl::Seconds(10);
+
+absl::StatusOr<v1::Session> Create(const Planner& planner, const v1::SessionSpec& spec,
+                                   const std::string& request_id, const std::stop_token& stop) {
+  if (stop.stop_requested()) return absl::CancelledError("interrupted before the session began");
+  v1::CreateSessionRequest request;
+  *request.mutable_spec() = spec;
+  request.set_request_id(request_id);
+  auto session = planner.Call(&Planner::Stub::CreateSession, request, {kCreatePatience, stop});
+  if (!IsTransient(session.status())) return session;
+  return absl::UnavailableError(absl::StrCat(
+      session.status().message(), "\nTo try again with no risk of a second session, pass ",
+      "--request-id ", ShellWord(request_id)));
+}
+
+absl::Status Cancel(const Planner& planner, const std::string& name, Follower& follower,
+                    const std::stop_token& stop) {
+  Note("Cancelling the session. Ctrl-C again stops waiting for that.");
+  v1::CancelSessionRequest request;
+  request.set_name(name);
+  request.set_reason("interrupted at the command line");
+  request.set_request_id(RequestIdOr(""));
+  const auto asked = planner.Call(&Planner::Stub::CancelSession, request, {kCancelPatience, stop});
+  RETURN_IF_ERROR(Annotate(asked.status(), name + " may still be running"));
+  if (follower.Follow(kCancelPatience, {.timeout = kCancelPatience, .stop = stop}).ok()) {
+    return absl::OkStatus();
+  }
+  return absl::CancelledError(name + " has been asked to stop, and has not ended yet");
+}
+
+// A run that was killed leaves its session open, and nobody expects the next run to continue it.
+absl::Status CancelLeftovers(const Planner& planner) {
+  v1::CancelSessionsRequest request;
+  request.mutable_selector()->set_pool(local::Stack::kPool);
+  request.set_reason("its local run was stopped");
+  request.set_request_id(RequestIdOr(""));
+  return planner.Call(&Planner::Stub::CancelSessions, request).status();
+}
+
+absl::StatusOr<local::Endpoints> FindServices(const RunOptions& options) {
+  local::Endpoints endpoints;
+  ASSIGN_OR_RETURN(endpoints.planner, options.location.PlannerAddress());
+  if (!options.screenshots.empty()) {
+    ASSIGN_OR_RETURN(endpoints.recorder, options.location.RecorderAddress());
+  }
+  return endpoints;
+}
+
+absl::StatusOr<v1::Session> RunOn(const local::Endpoints& endpoints, const v1::SessionSpec& spec,
+                                  const RunOptions& options, const Interrupts& interrupts) {
+  const Planner planner(endpoints.planner);
+  if (options.local) RETURN_IF_ERROR(CancelLeftovers(planner));
+  ASSIGN_OR_RETURN(const v1::Session created,
+                   Create(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
+  Follower follower(planner, created.name(), options.json);
+  absl::Status status = follower.Follow(
+      options.reconnect_time, {.timeout = absl::InfiniteDuration(), .stop = interrupts.first()});
+  if (absl::IsCancelled(status)) {
+    status = Cancel(planner, created.name(), follower, interrupts.second());
+  }
+  RETURN_IF_ERROR(status);
+  if (!options.screenshots.empty()) {
+    // The exit code must go on saying how the session ended, or a script would run it again.
+    status = SaveScreenshots(Recorder(endpoints.recorder), created.name(), options.screenshots);
+    if (!status.ok()) Note(absl::StrCat("Not all screenshots were saved: ", status.message()));
+  }
+  return follower.session();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
+                                       const Interrupts& interrupts) {
+  if (!options.screenshots.empty()) RETURN_IF_ERROR(PrepareScreenshotFolder(options.screenshots));
+  if (!options.local) {
+    ASSIGN_OR_RETURN(const local::Endpoints endpoints, FindServices(options));
+    return RunOn(endpoints, spec, options, interrupts);
+  }
+  const Overlap overlap =
+      options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;
+  ASSIGN_OR_RETURN(const auto stack, StartOwnStack(options.stack, overlap, interrupts.first()));
+  return RunOn(stack->endpoints(), spec, options, interrupts);
+}
+
+absl::StatusOr<ExitCode> Run(const RunOptions& options) {
+  ASSIGN_OR_RETURN(const v1::SessionSpec spec, MakeSpec(options.spec));
+  if (options.dry_run) {
+    RETURN_IF_ERROR(PrintJson(spec));
+    return ExitCode::kSucceeded;
+  }
+  const Interrupts interrupts;
+  ASSIGN_OR_RETURN(const v1::Session session, RunSession(spec, options, interrupts));
+  if (options.json) {
+    RETURN_IF_ERROR(PrintJson(session));
+  } else if (options.local) {
+    Note("To see this again: " + InvokedAs() + " history --local " + session.name());
+  }
+  return ExitCodeOf(session);
+}
+
+}  // namespace steadyhand::cli

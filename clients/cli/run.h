@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "clients/cli/interrupts.h"
+#include "clients/cli/options.h"
+#include "clients/cli/spec.h"
+#include "services/local/stack/stack.h"
+
+namespace steadyhand::v1 {
+class Session;
+}
+
+namespace steadyhand::cli {
+
+struct RunOptions {
+  SpecFlags spec;
+  Location location;
+  // Starts a stack for this run, by `stack`, instead.
+  bool local = false;
+  local::Stack::Options stack;
+  std::string request_id;
+  // A folder for the session's frames, if they are wanted.
+  std::string screenshots;
+  absl::Duration reconnect_time = kDefaultReconnectTime;
+  bool json = false;
+  bool dry_run = false;
+};
+
+// `steadyhand run`.
+absl::StatusOr<ExitCode> Run(const RunOptions& options);
+
+// Runs `spec`, in place of `options.spec`, and returns the session once it has ended. An interrupt
+// cancels it.
+absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
+                                       const Interrupts& interrupts);
+
+}  // namespace steadyhand::cli

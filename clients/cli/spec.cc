@@ -1,0 +1,48 @@
+#include "clients/cli/spec.h"
+
+#include <absl/strings/ascii.h>
+
+#include "clients/cli/options.h"
+#include "services/lib/base/status.h"
+#include "services/lib/config/names.h"
+#include "services/lib/config/proto_file.h"
+#include "steadyhand/v1/session.pb.h"
+
+namespace steadyhand::cli {
+namespace {
+
+absl::Status SetTools(const std::vector<std::string>& names, v1::ToolSettings& tools) {
+  tools.clear_enabled();
+  for (const std::string& name : names) {
+    const auto tool = config::FindEnumValue(*v1::Tool_descriptor(), name);
+    if (!tool.ok()) return Annotate(tool.status(), "--tools");
+    tools.add_enabled(static_cast<v1::Tool>((*tool)->number()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
+  v1::SessionSpec spec;
+  if (!flags.file.empty()) {
+    RETURN_IF_ERROR(config::ReadProtoFile(flags.file == "-" ? "/dev/stdin" : flags.file, spec));
+  }
+  if (!absl::StripAsciiWhitespace(flags.task).empty()) {
+    spec.clear_goals();
+    spec.add_goals()->set_task(flags.task);
+  }
+  if (spec.goals().empty()) {
+    return absl::InvalidArgumentError(
+        "there is no task. Give it as an argument, or under `goals` in the file that -f names");
+  }
+  if (!flags.instructions.empty()) spec.set_instructions(flags.instructions);
+  if (!flags.model.empty()) spec.mutable_model()->set_id(flags.model);
+  if (flags.max_steps > 0) spec.mutable_limits()->set_max_steps(flags.max_steps);
+  if (!flags.tools.empty()) RETURN_IF_ERROR(SetTools(flags.tools, *spec.mutable_tools()));
+  ASSIGN_OR_RETURN(const Labels labels, ParseLabels(flags.labels));
+  for (const auto& [key, value] : labels) (*spec.mutable_labels())[key] = value;
+  return spec;
+}
+
+}  // namespace steadyhand::cli

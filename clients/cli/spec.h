@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+namespace steadyhand::v1 {
+class SessionSpec;
+}
+
+namespace steadyhand::cli {
+
+// The flags that say what a session is to do. Each one that is given overrides the file.
+struct SpecFlags {
+  // "-" is standard input.
+  std::string file;
+  std::string task;
+  std::string instructions;
+  std::string model;
+  std::vector<std::string> tools;
+  std::vector<std::string> labels;
+  int max_steps = 0;
+};
+
+absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags);
+
+}  // namespace steadyhand::cli

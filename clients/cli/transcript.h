@@ -1,0 +1,57 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "steadyhand/v1/event.pb.h"
+#include "steadyhand/v1/planner.pb.h"
+
+namespace steadyhand::cli {
+
+// Tells a session's story to a person, as its events come. The words of models and programs are
+// set behind a margin, so that they cannot pass for ours.
+class Transcript {
+ public:
+  explicit Transcript(std::ostream& out) : out_(out) {}
+
+  // Events come in order, from the first.
+  void Add(const v1::Event& event);
+  // Live text may come early, late or not at all. What it has shown is not shown again.
+  void Add(const v1::LiveText& piece);
+  // Ends a line of live text, so that something else can be printed.
+  void EndLine();
+
+  // The summary of the events so far.
+  const v1::Session& session() const { return session_; }
+
+ private:
+  void Show(const v1::Event& event);
+  void ShowCreation(const v1::Event& event);
+  void ShowReply(const v1::ModelReplied& reply);
+  void ShowFailure(const v1::ModelCallFailed& failure);
+  void ShowProposal(const v1::BatchProposed& proposal);
+  void ShowResults(const v1::BatchFinished& batch);
+  void ShowResult(const std::string& action, const v1::ActionResult& result);
+  void ShowLiveText();
+  void ShowRest(absl::string_view margin, absl::string_view whole, absl::string_view shown);
+  void BeginStep();
+  void Quoted(absl::string_view margin, absl::string_view text);
+  void Line(absl::string_view text);
+
+  std::ostream& out_;
+  v1::Session session_;
+  int announced_step_ = 0;
+  // The margin of the line that is open, if one is.
+  absl::string_view open_margin_;
+  // Live text that came before the events that lead up to it.
+  std::vector<v1::LiveText> early_;
+  std::string shown_reasoning_;
+  std::string shown_text_;
+  // The actions of the last proposal, in words.
+  std::vector<std::string> proposed_;
+};
+
+}  // namespace steadyhand::cli

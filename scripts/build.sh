@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Configures and builds in build/. The caller sets $root and has sourced install.sh.
+
+build=${root:?}/build
+
+# One job a core, as far as each can have the 1.25 GiB that the largest files take.
+job_count() {
+  if [[ -n ${STEADYHAND_JOBS:-} ]]; then
+    echo "$STEADYHAND_JOBS"
+    return
+  fi
+  local jobs bytes file limit period
+  jobs=$(nproc)
+  bytes=$(($(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo) * 1024))
+  # A container may have less than its machine.
+  for file in /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes; do
+    if [[ -r $file ]] && read -r limit <"$file" && [[ $limit != max ]]; then
+      bytes=$((limit < bytes ? limit : bytes))
+    fi
+  done
+  file=/sys/fs/cgroup/cpu.max
+  if [[ -r $file ]] && read -r limit period <"$file" && [[ $limit != max ]]; then
+    limit=$(((limit + period - 1) / period))
+    jobs=$((limit < jobs ? limit : jobs))
+  fi
+  limit=$((bytes / (1280 << 20)))
+  jobs=$((limit < jobs ? limit : jobs))
+  echo $((jobs > 1 ? jobs : 1))
+}
+
+is_configured_with() { grep -qsx "$1:BOOL=$2" "$build/CMakeCache.txt"; }
+
+# configure [TESTS]: TESTS is ON or OFF. Without it, tests stay on if they are, and are off at
+# first, because GoogleTest may be missing.
+configure() {
+  local tests=${1:-OFF} werror=${STEADYHAND_WERROR:-OFF}
+  if is_configured_with STEADYHAND_TESTS ON; then tests=${1:-ON}; fi
+  if is_configured_with STEADYHAND_WERROR ON; then werror=${STEADYHAND_WERROR:-ON}; fi
+  if [[ -f $build/build.ninja ]] && is_configured_with STEADYHAND_TESTS "$tests" &&
+    is_configured_with STEADYHAND_WERROR "$werror"; then
+    return
+  fi
+  say "Configuring"
+  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING \
+    -DSTEADYHAND_TESTS="$tests" -DSTEADYHAND_WERROR="$werror" >&2
+}
+
+# compile TARGET...
+compile() {
+  local jobs
+  jobs=$(job_count)
+  say "Building, $jobs at a time"
+  NINJA_STATUS='[%f/%t, %e s] ' ninja -C "$build" -j "$jobs" "$@" >&2
+}
+
+build_programs() {
+  configure
+  compile programs
+}

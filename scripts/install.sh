@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Installs Debian packages, Python environments and tools. The caller sets $root.
+# Progress goes to standard error, which keeps standard output for the command's own result.
+
+: "${root:?}"
+cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/steadyhand
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+# packages_of GROUP...
+packages_of() {
+  awk -v groups=" $* " '
+    /^\[/ { wanted = index(groups, " " substr($1, 2, length($1) - 2) " "); next }
+    wanted && NF && !/^#/ { print $1 }' "$root/scripts/packages.txt" | sort -u
+}
+
+# Names, also virtual ones, that an installed package answers to.
+installed_packages() {
+  dpkg-query --show --showformat='${db:Status-Status} ${Package},${Provides}\n' |
+    sed -n 's/^installed //p' | tr ',' '\n' | awk 'NF { print $1 }' | sort -u
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+apt_get() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 \
+    -o Acquire::Retries=3 -o Dpkg::Use-Pty=0 "$@" </dev/null >&2
+}
+
+# Debian would create and start a system-wide PostgreSQL, which nothing here uses. Whoever has
+# PostgreSQL's tools installed already keeps their settings.
+forgo_system_database() {
+  local folder=/etc/postgresql-common/createcluster.d
+  [[ ! -e /etc/postgresql-common/createcluster.conf ]] || return 0
+  say "Writing $folder/steadyhand.conf, so that no system-wide database is started"
+  as_root mkdir -p "$folder"
+  echo 'create_main_cluster = false' | as_root tee "$folder/steadyhand.conf" >/dev/null
+}
+
+# install_packages GROUP...
+install_packages() {
+  local missing
+  [[ ${STEADYHAND_INSTALL:-1} != 0 ]] || return 0
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    fail "This system has no apt. Install its equivalents of these Debian packages:" "" \
+      "$(packages_of "$@" | xargs | fold -s -w 100)" "" \
+      "Then run the same command with STEADYHAND_INSTALL=0 in the environment."
+  fi
+  mapfile -t missing < <(comm -23 <(packages_of "$@") <(installed_packages))
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    fail "Packages are missing, and there is no sudo. As root, run:" "" \
+      "  apt-get install --no-install-recommends ${missing[*]}"
+  fi
+  say "Installing ${missing[*]}"
+  if [[ " ${missing[*]} " == *" postgresql "* ]]; then forgo_system_database; fi
+  # One broken source need not keep the others from serving.
+  apt_get update || say "apt-get update failed; trying with the lists that are here"
+  apt_get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# make_venv FOLDER REQUIREMENTS
+make_venv() {
+  if cmp -s "$2" "$1/requirements.txt"; then return; fi
+  say "Installing the Python packages of ${2#"$root"/}"
+  python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+  cp "$2" "$1/requirements.txt"
+}
+
+# Puts a program that Debian lacks on the PATH, from conda-forge if it is not there yet.
+provide_tool() {
+  if command -v "$1" >/dev/null; then return; fi
+  local prefix=$cache/tools/$1
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    command -v micromamba >/dev/null ||
+      fail "$1 is not on the PATH. Install it, or install micromamba, which can then fetch it."
+    say "Installing $1 into $prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" >&2
+  fi
+  PATH=$PATH:$prefix/bin
+}

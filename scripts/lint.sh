@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Runs every linter on the given files, or on all of the project's, and fails if any objects.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+# shellcheck source=scripts/install.sh
+source "$root/scripts/install.sh"
+# shellcheck source=scripts/build.sh
+source "$root/scripts/build.sh"
+
+files=()
+for file in "$@"; do
+  [[ -f $file ]] || fail "No such file: $file"
+  files+=("$(realpath --relative-to="$root" "$file")")
+done
+cd "$root"
+if (($# == 0)); then
+  mapfile -t files < <(find . \( -path './build' -o -path './build-*' -o -path './.*' ! -path './.ci*' \) \
+    -prune -o -type f -printf '%P\n' | sort)
+fi
+
+cpp=() protos=() shell=() python=()
+for file in "${files[@]}"; do
+  case $file in
+    *.cc | *.h) cpp+=("$file") ;;
+    *.proto) protos+=("$file") ;;
+    *.sh | dev | .ci/run) shell+=("$file") ;;
+    *.py) python+=("$file") ;;
+  esac
+done
+
+failed=()
+# check NAME COMMAND...
+check() {
+  say "$1"
+  "${@:2}" || failed+=("$1")
+}
+
+install_packages lint
+if ((${#shell[@]} > 0)); then
+  check shellcheck shellcheck --external-sources "${shell[@]}"
+fi
+if ((${#protos[@]} > 0)); then
+  provide_tool buf
+  check "buf lint" buf lint
+  check "buf format" buf format --diff --exit-code
+fi
+if ((${#python[@]} > 0)); then
+  tools=$cache/lint-venv
+  make_venv "$tools" "$root/scripts/lint-requirements.txt"
+  check "ruff check" "$tools/bin/ruff" check --quiet "${python[@]}"
+  check "ruff format" "$tools/bin/ruff" format --quiet --diff "${python[@]}"
+  check mypy "$tools/bin/mypy" "${python[@]}"
+fi
+if ((${#cpp[@]} > 0)); then
+  check clang-format clang-format-19 --dry-run --Werror "${cpp[@]}"
+  install_packages build test
+  configure ON
+  # For the generated headers.
+  compile stubs
+  check clang-tidy python3 scripts/tidy.py --build "$build" --cache "$cache/clang-tidy" \
+    --jobs "$(job_count)" "${cpp[@]}"
+fi
+
+((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
+say "No findings"

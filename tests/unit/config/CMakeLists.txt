@@ -1,0 +1,1 @@
+steadyhand_tests(config_tests config messages)
