@@ -30,11 +30,10 @@ job_count() {
 
 is_configured_with() { grep -qsx "$1:BOOL=$2" "$build/CMakeCache.txt"; }
 
-# configure [TESTS]: TESTS is ON or OFF. Without it, tests stay on if they are, and are off at
-# first, because GoogleTest may be missing.
+# configure ON|OFF: whether the tests are needed, and with them GoogleTest. Once on, they stay on.
 configure() {
-  local tests=${1:-OFF} werror=${STEADYHAND_WERROR:-OFF}
-  if is_configured_with STEADYHAND_TESTS ON; then tests=${1:-ON}; fi
+  local tests=$1 werror=${STEADYHAND_WERROR:-OFF}
+  if is_configured_with STEADYHAND_TESTS ON; then tests=ON; fi
   if is_configured_with STEADYHAND_WERROR ON; then werror=${STEADYHAND_WERROR:-ON}; fi
   if [[ -f $build/build.ninja ]] && is_configured_with STEADYHAND_TESTS "$tests" &&
     is_configured_with STEADYHAND_WERROR "$werror"; then
@@ -54,6 +53,6 @@ compile() {
 }
 
 build_programs() {
-  configure
+  configure OFF
   compile programs
 }

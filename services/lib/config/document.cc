@@ -185,6 +185,18 @@ absl::Status CheckBrackets(absl::string_view text) {
   return absl::OkStatus();
 }
 
+// The parser's words are terse, and the cause is often invisible, so this shows the line too.
+absl::Status SyntaxError(absl::string_view text, const YAML::Exception& error) {
+  const int number = std::max(error.mark.line, 0) + 1;
+  for (int skipped = 1; skipped < number; ++skipped) text.remove_prefix(text.find('\n') + 1);
+  const absl::string_view line = text.substr(0, text.find('\n'));
+  const absl::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
+  return ErrorAt(number, absl::StrCat(ToValidUtf8(error.msg), ", at ", Quote(Abbreviate(line, 60)),
+                                      absl::StrContains(indent, '\t')
+                                          ? ". YAML is indented with spaces, not tabs"
+                                          : ""));
+}
+
 }  // namespace
 
 absl::Status ErrorAt(int line, absl::string_view cause) {
@@ -202,7 +214,7 @@ absl::StatusOr<std::shared_ptr<const Node>> ParseDocument(absl::string_view byte
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    return ErrorAt(std::max(error.mark.line, 0) + 1, ToValidUtf8(error.msg));
+    return SyntaxError(text, error);
   }
   return builder.root();
 }

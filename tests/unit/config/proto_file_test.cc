@@ -108,6 +108,8 @@ TEST(ConfigTest, AnErrorGivesFileLineAndCause) {
            {"instructions: a\n---\ninstructions: b", ":3: a second document"},
            {"\n{\"instructions\": \"\\ud83d\"}", ":2: invalid unicode"},
            {"goals: [", ":1: "},
+           {"goals:\n\t- task: a",
+            R"(:2: illegal block entry, at "\t- task: a". YAML is indented with)"},
            {",", ":1: "},
        }) {
     EXPECT_THAT(Refusal(text), HasSubstr("spec.yaml" + message));

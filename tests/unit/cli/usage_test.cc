@@ -1,0 +1,76 @@
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/files.h"
+#include "services/lib/process/port.h"
+#include "tests/support/checks.h"
+#include "tests/support/temp_dir.h"
+#include "tests/unit/cli/command_line.h"
+
+namespace steadyhand::cli {
+namespace {
+
+using testing::CommandLine;
+using ::testing::HasSubstr;
+using testing::Must;
+
+TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
+  const testing::TempDir home;
+  Must(WriteFile(home.path() / "typo.yaml", "\ngoal: a"));
+  for (const auto& [arguments, cause] :
+       std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{}, "Usage"},
+           {{"frobnicate"}, "frobnicate"},
+           {{"run"}, "there is no task"},
+           {{"run", "task"}, "STEADYHAND_PLANNER is not set"},
+           {{"run", "caf\xE9"}, "not valid UTF-8"},
+           {{"run", "task", "--bogus"}, "--bogus"},
+           {{"run", "task", "--max-steps", "0"}, "from 1 to 10000"},
+           {{"run", "task", "--tools", "computer,shel"}, "Did you mean \"shell\""},
+           {{"run", "task", "--label", "alone"}, "KEY=VALUE"},
+           {{"run", "task", "--request-id", ""}, "--request-id"},
+           {{"run", "task", "--screen", "800x600"}, "--local"},
+           {{"run", "task", "--local", "--screen", "big"}, "1280x800"},
+           {{"run", "task", "--local", "--screenshots", "typo.yaml"}, "cannot save screenshots"},
+           {{"run", "-f", "missing.yaml"}, "missing.yaml"},
+           {{"run", "-f", "typo.yaml"}, "typo.yaml:2: unknown key"},
+           {{"up"}, "--dir"},
+           {{"history", "--local", "a b"}, "sessions/ID"},
+           {{"history", "--local", "abc"}, "there is no session"},
+           {{"cancel"}, "say what to cancel"},
+           {{"pause", "--pool", ""}, "--pool"},
+           {{"pause", "--label", ""}, "--label"},
+           {{"demo", "--live"}, "ANTHROPIC_API_KEY"},
+       }) {
+    CommandLine command(home.path(), arguments);
+    EXPECT_EQ(command.Wait(), 2) << cause;
+    EXPECT_THAT(command.Errors(), HasSubstr(cause));
+    EXPECT_EQ(command.Output(), "");
+  }
+}
+
+TEST(UsageTest, FlagsOverrideTheFile) {
+  const testing::TempDir home;
+  Must(WriteFile(home.path() / "spec.yaml",
+                 "{goals: {task: old}, instructions: kept, limits: {max_steps: 3}}"));
+  CommandLine command(home.path(), {"run", "-f", "spec.yaml", "--dry-run", "--max-steps", "010",
+                                    "--tools", "shell,editor", "--label", "a=b=c,d", "[demo]"});
+  ASSERT_EQ(command.Wait(), 0) << command.Errors();
+  EXPECT_EQ(command.Output(),
+            R"({"goals":[{"task":"[demo]"}],"instructions":"kept",)"
+            R"("tools":{"enabled":["TOOL_SHELL","TOOL_EDITOR"]},"limits":{"maxSteps":10},)"
+            R"("labels":{"a":"b=c,d"}})"
+            "\n");
+}
+
+TEST(UsageTest, AnUnreachableServiceExitsWith3) {
+  const testing::TempDir home;
+  const std::string address = absl::StrCat("127.0.0.1:", Must(process::FreePort()));
+  CommandLine by_variable(home.path(), {"sessions"}, {{"STEADYHAND_RECORDER", address}});
+  CommandLine by_folder(home.path(), {"run", "task", "--dir", "stopped"});
+  EXPECT_EQ(by_variable.Wait(), 3);
+  EXPECT_THAT(by_variable.Errors(), HasSubstr(address));
+  EXPECT_EQ(by_folder.Wait(), 3);
+}
+
+}  // namespace
+}  // namespace steadyhand::cli
