@@ -15,9 +15,11 @@
 
 namespace steadyhand::executor {
 
+class HostSource;
+
 // How to start steadyhand-desktop-host. Each field is one of its flags.
 struct HostOptions {
-  // Where the host makes the desktop's own folder. Empty, or out of `user`'s reach: /tmp.
+  // Where the host makes the desktop's home. Empty, or out of `user`'s reach: under /tmp.
   std::filesystem::path dir;
   int screen_width = 1280;
   int screen_height = 800;
@@ -80,7 +82,7 @@ class HostClient {
 
  private:
   class Link;
-  explicit HostClient(std::unique_ptr<Link> link);
+  explicit HostClient(std::unique_ptr<HostSource> source);
 
   std::unique_ptr<Link> link_;
 };

@@ -1,0 +1,10 @@
+pkg_check_modules(HOST_XCB REQUIRED IMPORTED_TARGET xcb)
+steadyhand_library(host_display PUBLIC host_system PRIVATE PkgConfig::HOST_XCB)
+
+set(config ${CMAKE_CURRENT_SOURCE_DIR}/config)
+steadyhand_embed(host_display ${config}/browser.sh steadyhand::desktop_host BrowserScript)
+steadyhand_embed(host_display ${config}/gtk.ini steadyhand::desktop_host GtkSettings)
+steadyhand_embed(host_display ${config}/menu.xml steadyhand::desktop_host OpenboxMenu)
+steadyhand_embed(host_display ${config}/rc.xml steadyhand::desktop_host OpenboxSettings)
+steadyhand_embed(host_display ${config}/terminal.sh steadyhand::desktop_host TerminalScript)
+steadyhand_embed(host_display ${config}/tint2rc steadyhand::desktop_host PanelSettings)

@@ -1,0 +1,1 @@
+steadyhand_library(host_files PUBLIC base messages PRIVATE host_channel session)

@@ -1,0 +1,1 @@
+steadyhand_library(host_shell PUBLIC host_system)

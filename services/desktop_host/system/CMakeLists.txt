@@ -1,0 +1,1 @@
+steadyhand_library(host_system PUBLIC base host_channel process)

@@ -1,0 +1,1 @@
+steadyhand_library(host_client PUBLIC base messages PRIVATE host_channel process session)

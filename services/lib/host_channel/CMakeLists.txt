@@ -1,0 +1,1 @@
+steadyhand_library(host_channel PUBLIC base process session)

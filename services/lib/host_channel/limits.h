@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/time/time.h>
+
+// What an executor and its desktop host both rely on.
+namespace steadyhand::host_channel {
+
+inline constexpr size_t kMaxRequestBytes = size_t{16} << 20;
+inline constexpr size_t kMaxReplyBytes = size_t{128} << 10;
+inline constexpr size_t kMaxOutputBytes = size_t{32} << 10;
+inline constexpr size_t kCookieBytes = 16;
+
+inline constexpr absl::Duration kDefaultShellTimeout = absl::Seconds(120);
+inline constexpr absl::Duration kMaxShellTimeout = absl::Hours(1);
+inline constexpr absl::Duration kResetCommandTimeout = absl::Seconds(120);
+
+}  // namespace steadyhand::host_channel
