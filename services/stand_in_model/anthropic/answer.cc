@@ -165,9 +165,9 @@ std::string Answer::Whole() const {
 std::vector<std::string> Answer::Events() const {
   std::vector<std::string> events;
   std::mt19937_64 random = random_;
-  const auto add = [&](std::string event) {
-    if (!events.empty() && random() % 8 == 0) events.push_back(Event("ping"));
-    events.push_back(std::move(event));
+  const auto add = [&](const std::string& event) {
+    const bool ping = !events.empty() && random() % 8 == 0;
+    events.push_back(ping ? Event("ping") + event : event);
   };
   add(Event("message_start", R"(,"message":)",
             Object("message", head_, R"(,"content":[],"stop_reason":null,"stop_sequence":null)",

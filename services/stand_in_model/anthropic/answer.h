@@ -19,7 +19,7 @@ class Answer {
   Answer(const Request& request, const Binding& binding, const InputUsage& input, const Cue& cue);
 
   std::string Whole() const;
-  // Server-sent events, each with its blank line.
+  // Server-sent events. A ping is part of the event after it, so that no fault is spent on one.
   std::vector<std::string> Events() const;
   std::string Usage() const { return Usage(output_tokens_); }
 

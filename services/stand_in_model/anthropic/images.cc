@@ -46,7 +46,7 @@ void ReadSource(const Node& source, const ElidedBody& body, Image& image) {
   // What was elided is known to be base64.
   const bool elided = image.base64.data() != data.data();
   if (image.base64.size() % 4 != 0 ||
-      (!elided && data.find_first_of("-_ \r\n") != absl::string_view::npos)) {
+      (!elided && data.find_first_not_of(kBase64Alphabet) != absl::string_view::npos)) {
     source["data"].Fail("invalid base64 data");
   }
   const std::optional<ImageHeader> header = ReadImageHeader(image.base64);
@@ -90,7 +90,8 @@ void CheckImages(const Node& root, int64_t max_images, Request& request) {
   for (const Block& block : request.blocks) request.images += std::ssize(block.images);
   const int64_t limit =
       std::min<int64_t>(max_images, request.model.context_tokens > 200'000 ? 600 : 100);
-  if (request.images > limit) {
+  // Whether images that the service has cleared still count is not known.
+  if (request.images > limit && !root["context_management"].present()) {
     Refuse(root, "too many images and documents: ", request.images, " > ", limit);
   }
   if (request.images <= kManyImages) return;

@@ -11,15 +11,14 @@ namespace {
 
 constexpr size_t kMinElidedBytes = 64;
 constexpr std::string_view kKey = R"("data")";
-constexpr const char* kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
 
 // The string after the key that ends at `at`, if it is all base64. Some encoders escape slashes.
 absl::string_view Base64Value(const char* at) {
   at += std::strspn(at, " \t\r\n:");
   if (*at != '"') return {};
   const char* const start = ++at;
-  for (at += std::strspn(at, kBase64); at[0] == '\\' && at[1] == '/';) {
-    at += 1 + std::strspn(at + 1, kBase64);
+  for (at += std::strspn(at, kBase64Alphabet); at[0] == '\\' && at[1] == '/';) {
+    at += 1 + std::strspn(at + 1, kBase64Alphabet);
   }
   return *at == '"' ? absl::string_view(start, at - start) : absl::string_view();
 }

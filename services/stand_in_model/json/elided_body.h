@@ -8,6 +8,9 @@
 
 namespace steadyhand::stand_in {
 
+inline constexpr const char* kBase64Alphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+
 // A JSON text in which each long base64 value of a "data" key has become a short label of its
 // size and hash. Screenshots are nearly all of a request: this way they are never parsed, copied
 // or logged, yet a changed one still changes the text.
