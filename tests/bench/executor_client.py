@@ -64,7 +64,7 @@ class ExecutorClient:
 
     def _call(self, method: str, response: str, **fields: Any) -> Any:
         request = self._messages[f"{PACKAGE}.{method}Request"](**fields)
-        call = self._channel.unary_unary(f"/{PACKAGE}.Executor/{method}")
+        call: Any = self._channel.unary_unary(f"/{PACKAGE}.Executor/{method}")
         answer = call(request.SerializeToString(), timeout=TIMEOUT_SECONDS)
         return self._messages[f"{PACKAGE}.{response}"].FromString(answer)
 

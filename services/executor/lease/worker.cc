@@ -48,9 +48,6 @@ void Executor::Work(const std::stop_token& stop) {
       PrepareDesktop(stop);
     }
   }
-  // Programs that this thread started are killed when it ends, so end them in good order first.
-  runner_.reset();
-  workstation_.reset();
 }
 
 bool Executor::must_release_input() const {

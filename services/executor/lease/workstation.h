@@ -8,8 +8,8 @@
 
 namespace steadyhand::executor {
 
-// A desktop with its programs and files. One thread makes every call, and destroys it. Only
-// Prepare is called until Prepare has succeeded.
+// A desktop with its programs and files. Not thread-safe. Until Prepare has succeeded, nothing
+// else is called.
 class Workstation {
  public:
   virtual ~Workstation() = default;

@@ -1,0 +1,117 @@
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "services/executor/serve.h"
+#include "services/executor/workstation/x11_workstation.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
+
+namespace steadyhand::executor {
+namespace {
+
+struct Flags {
+  rpc::Server::Options server{.address = "127.0.0.1:7420"};
+  HostOptions host;
+  std::string host_socket;
+  LeaseTimers timers;
+};
+
+void ParseScreen(const std::string& text, HostOptions& host) {
+  const auto parse = [](absl::string_view digits, int& side) {
+    return absl::SimpleAtoi(digits, &side) && side >= 64 && side <= 4096;
+  };
+  const std::vector<absl::string_view> sides = absl::StrSplit(text, 'x');
+  if (sides.size() != 2 || !parse(sides[0], host.screen_width) ||
+      !parse(sides[1], host.screen_height)) {
+    throw CLI::ValidationError("--screen", text + " is not WIDTHxHEIGHT, each from 64 to 4096");
+  }
+}
+
+void AddTimer(CLI::App& app, const std::string& name, absl::Duration& timer,
+              const std::string& help) {
+  const auto parse = [name, &timer](const std::string& text) {
+    if (!absl::ParseDuration(text, &timer) || timer <= absl::ZeroDuration() ||
+        timer > absl::Hours(24 * 365)) {
+      throw CLI::ValidationError(name, text + " is not a duration such as 500ms, 5s or 2h5m");
+    }
+  };
+  app.add_option_function<std::string>(name, parse, help)
+      ->type_name("DURATION")
+      ->default_str(absl::FormatDuration(timer));
+}
+
+void AddDesktopFlags(CLI::App& app, Flags& flags) {
+  HostOptions& host = flags.host;
+  CLI::Option* socket =
+      app.add_option("--host-socket", flags.host_socket,
+                     "Wait here for a steadyhand-desktop-host, which then has the desktop's flags");
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    return app.add_option(name, value, help)->excludes(socket);
+  };
+  CLI::Option* display = add("--display", host.display, "Attach to this X display, such as :0");
+  add("--reset-command", host.reset_command, "Shell source that cleans the attached display")
+      ->needs(display);
+  app.add_option_function<std::string>(
+         "--screen", [&host](const std::string& text) { ParseScreen(text, host); },
+         "The size of the executor's own screen")
+      ->type_name("WxH")
+      ->default_str("1280x800")
+      ->excludes(socket);
+  add("--dir", host.dir, "Where to keep the desktop's files");
+  add("--desktop-user", host.user, "The user id of the desktop's programs (needs root)");
+  add("--share", host.share, "A folder that the desktop may see (repeatable)");
+  add("--home-template", host.home_template, "A folder to copy into each new desktop's home")
+      ->check(CLI::ExistingDirectory);
+}
+
+void AddFlags(CLI::App& app, Flags& flags) {
+  app.set_version_flag("--version", STEADYHAND_VERSION);
+  app.add_option("--listen", flags.server.address, "Where planners reach it")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  app.add_flag("--allow-insecure", flags.server.allow_insecure,
+               "Permit an address that is not loopback, although callers are not authenticated");
+  AddDesktopFlags(app, flags);
+  AddTimer(app, "--unused-lease-timeout", flags.timers.unused_timeout,
+           "When a lease that was never used ends");
+  AddTimer(app, "--renewal-timeout", flags.timers.renewal_timeout,
+           "The silence after which held keys and buttons are released");
+  AddTimer(app, "--lease-grace", flags.timers.grace, "The silence after which a lease ends");
+  AddTimer(app, "--max-lease", flags.timers.longest_life, "The longest life of a lease");
+}
+
+absl::Status Run(const Flags& flags) {
+  BlockShutdownSignals();
+  ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
+                                                         ? HostClient::Spawn(flags.host)
+                                                         : HostClient::Listen(flags.host_socket));
+  Executor executor(MakeX11Workstation(std::move(host)), flags.timers);
+  return Serve(executor, flags.server);
+}
+
+}  // namespace
+}  // namespace steadyhand::executor
+
+int main(int argc, char** argv) try {
+  CLI::App app("Lends one desktop to one Steadyhand session at a time.", "steadyhand-executor");
+  steadyhand::executor::Flags flags;
+  steadyhand::executor::AddFlags(app, flags);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  const absl::Status status = steadyhand::executor::Run(flags);
+  if (status.ok()) return 0;
+  std::cerr << "steadyhand-executor: " << status.message() << '\n';
+  return absl::IsInvalidArgument(status) ? 2 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "steadyhand-executor: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,1 @@
+steadyhand_library(workstation PUBLIC lease host_client PRIVATE computer x11)

@@ -1,0 +1,58 @@
+#include "services/executor/workstation/x11_workstation.h"
+
+#include <utility>
+
+#include "services/executor/computer/computer.h"
+#include "services/executor/x11/x11.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/actions.h"
+
+namespace steadyhand::executor {
+namespace {
+
+class X11Workstation : public Workstation {
+ public:
+  explicit X11Workstation(std::unique_ptr<HostClient> host) : host_(std::move(host)) {}
+
+  absl::Status Prepare(const std::stop_token& stop) override {
+    computer_.reset();
+    ASSIGN_OR_RETURN(const HostClient::Display display, host_->Reset(stop));
+    ASSIGN_OR_RETURN(std::unique_ptr<Desktop> desktop,
+                     ConnectToX11({.display = display.name, .cookie = display.cookie}));
+    computer_ = std::make_unique<Computer>(std::move(desktop));
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckAlive() override {
+    if (!host_->Alive()) return absl::UnavailableError("the desktop's host program has ended");
+    return computer_->CheckAlive();
+  }
+
+  v1::Size screen_size() const override { return computer_->screen_size(); }
+
+  Performed Perform(const v1::Action& action, const ViewSettings& view,
+                    const std::stop_token& stop) override {
+    if (!HostClient::Handles(action)) return computer_->Perform(action, view, stop);
+    const auto on_host = [&] {
+      absl::StatusOr<v1::ActionResult> result = host_->Perform(action, stop);
+      return result.ok() ? *std::move(result)
+                         : MakeResult(v1::OUTCOME_UNKNOWN, result.status().message());
+    };
+    if (action.has_launch()) return computer_->Launch(action.launch(), on_host, view, stop);
+    return {on_host()};
+  }
+
+  bool ReleaseHeldInput() override { return computer_->ReleaseHeldInput(); }
+
+ private:
+  std::unique_ptr<HostClient> host_;
+  std::unique_ptr<Computer> computer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workstation> MakeX11Workstation(std::unique_ptr<HostClient> host) {
+  return std::make_unique<X11Workstation>(std::move(host));
+}
+
+}  // namespace steadyhand::executor
