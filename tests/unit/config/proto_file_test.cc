@@ -109,7 +109,7 @@ TEST(ConfigTest, AnErrorGivesFileLineAndCause) {
            {"\n{\"instructions\": \"\\ud83d\"}", ":2: invalid unicode"},
            {"goals: [", ":1: "},
            {"goals:\n\t- task: a",
-            R"(:2: illegal block entry, at "\t- task: a". YAML is indented with)"},
+            R"(:2: illegal block entry, at "\u0009- task: a". YAML is indented with)"},
            {",", ":1: "},
        }) {
     EXPECT_THAT(Refusal(text), HasSubstr("spec.yaml" + message));
