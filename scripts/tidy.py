@@ -59,7 +59,9 @@ class Linter:
             return "cached", ""
         # Warnings are the compiler's business, and gcc's flags mean other things to clang.
         command = [CLANG_TIDY, "--quiet", "--extra-arg=-w", "-p", str(self.build), str(unit.file)]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", check=False
+        )
         if done.returncode != 0:
             return "FAILED", done.stdout or done.stderr
         verdict.touch()

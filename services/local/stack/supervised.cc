@@ -101,7 +101,9 @@ void Supervised::KeepRunning(const std::stop_token& stop) {
 }
 
 absl::Status Supervised::RunOnce() {
-  ASSIGN_OR_RETURN(process::Child child, process::Child::Start(options_.command));
+  absl::StatusOr<process::Child> started = process::Child::Start(options_.command);
+  if (!started.ok()) return absl::UnavailableError(started.status().message());
+  process::Child& child = *started;
   RETURN_IF_ERROR(WriteFile(options_.pid_file, absl::StrCat(child.pid(), "\n")));
   const absl::Cleanup remove_pid_file = [&] { unlink(options_.pid_file.c_str()); };
   Watch(child, wake_.read_end.get(), absl::InfiniteDuration());
