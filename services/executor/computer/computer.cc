@@ -128,12 +128,16 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
                                                    const std::stop_token& stop) {
   RETURN_IF_ERROR(CheckImageSize(view.image_size));
   if (action.has_cursor_position()) return ReportPointer();
+  if (action.has_screenshot()) {
+    RETURN_IF_ERROR(screen.UpdatePixels());
+    Performed performed = Ended(v1::OUTCOME_DONE);
+    AttachScreenshot(performed, view);
+    return performed;
+  }
   ASSIGN_OR_RETURN(const std::vector<Change> earlier, screen.Update());
-  if (action.has_screenshot() || (desktop->size() != shown_size && DependsOnSize(action))) {
+  if (desktop->size() != shown_size && DependsOnSize(action)) {
     Performed performed =
-        action.has_screenshot()
-            ? Ended(v1::OUTCOME_DONE)
-            : Refused(absl::AbortedError("the action was meant for a screen of another size"));
+        Refused(absl::AbortedError("the action was meant for a screen of another size"));
     AttachScreenshot(performed, view);
     return performed;
   }

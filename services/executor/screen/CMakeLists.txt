@@ -1,1 +1,2 @@
 steadyhand_library(screen PUBLIC desktop image session)
+target_compile_options(screen PRIVATE -O3)

@@ -18,6 +18,22 @@ absl::StatusOr<std::vector<Change>> Screen::Update() {
   return Copy(std::nullopt);
 }
 
+absl::Status Screen::UpdatePixels() {
+  RETURN_IF_ERROR(desktop_.AwaitDamage(absl::ZeroDuration(), {}).status());
+  RETURN_IF_ERROR(FollowSize().status());
+  const image::Size size = bitmap_.size;
+  ASSIGN_OR_RETURN(const image::BitmapView fresh,
+                   desktop_.Capture({0, 0, size.width, size.height}));
+  const size_t row_bytes = size.width * kPixelBytes;
+  for (int y = 0; y < size.height; ++y) {
+    uint8_t* row = &bitmap_.bytes[y * row_bytes];
+    if (std::memcmp(row, fresh.Row(y), row_bytes) == 0) continue;
+    std::memcpy(row, fresh.Row(y), row_bytes);
+    encoded_.reset();
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<Change>> Screen::AwaitDrawing(absl::Duration timeout,
                                                          const std::stop_token& stop) {
   ASSIGN_OR_RETURN(const std::optional<image::Rect> drawn, desktop_.AwaitDamage(timeout, stop));
@@ -25,14 +41,19 @@ absl::StatusOr<std::vector<Change>> Screen::AwaitDrawing(absl::Duration timeout,
   return Copy(drawn);
 }
 
-absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> drawn) {
+absl::StatusOr<bool> Screen::FollowSize() {
   RETURN_IF_ERROR(desktop_.Refresh());
   const image::Size size = desktop_.size();
-  if (size != bitmap_.size) {
-    bitmap_ = {size, std::vector<uint8_t>(kPixelBytes * size.width * size.height)};
-    encoded_.reset();
-    drawn.reset();
-  }
+  if (size == bitmap_.size) return false;
+  bitmap_ = {size, std::vector<uint8_t>(kPixelBytes * size.width * size.height)};
+  encoded_.reset();
+  return true;
+}
+
+absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> drawn) {
+  ASSIGN_OR_RETURN(const bool resized, FollowSize());
+  if (resized) drawn.reset();
+  const image::Size size = bitmap_.size;
   const image::Rect whole = {0, 0, size.width, size.height};
   const image::Rect area = Intersection(drawn.value_or(whole), whole);
   if (IsEmpty(area)) return std::vector<Change>();

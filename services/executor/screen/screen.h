@@ -34,6 +34,8 @@ class Screen {
 
   // Copies the whole screen, and returns what has changed.
   absl::StatusOr<std::vector<Change>> Update();
+  // The same for a caller that only wants the pixels, in a fraction of the time.
+  absl::Status UpdatePixels();
   // Waits until something is drawn, copies that, and returns what has changed, which may be
   // nothing.
   absl::StatusOr<std::vector<Change>> AwaitDrawing(absl::Duration timeout,
@@ -49,6 +51,8 @@ class Screen {
     wire::Blob png;
   };
 
+  // Returns whether the copy had to take a new size.
+  absl::StatusOr<bool> FollowSize();
   absl::StatusOr<std::vector<Change>> Copy(std::optional<image::Rect> drawn);
 
   Desktop& desktop_;
