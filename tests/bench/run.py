@@ -107,15 +107,18 @@ def click(place: tuple[int, int]) -> dict[str, Any]:
 
 
 def input_rows(executor: ExecutorClient, screen: TextScreen, rounds: int) -> list[Row]:
-    def timed(work: str, first: dict[str, Any], action: dict[str, Any], limit: int) -> Row:
+    def timed(work: str, first: dict[str, Any], action: dict[str, Any], limit: int = 0) -> Row:
         executor.perform(first)
         ms = median(executor.perform(action).milliseconds for _ in range(rounds))
+        if not limit:
+            return Row(work, f"{ms:.0f} ms")
         return Row(work, f"{ms:.0f} ms", target=f"under {limit} ms", met=ms < limit)
 
     key = {"press_keys": {"keys": ["m"]}}
     rows = [
         timed("Click, with settled screenshot", click(BUTTON), click(BUTTON), MOST_CLICK_MS),
-        timed("Click that changes nothing", click(INERT), click(INERT), MOST_CLICK_MS),
+        # This one takes as long as the `first_change` setting says to wait for a late reaction.
+        timed("Click that changes nothing", click(INERT), click(INERT)),
         timed("Key, with settled screenshot", click(FIELD), key, MOST_KEY_MS),
     ]
     received = screen.change()
