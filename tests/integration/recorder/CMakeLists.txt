@@ -1,0 +1,2 @@
+steadyhand_tests(recorder_tests recorder local_postgres)
+add_dependencies(recorder_tests steadyhand-recorder)
