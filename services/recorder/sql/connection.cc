@@ -187,7 +187,8 @@ absl::Status Connection::Attempt(absl::FunctionRef<void()> calls) {
     status = ToStatus(absl::StatusCode::kUnavailable, error);
   } catch (const std::exception& error) {
     lost_ = true;
-    status = ToStatus(absl::StatusCode::kInternal, error);
+    const bool open = driver_->connection.is_open();
+    status = ToStatus(open ? absl::StatusCode::kInternal : absl::StatusCode::kUnavailable, error);
   }
   return lost_ && timed_out() ? absl::UnavailableError("PostgreSQL does not answer") : status;
 }

@@ -81,7 +81,8 @@ constexpr char kAdmit[] = R"sql(
 constexpr char kRenew[] = R"sql(
   WITH standing AS (
     SELECT s.id, c.place
-    FROM unnest($1::text[], $2::text[], $3::bigint[]) WITH ORDINALITY AS c (tenant, name, epoch, place)
+    FROM unnest($1::text[], $2::text[], $3::bigint[])
+      WITH ORDINALITY AS c (tenant, name, epoch, place)
     JOIN sessions s ON s.tenant = c.tenant AND s.name = c.name AND s.epoch = c.epoch AND s.held
     ORDER BY s.id FOR NO KEY UPDATE OF s
   ), renewed AS (

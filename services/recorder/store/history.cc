@@ -19,7 +19,8 @@ constexpr char kReadSession[] = R"sql(
 constexpr char kListSessions[] = R"sql(
   WITH candidates AS (
     SELECT id, create_time, name, summary FROM sessions
-    WHERE tenant = $1 AND (create_time, name) < ($2, $3) AND (cardinality($4::text[]) = 0 OR traits @> $4)
+    WHERE tenant = $1 AND create_time < 'infinity' AND (create_time, name) < ($2, $3)
+      AND (cardinality($4::text[]) = 0 OR traits @> $4)
     ORDER BY create_time DESC, name DESC LIMIT $5::bigint + 1
   ), measured AS (
     SELECT create_time, name, summary, spec, count(*) OVER () AS found,

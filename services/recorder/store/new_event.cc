@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
+#include <google/protobuf/util/time_util.h>
 
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/status.h"
@@ -14,6 +15,7 @@ namespace steadyhand::recorder {
 namespace {
 
 using google::protobuf::FieldDescriptor;
+using google::protobuf::util::TimeUtil;
 
 bool IsFinal(v1::SessionState state) {
   return state == v1::SESSION_STATE_SUCCEEDED || state == v1::SESSION_STATE_FAILED ||
@@ -28,6 +30,10 @@ absl::Status CheckEvent(const v1::Event& event) {
   }
   RETURN_IF_ERROR(CheckSessionName(event.session()));
   if (event.sequence() < 1) return absl::InvalidArgumentError("an event's sequence starts at 1");
+  if (event.time().seconds() < TimeUtil::kTimestampMinSeconds ||
+      event.time().seconds() > TimeUtil::kTimestampMaxSeconds) {
+    return absl::InvalidArgumentError("an event's time is out of range");
+  }
   if (!event.hash().empty()) {
     return absl::InvalidArgumentError("an event's bytes must not hold its own hash");
   }

@@ -22,7 +22,8 @@ constexpr char kCountTenant[] = R"sql(
   WHERE end_time IS NULL AND state = 'QUEUED' AND tenant = $1 GROUP BY pool)sql";
 
 constexpr char kCountAll[] = R"sql(
-  SELECT pool, count(*) FROM sessions WHERE end_time IS NULL AND state = 'QUEUED' GROUP BY pool)sql";
+  SELECT pool, count(*) FROM sessions
+  WHERE end_time IS NULL AND state = 'QUEUED' GROUP BY pool)sql";
 
 constexpr char kInsert[] = R"sql(
   WITH session AS (
@@ -66,6 +67,8 @@ absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEve
   const v1::SessionSpec& spec = first.event.session_created().spec();
   const v1::QueueSettings& queue = spec.queue();
   const absl::Time created = FromProto(summary.create_time());
+  const absl::Time due =
+      queue.has_max_wait() ? created + FromProto(queue.max_wait()) : absl::InfiniteFuture();
   sql::Byteas tasks;
   for (const v1::Goal& goal : spec.goals()) tasks.emplace_back(goal.task());
   sql::Byteas label_keys;
@@ -81,7 +84,7 @@ absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEve
       /* 7 */ first.hash, first.event.min_reader_version(), -int64_t{queue.priority()},
       /* 10 */ queue.concurrency_key().empty() ? "" : DigestOf({tenant, queue.concurrency_key()}),
       /* 11 */ std::max(queue.concurrency_limit(), 1),
-      /* 12 */ queue.has_max_wait() ? created + FromProto(queue.max_wait()) : absl::InfiniteFuture(),
+      /* 12 */ due,
       /* 13 */ spec.SerializeAsString(), summary.creator(), spec.model().id(),
       /* 16 */ tasks, label_keys, label_values, std::string(first.bytes)}));
   // clang-format on

@@ -6,10 +6,10 @@ namespace steadyhand::testing {
 namespace {
 
 constexpr char kFillHistory[] = R"sql(
-  INSERT INTO sessions (tenant, name, create_time, end_time, state, pool, traits, summary, last_hash,
-                        min_reader_version, rank, concurrency_key, concurrency_limit, due_time)
-  SELECT tenant, 'sessions/' || md5(n::text), create_time - n * interval '1s', end_time, state, pool,
-    traits, summary, last_hash, 1, 0, concurrency_key, 1, now()
+  INSERT INTO sessions (tenant, name, create_time, end_time, state, pool, traits, summary,
+    last_hash, min_reader_version, rank, concurrency_key, concurrency_limit, due_time)
+  SELECT tenant, 'sessions/' || md5(n::text), create_time - n * interval '1s', end_time, state,
+    pool, traits, summary, last_hash, 1, 0, concurrency_key, 1, now()
   FROM (SELECT * FROM sessions LIMIT 1) AS model, generate_series(1, 30000) AS n;
   SELECT gin_clean_pending_list('sessions_by_trait'))sql";
 

@@ -3,8 +3,10 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/files.h"
 #include "services/lib/session/blobs.h"
 #include "tests/integration/recorder/fixture.h"
+#include "tests/support/paths.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -43,6 +45,19 @@ TEST_F(LogTest, StoresTheBytesAsReceivedAndKeepsTheSummary) {
   EXPECT_EQ(session.spec().goals(0).task(), "post");
   EXPECT_EQ(session.usage().cost_micros(), 7);
   EXPECT_EQ(session.last_sequence(), 4);
+}
+
+TEST_F(LogTest, TheManualsQueryFindsAChangedEvent) {
+  const std::string manual = Must(ReadFile(SourcePath("docs/history.md")));
+  const size_t start = manual.find("SELECT session_id");
+  const std::string query = manual.substr(start, manual.find(';', start) - start);
+  CreateAndClaim("a");
+  Append("a", {kLeased, kStep, kSucceeded});
+  const auto db = Connect();
+  EXPECT_TRUE(Must(db->Query(query)).empty());
+  Must(db->RunScript(
+      "UPDATE events SET body = body || 'x', hash = sha256(body || 'x') WHERE sequence = 2"));
+  EXPECT_EQ(Must(db->Query(query)).at(0).Int("sequence"), 3);
 }
 
 TEST_F(LogTest, RefusesEventsThatDoNotContinueTheLogAndStoresNoneOfTheirBatch) {

@@ -44,7 +44,9 @@ CREATE TABLE sessions (
 -- A step or a renewal changes no indexed column, and finds room for its new row on the same page.
 ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 
-CREATE INDEX sessions_by_age ON sessions (tenant, create_time, name);
+-- The condition always holds. It keeps this index to the queries that state it: a plan made while
+-- the table is small would otherwise walk all of a tenant's entries to find one name.
+CREATE INDEX sessions_by_age ON sessions (tenant, create_time, name) WHERE create_time < 'infinity';
 CREATE INDEX sessions_by_trait ON sessions USING gin (traits);
 -- The queue reads only through these, so its cost does not grow with the history.
 CREATE INDEX sessions_unfinished ON sessions (tenant, state) WHERE end_time IS NULL;
