@@ -44,7 +44,7 @@ class ExecutorClient:
         self._call("Renew", "RenewResponse", lease=self._lease)
 
     def perform(self, action: dict[str, Any]) -> Shot:
-        """Times one action, from building the request to holding its picture."""
+        """Times one action, from building the request to holding the parsed report."""
         previous = self._last_batch
         self._last_batch = str(int(previous or 0) + 1)
         start = time.perf_counter()
@@ -57,10 +57,10 @@ class ExecutorClient:
             actions=[action],
             image_size=self._image_size,
         )
+        milliseconds = (time.perf_counter() - start) * 1000
         if report.results[0].outcome != OUTCOME_DONE or len(report.blobs) != 1:
             raise BenchError(f"{action} gave {report.results[0]} {report.desktop_lost}")
-        png = report.blobs[0].data
-        return Shot((time.perf_counter() - start) * 1000, png)
+        return Shot(milliseconds, report.blobs[0].data)
 
     def _call(self, method: str, response: str, **fields: Any) -> Any:
         request = self._messages[f"{PACKAGE}.{method}Request"](**fields)

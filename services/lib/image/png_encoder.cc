@@ -1,133 +1,100 @@
 #include "services/lib/image/png_encoder.h"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-#include <libyuv/convert_from_argb.h>
 
-#include <cstdlib>
-#include <optional>
-#include <span>
+#include <algorithm>
+#include <atomic>
+#include <future>
 #include <string_view>
 #include <vector>
 
-#include "services/lib/image/scaler.h"
+#include "services/lib/image/band_compressor.h"
 
 namespace steadyhand::image {
 namespace {
 
-constexpr size_t kRgbBytes = 3;
-constexpr uint8_t kFilterNone = 0;
-constexpr uint8_t kFilterSub = 1;
-
-// Text repeats exactly, which a filter would hide from deflate. A photograph drifts in small
-// steps, which a filter makes cheap. This compares the two kinds of step in a sample of the row.
-bool LooksPhotographic(const uint8_t* pixels, int width) {
-  constexpr ptrdiff_t kSampleEvery = 13;
-  constexpr int kLargestDrift = 12;
-  int drifts = 0;
-  int edges = 0;
-  for (ptrdiff_t x = 1; x < width; x += kSampleEvery) {
-    const uint8_t* green = pixels + x * BitmapView::kPixelBytes + 1;
-    const int step = std::abs(green[0] - green[-BitmapView::kPixelBytes]);
-    drifts += static_cast<int>(step > 0 && step <= kLargestDrift);
-    edges += static_cast<int>(step > kLargestDrift);
-  }
-  return drifts > edges && drifts * kSampleEvery * 8 > width;
-}
-
-void SubtractLeftPixel(std::span<const uint8_t> rgb, uint8_t* __restrict filtered) {
-  for (size_t i = 0; i < kRgbBytes; ++i) filtered[i] = rgb[i];
-  for (size_t i = kRgbBytes; i < rgb.size(); ++i) filtered[i] = rgb[i] - rgb[i - kRgbBytes];
-}
+// A band fits the processor's cache. Each starts without history, so smaller ones compress worse.
+constexpr int kBandPixels = 128'000;
 
 void AppendBigEndian(uint32_t value, std::string& bytes) {
   for (int shift = 24; shift >= 0; shift -= 8) bytes.push_back(static_cast<char>(value >> shift));
 }
 
-void AppendChunk(std::string_view type, std::string_view data, std::string& png) {
-  AppendBigEndian(static_cast<uint32_t>(data.size()), png);
+void AppendChunk(std::string_view type, const std::vector<std::string_view>& parts,
+                 std::string& png) {
+  constexpr size_t kRoomForChecksumAndEnd = 24;
+  size_t length = 0;
+  for (const std::string_view part : parts) length += part.size();
+  AppendBigEndian(static_cast<uint32_t>(length), png);
   const size_t start = png.size();
-  png.append(type).append(data);
+  png.reserve(start + length + kRoomForChecksumAndEnd);
+  png.append(type);
+  for (const std::string_view part : parts) png.append(part);
   const auto* checked = reinterpret_cast<const uint8_t*>(png.data()) + start;
   AppendBigEndian(crc32_gzip_refl(0, checked, png.size() - start), png);
 }
 
-std::string MakeFile(Size size, std::string_view compressed) {
+// The Adler-32 of all the bands' bytes, from that of each.
+uint32_t JoinChecksums(const std::vector<Band>& bands) {
+  constexpr uint64_t kModulus = 65521;
+  uint64_t sum = 1;
+  uint64_t sum_of_sums = 0;
+  for (const Band& band : bands) {
+    const uint64_t head_start = sum + kModulus - 1;
+    sum_of_sums = (sum_of_sums + (band.adler32 >> 16) + band.length * head_start) % kModulus;
+    sum = (head_start + (band.adler32 & 0xFFFF)) % kModulus;
+  }
+  return static_cast<uint32_t>(sum_of_sums << 16 | sum);
+}
+
+std::string MakeFile(Size size, const std::vector<Band>& bands) {
   using std::string_view_literals::operator""sv;
-  constexpr size_t kFramingBytes = 57;
   std::string header;
   AppendBigEndian(size.width, header);
   AppendBigEndian(size.height, header);
   header.append("\x08\x02\0\0\0"sv);  // Eight bits a channel, RGB, not interlaced.
 
-  std::string png;
-  png.reserve(compressed.size() + kFramingBytes);
-  png.append("\x89PNG\r\n\x1a\n");
-  AppendChunk("IHDR", header, png);
-  AppendChunk("IDAT", compressed, png);
-  AppendChunk("IEND", "", png);
+  std::vector<std::string_view> zlib_stream = {"\x78\x01"};
+  for (const Band& band : bands) zlib_stream.emplace_back(band.deflated);
+  std::string checksum;
+  AppendBigEndian(JoinChecksums(bands), checksum);
+  zlib_stream.emplace_back(checksum);
+
+  std::string png = "\x89PNG\r\n\x1a\n";
+  AppendChunk("IHDR", {header}, png);
+  AppendChunk("IDAT", zlib_stream, png);
+  AppendChunk("IEND", {}, png);
   return png;
 }
 
 }  // namespace
 
 struct PngEncoder::Workspace {
-  void MakeScanlines(BitmapView source, Size size) {
-    const bool scaled = source.size != size;
-    if (scaled && !(scaler && scaler->Converts(source.size, size))) {
-      scaler.emplace(source.size, size);
-    }
-    rgb.resize(size.width * kRgbBytes);
-    scanlines.resize((1 + rgb.size()) * size.height);
-    for (int y = 0; y < size.height; ++y) {
-      const uint8_t* pixels = scaled ? scaler->Row(source, y) : source.Row(y);
-      uint8_t* line = &scanlines[(1 + rgb.size()) * y];
-      const bool filtered = LooksPhotographic(pixels, size.width);
-      line[0] = filtered ? kFilterSub : kFilterNone;
-      // libyuv's ARGB and RAW are BGRX and RGB in memory.
-      libyuv::ARGBToRAW(pixels, 0, filtered ? rgb.data() : line + 1, 0, size.width, 1);
-      if (filtered) SubtractLeftPixel(rgb, line + 1);
-    }
-  }
-
-  std::string_view Deflate() {
-    // Room for stored blocks, which ISA-L falls back to, so it cannot fail. Left uninitialised,
-    // the part that is never written takes no memory.
-    const size_t room = scanlines.size() + scanlines.size() / 1024 + 1024;
-    if (room > compressed_room) {
-      compressed = std::make_unique_for_overwrite<char[]>(room);
-      compressed_room = room;
-    }
-    isal_deflate_stateless_init(&stream);
-    stream.level = 1;
-    stream.level_buf = level_buffer.data();
-    stream.level_buf_size = static_cast<uint32_t>(level_buffer.size());
-    stream.gzip_flag = IGZIP_ZLIB;
-    stream.end_of_stream = 1;
-    stream.next_in = scanlines.data();
-    stream.avail_in = static_cast<uint32_t>(scanlines.size());
-    stream.next_out = reinterpret_cast<uint8_t*>(compressed.get());
-    stream.avail_out = static_cast<uint32_t>(room);
-    if (isal_deflate_stateless(&stream) != COMP_OK) std::abort();
-    return {compressed.get(), stream.total_out};
-  }
-
-  std::optional<Scaler> scaler;
-  std::vector<uint8_t> rgb;
-  // Each row after its filter's number: what a PNG file compresses.
-  std::vector<uint8_t> scanlines;
-  std::unique_ptr<char[]> compressed;
-  size_t compressed_room = 0;
-  std::vector<uint8_t> level_buffer = std::vector<uint8_t>(ISAL_DEF_LVL1_DEFAULT);
-  isal_zstream stream{};
+  BandCompressor ours;
+  BandCompressor second_threads;
+  std::vector<Band> bands;
 };
 
 PngEncoder::PngEncoder() : workspace_(std::make_unique<Workspace>()) {}
 PngEncoder::~PngEncoder() = default;
 
 std::string PngEncoder::Encode(BitmapView source, Size size) {
-  workspace_->MakeScanlines(source, size);
-  return MakeFile(size, workspace_->Deflate());
+  const int rows = std::max(kBandPixels / size.width, 1);
+  const int count = (size.height + rows - 1) / rows;
+  std::vector<Band>& bands = workspace_->bands;
+  bands.resize(count);
+  // Two threads take bands as they get to them. Which one took a band leaves no trace in it.
+  std::atomic<int> next = 0;
+  const auto take_bands = [&](BandCompressor* compressor) {
+    for (int i = next++; i < count; i = next++) {
+      compressor->Compress(source, size, i * rows, std::min((i + 1) * rows, size.height), bands[i]);
+    }
+  };
+  // The default policy still works where no thread can be had.
+  std::future<void> second_thread = std::async(take_bands, &workspace_->second_threads);
+  take_bands(&workspace_->ours);
+  second_thread.get();
+  return MakeFile(size, bands);
 }
 
 }  // namespace steadyhand::image

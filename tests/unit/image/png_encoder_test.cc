@@ -122,6 +122,26 @@ TEST_F(PngEncoderTest, KeepsEveryPixelAtAnySizeAndStride) {
   }
 }
 
+TEST_F(PngEncoderTest, KeepsLargePicturesAndGivesTheSameBytesEachTime) {
+  for (int trial = 0; trial < 6; ++trial) {
+    const Picture picture = AnyPicture({Between(900, 1100), Between(200, 500)});
+    const std::string png = encoder_.Encode(picture.view(), picture.size);
+    ASSERT_EQ(LargestDifference(Decode(png), picture), 0);
+    for (int again = 0; again < 5; ++again) {
+      ASSERT_TRUE(encoder_.Encode(picture.view(), picture.size) == png);
+      ASSERT_TRUE(PngEncoder().Encode(picture.view(), picture.size) == png);
+    }
+  }
+}
+
+TEST_F(PngEncoderTest, KeepsAScreenOfOneColour) {
+  for (const int level : {0, 77, 255}) {
+    Picture flat({1280, 800});
+    std::ranges::fill(flat.bytes, level);
+    EXPECT_EQ(LargestDifference(Decode(encoder_.Encode(flat.view(), flat.size)), flat), 0);
+  }
+}
+
 TEST_F(PngEncoderTest, KeepsAScreenThatCannotBeCompressed) {
   Picture noise({1280, 800});
   for (uint8_t& byte : noise.bytes) byte = random_();
