@@ -27,13 +27,13 @@ absl::StatusOr<UniqueFd> ClaimHome(const fs::path& home, const Options& options)
   if (options.user && !FirstClosedFolder(options.dir, *options.user).empty()) {
     return absl::PermissionDeniedError("the desktop's user cannot enter it");
   }
-  if (mkdir(home.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    return absl::ErrnoToStatus(errno, "cannot make " + home.string());
-  }
-  UniqueFd lock(open(home.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  if (!lock.valid()) return absl::ErrnoToStatus(errno, "cannot open " + home.string());
+  UniqueFd lock(open(options.dir.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock.valid()) return absl::ErrnoToStatus(errno, "cannot open " + options.dir.string());
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
     return absl::UnavailableError("another desktop is using it");
+  }
+  if (mkdir(home.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    return absl::ErrnoToStatus(errno, "cannot make " + home.string());
   }
   // A host that was killed may have left files of another user.
   RETURN_IF_ERROR(EmptyFolder(home));

@@ -73,8 +73,14 @@ absl::StatusOr<Readiness> Readiness::Connect(const std::string& display, std::st
     return absl::UnavailableError("cannot connect to the new display " + display);
   }
   readiness.screen_ = xcb_setup_roots_iterator(xcb_get_setup(x)).data;
-  xcb_change_window_attributes(x, readiness.screen_->root, XCB_CW_BACK_PIXEL, &kBackgroundColour);
-  xcb_clear_area(x, 0, readiness.screen_->root, 0, 0, 0, 0);
+  const xcb_window_t root = readiness.screen_->root;
+  xcb_change_window_attributes(x, root, XCB_CW_BACK_PIXEL, &kBackgroundColour);
+  xcb_clear_area(x, 0, root, 0, 0, 0, 0);
+  // The panel starts beside the window manager, and sleeps for a second if this is not there yet.
+  const uint32_t workspaces = 1;
+  xcb_change_property(x, XCB_PROP_MODE_REPLACE, root, Atom(x, "_NET_NUMBER_OF_DESKTOPS"),
+                      XCB_ATOM_CARDINAL, 32, 1, &workspaces);
+  xcb_flush(x);
   return readiness;
 }
 

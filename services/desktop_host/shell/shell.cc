@@ -26,6 +26,8 @@ namespace steadyhand::desktop_host {
 namespace {
 
 constexpr size_t kMaxCommandBytes = size_t{1} << 20;
+// Four times the usual, for fewer task switches under a flood.
+constexpr int kFifoBytes = 256 << 10;
 constexpr int kLongOutputsKept = 16;
 constexpr absl::string_view kRestarted =
     "The shell was restarted: its working directory and variables are reset.";
@@ -143,6 +145,7 @@ absl::StatusOr<v1::ActionResult> Shell::Execute(const std::string& command,
   // Keeps the FIFO from reporting its end while a command that closed it runs on.
   const UniqueFd writer(open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
   if (!writer.valid()) return absl::ErrnoToStatus(errno, "cannot open " + fifo.string());
+  fcntl(reader.get(), F_SETPIPE_SZ, kFifoBytes);
 
   BoundedOutput output;
   v1::ActionResult result = Follow(Script(command, fifo), reader.get(), timeout, output);
@@ -168,8 +171,8 @@ v1::ActionResult Shell::Follow(absl::string_view script, int output_fd, absl::Du
     output.Append(ReadWaiting(output_fd));
 
     std::array<char, 16> line{};
-    const ssize_t count = recv(socket_.get(), line.data(), line.size(), MSG_DONTWAIT);
-    if (int status = 0; count > 0 && absl::SimpleAtoi({line.data(), size_t(count)}, &status)) {
+    const ssize_t count = recv(socket_.get(), line.data(), line.size() - 1, MSG_DONTWAIT);
+    if (int status = 0; count > 0 && absl::SimpleAtoi(line.data(), &status)) {
       return Exited(status);
     }
     // `exec program` closes it, and goes on.
