@@ -13,6 +13,8 @@
 namespace steadyhand::executor {
 namespace {
 
+// Chromium takes two presses within one millisecond for the same press, not a double-click.
+constexpr absl::Duration kClickInterval = absl::Milliseconds(10);
 // The fewest moves in a drag. Toolkits start one only after several, and drop only after more.
 constexpr int kDragSteps = 16;
 // The moves at each end of a drag after which the application gets to react.
@@ -90,7 +92,10 @@ bool Input::ReleaseAll() {
 absl::Status Input::Do(const gesture::Click& click, const Pace& /*pace*/) {
   return WhileHolding(click.modifiers, [&] {
     if (click.point) RETURN_IF_ERROR(desktop_.Move(*click.point));
-    for (int i = 0; i < click.count; ++i) RETURN_IF_ERROR(Tap(click.button));
+    for (int i = 0; i < click.count; ++i) {
+      if (i > 0) Pause(kClickInterval, {});
+      RETURN_IF_ERROR(Tap(click.button));
+    }
     return absl::OkStatus();
   });
 }

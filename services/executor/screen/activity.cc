@@ -10,7 +10,9 @@ constexpr int kSpotSide = 64;
 constexpr size_t kMaxSpots = 64;
 constexpr absl::Duration kAmbientAge = absl::Milliseconds(500);
 constexpr int kAmbientChanges = 4;
-constexpr int kRingWidth = 4;
+constexpr int kRingWidth = 3;
+// Leaves out a ring's rounded corners too.
+constexpr int kRingHeight = 6;
 // Anything lower or narrower may be a line of text.
 constexpr int kSmallestRing = 18;
 constexpr int kTallestControl = 100;
@@ -23,8 +25,8 @@ bool FitsSpot(image::Rect bounds) {
 
 image::Rect InsideRing(image::Rect bounds) {
   if (bounds.width < kSmallestRing || bounds.height < kSmallestRing) return bounds;
-  return {bounds.x + kRingWidth, bounds.y + kRingWidth, bounds.width - 2 * kRingWidth,
-          bounds.height - 2 * kRingWidth};
+  return {bounds.x + kRingWidth, bounds.y + kRingHeight, bounds.width - 2 * kRingWidth,
+          bounds.height - 2 * kRingHeight};
 }
 
 }  // namespace

@@ -155,6 +155,7 @@ std::vector<Keystroke> Keyboard::PlanBatch(std::u32string_view text) {
 // Without the ping, Chromium can read the next key by the keymap before this one.
 absl::Status Keyboard::PublishLoans(absl::Duration timeout, const std::stop_token& stop) {
   if (!spares_.Publish()) return absl::OkStatus();
+  RETURN_IF_ERROR(windows_.AnnounceKeymap());
   return windows_.Ping(timeout, stop).status();
 }
 

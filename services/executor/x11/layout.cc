@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include <xkbcommon/xkbcommon-x11.h>
 // The header has a member named `explicit`.
@@ -48,6 +49,23 @@ keys::Keysym FirstKeysym(xkb_keymap* keymap, xkb_keycode_t key) {
     }
   }
   return XKB_KEY_NoSymbol;
+}
+
+// The keys that the layout has given a type or a modifier, which would outlast a new meaning.
+absl::StatusOr<std::set<int>> ReservedKeys(Connection& connection) {
+  std::set<int> reserved;
+  for (const uint16_t part :
+       {XCB_XKB_MAP_PART_EXPLICIT_COMPONENTS, XCB_XKB_MAP_PART_MODIFIER_MAP}) {
+    const auto request = xcb_xkb_get_map(connection.xcb(), XCB_XKB_ID_USE_CORE_KBD, part, 0, 0, 0,
+                                         0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    ASSIGN_OR_RETURN(const auto map, connection.Await(xcb_xkb_get_map_reply, request));
+    // Either part is a list of a key and its flags, a byte each.
+    const auto* pairs = static_cast<const uint8_t*>(xcb_xkb_get_map_map(map.get()));
+    const size_t count = map->totalKeyExplicit + map->totalModMapKeys;
+    const size_t bytes = 32 + size_t{4} * map->length - sizeof(*map);
+    for (size_t i = 0; i < std::min(count, bytes / 2); ++i) reserved.insert(pairs[2 * i]);
+  }
+  return reserved;
 }
 
 // Finds out what keys produce by pressing them on a model of the keyboard.
@@ -110,9 +128,10 @@ absl::StatusOr<Layout> ReadLayout(Connection& connection,
   Layout layout = {.keystrokes = std::move(simulation.found),
                    .held_modifiers = static_cast<uint8_t>(now->baseMods | now->latchedMods),
                    .locked_modifiers = now->lockedMods};
+  ASSIGN_OR_RETURN(const std::set<int> reserved, ReservedKeys(connection));
   const xcb_setup_t* setup = xcb_get_setup(connection.xcb());
   for (int key = std::max<int>(setup->min_keycode, kNoKey + 1); key <= setup->max_keycode; ++key) {
-    layout.first_keysyms[key] = FirstKeysym(keymap.get(), key);
+    if (!reserved.contains(key)) layout.first_keysyms[key] = FirstKeysym(keymap.get(), key);
   }
   return layout;
 }

@@ -17,7 +17,7 @@ using Keystroke = std::vector<xcb_keycode_t>;
 struct Layout {
   // What the active group can produce while Caps Lock is off.
   std::unordered_map<keys::Keysym, Keystroke> keystrokes;
-  // Each key's first keysym in any group, which is 0 if the key is unused.
+  // The keys that could take a new meaning, each with its first keysym: 0 if it is unused.
   std::map<xcb_keycode_t, keys::Keysym> first_keysyms;
   // Masks of X modifiers.
   uint8_t held_modifiers = 0;

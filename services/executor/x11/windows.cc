@@ -1,6 +1,8 @@
 #include "services/executor/x11/windows.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -64,6 +66,20 @@ absl::StatusOr<Windows::Focus> Windows::TopLevelOf(xcb_window_t window) {
     window = tree->parent;
   }
   return Focus{connection_.root(), false};
+}
+
+absl::Status Windows::AnnounceKeymap() {
+  ASSIGN_OR_RETURN(const Focus focus, FindFocus());
+  const xcb_setup_t* setup = xcb_get_setup(connection_.xcb());
+  const xcb_mapping_notify_event_t notice = {
+      .response_type = XCB_MAPPING_NOTIFY,
+      .request = XCB_MAPPING_KEYBOARD,
+      .first_keycode = setup->min_keycode,
+      .count = static_cast<uint8_t>(setup->max_keycode - setup->min_keycode + 1)};
+  std::array<char, 32> padded = {};
+  std::memcpy(padded.data(), &notice, sizeof(notice));
+  xcb_send_event(connection_.xcb(), 0, focus.window, XCB_EVENT_MASK_NO_EVENT, padded.data());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<PingResult> Windows::Ping(absl::Duration timeout, const std::stop_token& stop) {

@@ -24,6 +24,10 @@ class Windows {
   };
   absl::StatusOr<Focus> FindFocus();
 
+  // Tells the focused application that the keymap has changed. Chromium misses the server's own
+  // notice, and would take a shortcut on a lent key for no key at all.
+  absl::Status AnnounceKeymap();
+
   // Sends the focused window a message that queues behind its input, and waits for the answer.
   absl::StatusOr<PingResult> Ping(absl::Duration timeout, const std::stop_token& stop);
 
