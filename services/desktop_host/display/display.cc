@@ -128,8 +128,11 @@ absl::Status StartWindowManagerAndPanel(const wire::HostDisplay& display,
                                         const process::Environment& environment,
                                         Processes& processes, EventLoop& loop) {
   ASSIGN_OR_RETURN(Readiness readiness, Readiness::Connect(display.name(), display.cookie()));
+  // openbox parses the compose table again at each change of the keymap, which typing makes often.
+  process::Environment without_compose = environment;
+  without_compose["XCOMPOSEFILE"] = "/dev/null";
   ASSIGN_OR_RETURN(Starting manager,
-                   Starting::Start({{"openbox", "--sm-disable"}, environment}, processes));
+                   Starting::Start({{"openbox", "--sm-disable"}, without_compose}, processes));
   absl::StatusOr<Starting> panel =
       Starting::Start({{"tint2", "-c", folder / kPanelSettings}, environment}, processes);
   RETURN_IF_ERROR(

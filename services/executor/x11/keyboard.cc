@@ -16,8 +16,8 @@ constexpr absl::Duration kBusyTimeout = absl::Seconds(10);
 constexpr absl::Duration kBriefBusyTimeout = absl::Milliseconds(300);
 
 // A batch is what still arrives after a stop, so it is sized to take the application this long.
-constexpr absl::Duration kBatchTime = absl::Milliseconds(100);
-constexpr size_t kSmallestBatch = 4;
+constexpr absl::Duration kBatchTime = absl::Milliseconds(200);
+constexpr size_t kSmallestBatch = 16;
 constexpr size_t kFirstBatch = 32;
 constexpr size_t kLargestBatch = 128;
 
