@@ -67,7 +67,7 @@ class TextScreen:
         return Image.frombytes("RGB", shot.size, shot.raw, "raw", "BGRX")
 
     def change(self) -> dict[str, Any]:
-        """Replaces all the text, waits until it shows, and returns the input that the page has had."""
+        """Shows all new text, and returns the input that the page has had."""
         old = self._pixels()
         self._server.wanted.release()
         state = self._await_page()
