@@ -33,9 +33,9 @@ keys::Keysym PortableKeysym(char32_t character) {
   return character < 0x100 ? character : 0x01000000 | character;
 }
 
-absl::Status NoSpareKey(keys::Keysym keysym) {
-  return absl::FailedPreconditionError(absl::StrCat(
-      "the keyboard layout lacks ", keys::KeyName(keysym), " and has no unused key to put it on"));
+absl::Status NoSpareKey(absl::string_view wanted) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("the keyboard layout lacks ", wanted, " and has no unused key to put it on"));
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ absl::Status Keyboard::Press(keys::Keysym keysym) {
 
 absl::StatusOr<Keystroke> Keyboard::Borrow(keys::Keysym keysym) {
   std::optional<Keystroke> keystroke = spares_.LendAndPin(keysym);
-  if (!keystroke) return NoSpareKey(keysym);
+  if (!keystroke) return NoSpareKey(keys::KeyName(keysym));
   RETURN_IF_ERROR(PublishLoans(kBriefBusyTimeout, {}));
   RETURN_IF_ERROR(pacer_.Expect(true));
   return *std::move(keystroke);
@@ -125,7 +125,8 @@ absl::Status Keyboard::TypeInBatches(std::u32string_view text, size_t& sent,
     if (sent > 0) batch_size = NextBatchSize(batch_size, SteadyNow() - start);
 
     const std::vector<Keystroke> batch = PlanBatch(text.substr(sent, batch_size));
-    if (batch.empty()) return NoSpareKey(PortableKeysym(text[sent]));
+    // The text may be a secret, so the character is not named.
+    if (batch.empty()) return NoSpareKey("the next character");
     RETURN_IF_ERROR(PublishLoans(kBusyTimeout, stop));
     if (stop.stop_requested()) return absl::CancelledError("stopped on request");
     RETURN_IF_ERROR(pacer_.Expect(!spares_.lent().empty()));
