@@ -1,0 +1,2 @@
+steadyhand_add_folders(${CMAKE_CURRENT_SOURCE_DIR})
+steadyhand_program(steadyhand-planner planner_api planner_anthropic planner_dispatch config rpc)

@@ -1,0 +1,1 @@
+steadyhand_library(planner_anthropic PUBLIC planner_models planner_http PRIVATE planner_json OpenSSL::Crypto)

@@ -1,0 +1,193 @@
+#include "services/planner/api/front_desk.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/time/clock.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/names.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+#include "services/planner/journal/session_key.h"
+#include "services/planner/settings/spec.h"
+
+namespace steadyhand::planner {
+namespace {
+
+absl::Status CheckRequestId(const std::string& id) {
+  if (id.size() <= 128 && std::ranges::all_of(id, absl::ascii_isprint)) return absl::OkStatus();
+  return absl::InvalidArgumentError("request_id must be at most 128 printable ASCII characters");
+}
+
+absl::Status CheckReason(const std::string& reason) {
+  if (reason.size() <= 1024) return absl::OkStatus();
+  return absl::InvalidArgumentError("the reason is longer than 1024 bytes");
+}
+
+// The same for equal requests, in whatever order their labels were sent.
+std::string DigestOf(const google::protobuf::Message& request) {
+  std::string bytes = request.GetTypeName() + '\n';
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    request.SerializeToCodedStream(&stream);
+  }
+  return Sha256Hex(bytes);
+}
+
+// Everything but the request itself.
+template <typename Request>
+absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller, const Request& request) {
+  RETURN_IF_ERROR(CheckRequestId(request.request_id()));
+  wire::SubmitRequest envelope;
+  envelope.set_tenant(caller.tenant);
+  envelope.set_actor(caller.name);
+  envelope.set_request_id(request.request_id().empty() ? RandomHex(16) : request.request_id());
+  envelope.set_request_digest(DigestOf(request));
+  return envelope;
+}
+
+std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec) {
+  v1::Event event;
+  event.set_session(NewSessionName());
+  event.set_sequence(1);
+  *event.mutable_time() = ToProto(absl::Now());
+  event.set_actor(envelope.actor());
+  event.set_min_reader_version(kReaderVersion);
+  *event.mutable_session_created()->mutable_spec() = spec;
+  event.mutable_session_created()->set_request_id(envelope.request_id());
+  return event.SerializeAsString();
+}
+
+// Submits a request, unless it is invalid. One that was accepted before gets its first answer
+// even then, since the configuration may have changed in between.
+absl::StatusOr<v1::RequestAnswer> Submit(Journal& journal, const wire::SubmitRequest& envelope,
+                                         const absl::Status& validity) {
+  if (validity.ok()) return journal.Submit(envelope);
+  wire::FindAnswerRequest request;
+  request.set_tenant(envelope.tenant());
+  request.set_request_id(envelope.request_id());
+  request.set_request_digest(envelope.request_digest());
+  absl::StatusOr<v1::RequestAnswer> earlier = journal.FindAnswer(request);
+  if (ReasonOf(earlier.status()) == reasons::kRequestNotFound) return validity;
+  return earlier;
+}
+
+}  // namespace
+
+absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const {
+  RETURN_IF_ERROR(CheckLabels(selector.labels()));
+  return selector.pool().empty() ? absl::OkStatus()
+                                 : surroundings_.settings.CheckPool(selector.pool());
+}
+
+absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
+                                              const v1::CreateSessionRequest& request) {
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  const absl::StatusOr<v1::SessionSpec> spec = ResolveSpec(request.spec(), surroundings_.settings);
+  if (spec.ok()) {
+    wire::NewSession& session = *envelope.mutable_create_session();
+    session.set_first_event(FirstEvent(envelope, *spec));
+    session.set_max_queued(surroundings_.settings.LimitsOf(caller.tenant).max_queued());
+  }
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
+                   Submit(surroundings_.journal, envelope,
+                          spec.ok() ? surroundings_.provider.CheckUsable() : spec.status()));
+  return answer.create_session();
+}
+
+absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
+                                              const v1::GetSessionRequest& request) {
+  RETURN_IF_ERROR(CheckSessionName(request.name()));
+  return surroundings_.journal.ReadSession(MakeKey(caller.tenant, request.name()));
+}
+
+absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
+                                              const v1::CancelSessionRequest& request) {
+  RETURN_IF_ERROR(CheckSessionName(request.name()));
+  RETURN_IF_ERROR(CheckReason(request.reason()));
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  *envelope.mutable_cancel_session() = request;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));
+  return answer.cancel_session();
+}
+
+absl::StatusOr<v1::CancelSessionsResponse> FrontDesk::Handle(
+    const Caller& caller, const v1::CancelSessionsRequest& request) {
+  if (request.selector().pool().empty() && request.selector().labels().empty()) {
+    return absl::InvalidArgumentError("the selector must name a pool or a label");
+  }
+  RETURN_IF_ERROR(CheckReason(request.reason()));
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  *envelope.mutable_cancel_sessions() = request;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
+                   Submit(surroundings_.journal, envelope, CheckSelector(request.selector())));
+  return answer.cancel_sessions();
+}
+
+absl::StatusOr<v1::Brake> FrontDesk::Handle(const Caller& caller,
+                                            const v1::PauseQueueRequest& request) {
+  if (request.after_failures() < 0) return absl::InvalidArgumentError("after_failures is negative");
+  RETURN_IF_ERROR(CheckReason(request.reason()));
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  *envelope.mutable_pause_queue() = request;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
+                   Submit(surroundings_.journal, envelope, CheckSelector(request.selector())));
+  return answer.pause_queue();
+}
+
+absl::StatusOr<v1::Brake> FrontDesk::Handle(const Caller& caller,
+                                            const v1::ResumeQueueRequest& request) {
+  // The pool is not checked, so that a brake can outlive it and still be removed.
+  RETURN_IF_ERROR(CheckLabels(request.selector().labels()));
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  *envelope.mutable_resume_queue() = request;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));
+  return answer.resume_queue();
+}
+
+absl::StatusOr<v1::ListBrakesResponse> FrontDesk::Handle(const Caller& caller,
+                                                         const v1::ListBrakesRequest& /*request*/) {
+  return surroundings_.journal.ReadBrakes(caller.tenant);
+}
+
+absl::StatusOr<v1::ListPoolsResponse> FrontDesk::Handle(const Caller& caller,
+                                                        const v1::ListPoolsRequest& /*request*/) {
+  ASSIGN_OR_RETURN(wire::CountQueuedResponse counts,
+                   surroundings_.journal.CountQueued(caller.tenant));
+  const std::vector<Pools::Member> members = surroundings_.pools.Members();
+  v1::ListPoolsResponse response;
+  for (const wire::PoolConfig& configured : surroundings_.settings.config.pools()) {
+    v1::Pool& pool = *response.add_pools();
+    pool.set_name(configured.name());
+    pool.set_queued_sessions((*counts.mutable_queued())[pool.name()]);
+    for (const Pools::Member& member : members) {
+      if (member.pool != pool.name()) continue;
+      v1::PoolMember& executor = *pool.add_executors();
+      executor.set_address(member.link->address());
+      executor.set_state(member.status.state());
+      *executor.mutable_screen_size() = member.status.screen_size();
+      executor.set_problem(member.status.problem());
+      if (member.status.session().tenant() == caller.tenant) {
+        executor.set_session(member.status.session().name());
+      }
+    }
+  }
+  return response;
+}
+
+absl::StatusOr<v1::RequestAnswer> FrontDesk::Handle(const Caller& caller,
+                                                    const v1::LookUpRequestRequest& request) {
+  if (request.request_id().empty()) return absl::InvalidArgumentError("request_id is empty");
+  RETURN_IF_ERROR(CheckRequestId(request.request_id()));
+  wire::FindAnswerRequest find;
+  find.set_tenant(caller.tenant);
+  find.set_request_id(request.request_id());
+  return surroundings_.journal.FindAnswer(find);
+}
+
+}  // namespace steadyhand::planner

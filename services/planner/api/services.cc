@@ -1,0 +1,121 @@
+#include "services/planner/api/services.h"
+
+#include "services/lib/rpc/status.h"
+#include "services/lib/session/summary.h"
+#include "services/planner/api/front_desk.h"
+#include "services/planner/api/watching.h"
+#include "steadyhand/internal/v1/relay.grpc.pb.h"
+#include "steadyhand/v1/planner.grpc.pb.h"
+
+namespace steadyhand::planner {
+namespace {
+
+using Context = grpc::ServerContext;
+
+Caller CallerOf(const Context& /*context*/) { return {std::string(kDefaultTenant), "anonymous"}; }
+
+Audience AudienceOf(const Context& context, const std::stop_token& shutdown) {
+  return {[&context] { return context.IsCancelled(); }, shutdown};
+}
+
+class PlannerService : public v1::Planner::Service {
+ public:
+  PlannerService(const Surroundings& surroundings, std::string own_address,
+                 std::stop_token shutdown)
+      : surroundings_(surroundings),
+        own_address_(std::move(own_address)),
+        shutdown_(std::move(shutdown)),
+        front_desk_(surroundings) {}
+
+  grpc::Status CreateSession(Context* context, const v1::CreateSessionRequest* request,
+                             v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status GetSession(Context* context, const v1::GetSessionRequest* request,
+                          v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status CancelSession(Context* context, const v1::CancelSessionRequest* request,
+                             v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status CancelSessions(Context* context, const v1::CancelSessionsRequest* request,
+                              v1::CancelSessionsResponse* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status PauseQueue(Context* context, const v1::PauseQueueRequest* request,
+                          v1::Brake* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status ResumeQueue(Context* context, const v1::ResumeQueueRequest* request,
+                           v1::Brake* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status ListBrakes(Context* context, const v1::ListBrakesRequest* request,
+                          v1::ListBrakesResponse* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status ListPools(Context* context, const v1::ListPoolsRequest* request,
+                         v1::ListPoolsResponse* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status LookUpRequest(Context* context, const v1::LookUpRequestRequest* request,
+                             v1::RequestAnswer* response) override {
+    return Serve(*context, *request, response);
+  }
+
+  grpc::Status WatchSession(Context* context, const v1::WatchSessionRequest* request,
+                            grpc::ServerWriter<v1::WatchSessionResponse>* writer) override {
+    return rpc::ToGrpc(planner::WatchSession(
+        surroundings_, own_address_, CallerOf(*context), *request, AudienceOf(*context, shutdown_),
+        [writer](const v1::WatchSessionResponse& response) { writer->Write(response); }));
+  }
+  grpc::Status WaitSession(Context* context, const v1::WaitSessionRequest* request,
+                           v1::Session* response) override {
+    return rpc::Reply(planner::WaitSession(surroundings_, CallerOf(*context), *request,
+                                           AudienceOf(*context, shutdown_)),
+                      response);
+  }
+
+ private:
+  template <typename Request, typename Response>
+  grpc::Status Serve(const Context& context, const Request& request, Response* response) {
+    return rpc::Reply(front_desk_.Handle(CallerOf(context), request), response);
+  }
+
+  const Surroundings surroundings_;
+  const std::string own_address_;
+  const std::stop_token shutdown_;
+  FrontDesk front_desk_;
+};
+
+class RelayService : public wire::Relay::Service {
+ public:
+  RelayService(Newsroom& newsroom, std::stop_token shutdown)
+      : newsroom_(newsroom), shutdown_(std::move(shutdown)) {}
+
+  grpc::Status WatchLiveText(Context* context, const wire::SessionKey* session,
+                             grpc::ServerWriter<v1::LiveText>* writer) override {
+    return rpc::ToGrpc(RelayLiveText(newsroom_, *session, AudienceOf(*context, shutdown_),
+                                     [writer](const v1::LiveText& text) { writer->Write(text); }));
+  }
+
+ private:
+  Newsroom& newsroom_;
+  const std::stop_token shutdown_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewPlannerService(const Surroundings& surroundings,
+                                                 std::string own_address,
+                                                 std::stop_token shutdown) {
+  return std::make_unique<PlannerService>(surroundings, std::move(own_address),
+                                          std::move(shutdown));
+}
+
+std::unique_ptr<grpc::Service> NewRelayService(Newsroom& newsroom, std::stop_token shutdown) {
+  return std::make_unique<RelayService>(newsroom, std::move(shutdown));
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,1 @@
+steadyhand_library(planner_dispatch PUBLIC planner_journal planner_loop planner_pool planner_settings)

@@ -1,0 +1,116 @@
+#include "services/planner/dispatch/runner.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::planner {
+
+Runner::Runner(const Surroundings& surroundings, wire::ClaimedSession claimed)
+    : surroundings_(surroundings),
+      claimed_(std::move(claimed)),
+      log_(surroundings.journal, claimed_.claim(), quit_.get_token()),
+      chat_(surroundings.provider.NewChat()) {}
+
+void Runner::Run() {
+  const std::string& name = claim().session().name();
+  LogInfo("claimed a session", {{"session", name}, {"epoch", absl::StrCat(claim().epoch())}});
+  absl::Status status = Drive();
+  const std::string reason = ReasonOf(status);
+  // A mismatch means that the database went back in time. The next claim starts from what it has.
+  if (!status.ok() && !absl::IsCancelled(status) && reason != reasons::kStaleEpoch &&
+      reason != reasons::kLogMismatch) {
+    status = EndAfterFault(status);
+    // Its claim lapses, which keeps a lasting fault from becoming a busy loop.
+    if (!absl::IsCancelled(status)) return;
+  }
+  if (status.ok()) return;
+  LogInfo("gave up a session", {{"session", name}, {"cause", status.message()}});
+  wire::YieldClaimRequest request;
+  *request.mutable_claim() = claim();
+  request.set_requeue(true);
+  // If this fails, the claim lapses.
+  surroundings_.journal.YieldClaim(request).IgnoreError();
+}
+
+absl::Status Runner::Drive() {
+  RETURN_IF_ERROR(Load());
+  ASSIGN_OR_RETURN(model_.info,
+                   surroundings_.settings.models.Find(log_.state().session.spec().model().id()));
+  model_.dialect = surroundings_.provider.dialect();
+  while (!HasEnded(log_.state().session)) {
+    ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
+    RETURN_IF_ERROR(std::visit([&](const auto& step) { return Take(step, stop); },
+                               Next(log_.state(), model_, absl::Now())));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Runner::EndAfterFault(const absl::Status& fault) {
+  LogError("cannot run a session",
+           {{"session", claim().session().name()}, {"error", fault.ToString()}});
+  RETURN_IF_ERROR(Load());
+  if (HasEnded(log_.state().session)) return absl::OkStatus();
+  return Take(steps::Finish{Failed(v1::FAILURE_REASON_INTERNAL, fault.message())}, {});
+}
+
+absl::Status Runner::Load() {
+  RETURN_IF_ERROR(log_.Load());
+  if (const auto& tenure = log_.state().tenure; tenure && desktop_ == nullptr) {
+    SetDesktop(surroundings_.pools.LinkTo(tenure->desktop.executor()), claimed_.lease_token());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::stop_token> Runner::BeginStep() {
+  std::unique_lock lock(mutex_);
+  if (quit_.stop_requested()) return absl::CancelledError("the claim is handed over");
+  if (step_.stop_requested()) step_ = {};
+  std::stop_token stop = step_.get_token();
+  const bool unread = std::exchange(inbox_unread_, false);
+  lock.unlock();
+  if (unread) RETURN_IF_ERROR(log_.ConsumeInbox());
+  return stop;
+}
+
+void Runner::Quit() {
+  quit_.request_stop();
+  Interrupt();
+}
+
+void Runner::Interrupt() {
+  const std::lock_guard lock(mutex_);
+  inbox_unread_ = true;
+  step_.request_stop();
+}
+
+void Runner::RenewLease() {
+  const std::lock_guard lock(mutex_);
+  if (desktop_ != nullptr) desktop_->RenewInBackground();
+}
+
+void Runner::SetDesktop(std::shared_ptr<ExecutorLink> link, const std::string& token) {
+  wire::Lease lease;
+  lease.set_token(token);
+  lease.set_epoch(claim().epoch());
+  const std::lock_guard lock(mutex_);
+  desktop_ = std::make_unique<LeasedDesktop>(
+      std::move(link), lease,
+      FromProto(surroundings_.settings.config.timers().executor_patience()));
+  // At once, so that the executor refuses the claim before this one.
+  desktop_->RenewInBackground();
+}
+
+absl::Duration Runner::TimeLeft() const { return DeadlineOf(log_.state()) - absl::Now(); }
+
+absl::Status Runner::Take(const steps::Record& step, const std::stop_token& /*stop*/) {
+  log_.Add(step.event);
+  return absl::OkStatus();
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,178 @@
+// The runner's dealings with the desktop: this is the planner's half of "at most once".
+
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+#include "services/lib/rpc/limits.h"
+#include "services/lib/session/actions.h"
+#include "services/planner/dispatch/runner.h"
+
+namespace steadyhand::planner {
+namespace {
+
+// A stale epoch usually means that another planner has taken over, and then nothing that we add
+// is committed. If it is, our claim stands, and the executor has seen one that the record lost.
+bool ShowsDivergence(const absl::Status& status) {
+  const std::string reason = ReasonOf(status);
+  return reason == reasons::kRecordDiverged || reason == reasons::kStaleEpoch;
+}
+
+v1::SessionEnded Diverged() {
+  v1::SessionEnded ending = Failed(
+      v1::FAILURE_REASON_RECORD_DIVERGED,
+      "the desktop is ahead of the record, so the database has lost a commit. The history may "
+      "lack actions that were carried out");
+  ending.mutable_result()->set_input_sent(true);
+  return ending;
+}
+
+bool WasInterrupted(const absl::Status& status) {
+  return absl::IsCancelled(status) || absl::IsDeadlineExceeded(status);
+}
+
+}  // namespace
+
+absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& stop) {
+  RETURN_IF_ERROR(log_.Commit());
+  if (!claimed_.admitted()) {
+    // The database's clock says that the wait is over, and ours does not yet.
+    Pause(rpc::kRetryPause, stop);
+    return absl::CancelledError("the session may not start yet");
+  }
+  const v1::DesktopSettings& wanted = log_.state().session.spec().desktop();
+  wire::AcquireRequest request;
+  *request.mutable_session() = claim().session();
+  request.set_epoch(claim().epoch());
+  const absl::StatusOr<std::optional<Pools::Grant>> offer =
+      surroundings_.pools.Acquire(wanted.pool(), request, log_.state().lost_executors);
+  if (!offer.ok()) return End(Diverged());
+  const std::optional<Pools::Grant>& grant = *offer;
+  if (!grant) return absl::CancelledError("no desktop is on offer");
+
+  v1::Event event;
+  v1::DesktopLeased& leased = *event.mutable_desktop_leased();
+  leased.set_executor(grant->link->address());
+  *leased.mutable_screen_size() = grant->lease.screen_size();
+  *leased.mutable_image_size() =
+      ImageSizeFor(model_.info, leased.screen_size(), wanted.max_image_size());
+  log_.Add(std::move(event));
+  log_.AddLeaseToken(grant->lease.token());
+  RETURN_IF_ERROR(log_.Commit());
+  SetDesktop(grant->link, grant->lease.token());
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Take(const steps::Start& step, const std::stop_token& stop) {
+  // A desktop found lost before the intent is recorded leaves no action in doubt. This also turns
+  // a new lease, which would expire within seconds, into one that outlasts this planner.
+  const absl::Status confirmed = desktop_->Confirm(stop);
+  if (WasInterrupted(confirmed)) return absl::OkStatus();
+  if (!confirmed.ok()) return LoseDesktop(confirmed);
+  log_.Add(step.event);
+  return absl::OkStatus();
+}
+
+absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token& stop) {
+  RETURN_IF_ERROR(log_.Commit());
+  const std::optional<Tenure>& tenure = log_.state().tenure;
+  if (!tenure || !tenure->batch) return absl::InternalError("there is no batch");
+  wire::PerformRequest request;
+  request.set_batch_hash(tenure->batch_hash);
+  request.set_previous_batch_hash(tenure->previous_batch_hash);
+  request.mutable_actions()->Add(tenure->batch->actions.begin(), tenure->batch->actions.end());
+  *request.mutable_image_size() = tenure->desktop.image_size();
+  *request.mutable_settle() = log_.state().session.spec().desktop().settle();
+
+  absl::StatusOr<wire::BatchReport> report = desktop_->Perform(request, TimeLeft(), stop);
+  if (WasInterrupted(report.status())) return absl::OkStatus();
+  if (!report.ok()) return LoseDesktop(report.status());
+  if (report->results_size() != request.actions_size()) {
+    return LoseDesktop(absl::InternalError("the executor's report does not cover the batch"));
+  }
+  const std::string lost = report->desktop_lost();
+  const bool in_doubt = std::ranges::any_of(report->results(), [](const v1::ActionResult& result) {
+    return result.outcome() == v1::OUTCOME_UNKNOWN;
+  });
+  AddResults(*std::move(report));
+  // After input of unknown fate, the model is never just told to go on.
+  if (lost.empty() && !in_doubt) return absl::OkStatus();
+  return LoseDesktop(absl::UnavailableError(lost.empty() ? "an action's fate is unknown" : lost));
+}
+
+absl::Status Runner::Take(const steps::Finish& step, const std::stop_token& /*stop*/) {
+  const std::optional<Tenure>& tenure = log_.state().tenure;
+  if (!tenure) return End(step.ending);
+  const bool in_flight = BatchInFlight(log_.state()) != nullptr;
+  absl::StatusOr<wire::BatchReport> report = desktop_->Fence(in_flight, quit_.get_token());
+  if (absl::IsCancelled(report.status())) return report.status();
+  if (ShowsDivergence(report.status())) return End(Diverged());
+  if (!report.ok()) return End(step.ending);
+
+  if (report->batch_hash() == tenure->batch_hash) {
+    if (in_flight) AddResults(*std::move(report));
+  } else if (in_flight && report->batch_hash() == tenure->previous_batch_hash) {
+    AddResultsOfAll(v1::OUTCOME_SKIPPED, "The session ended before this reached the desktop.");
+  } else {
+    return End(Diverged());
+  }
+  return End(step.ending);
+}
+
+void Runner::AddResults(wire::BatchReport report) {
+  v1::Event event;
+  event.mutable_batch_finished()->set_started_sequence(
+      BatchInFlight(log_.state())->started_sequence);
+  event.mutable_batch_finished()->mutable_results()->Swap(report.mutable_results());
+  log_.Add(std::move(event));
+  for (wire::Blob& blob : *report.mutable_blobs()) log_.AddBlob(std::move(blob));
+}
+
+void Runner::AddResultsOfAll(v1::Outcome outcome, absl::string_view message) {
+  const Batch* batch = BatchInFlight(log_.state());
+  if (batch == nullptr) return;
+  wire::BatchReport report;
+  for (size_t i = 0; i < batch->actions.size(); ++i) {
+    *report.add_results() = MakeResult(outcome, message);
+  }
+  AddResults(std::move(report));
+}
+
+absl::Status Runner::LoseDesktop(const absl::Status& cause) {
+  if (ShowsDivergence(cause)) return End(Diverged());
+  LogWarning("lost a desktop", {{"session", claim().session().name()}, {"error", cause.message()}});
+  AddResultsOfAll(v1::OUTCOME_UNKNOWN, "The desktop was lost before it reported on this.");
+  if (log_.state().input_sent) return End(Failed(v1::FAILURE_REASON_DESKTOP_LOST, cause.message()));
+
+  v1::Event event;
+  event.mutable_desktop_lost()->set_message(ToValidUtf8(cause.message()));
+  log_.Add(std::move(event));
+  RETURN_IF_ERROR(log_.Commit());
+  std::unique_lock lock(mutex_);
+  const std::unique_ptr<LeasedDesktop> abandoned = std::move(desktop_);
+  lock.unlock();
+  // Its executor may be alive, with only the display gone.
+  abandoned->Release(claim().session()).IgnoreError();
+  chat_ = surroundings_.provider.NewChat();
+  return absl::OkStatus();
+}
+
+absl::Status Runner::End(v1::SessionEnded ending) {
+  AddResultsOfAll(v1::OUTCOME_UNKNOWN, "The session ended before the desktop reported on this.");
+  v1::SessionResult& result = *ending.mutable_result();
+  result.set_input_sent(result.input_sent() || log_.state().input_sent);
+  v1::Event event;
+  *event.mutable_session_ended() = ending;
+  log_.Add(std::move(event));
+  RETURN_IF_ERROR(log_.Commit());
+  LogInfo("a session ended", {{"session", claim().session().name()},
+                              {"state", v1::SessionState_Name(ending.state())},
+                              {"reason", v1::FailureReason_Name(result.failure_reason())}});
+  // If this fails, whichever planner next sees the lease frees it.
+  if (desktop_ != nullptr) desktop_->Release(claim().session()).IgnoreError();
+  return absl::OkStatus();
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,70 @@
+// The runner's dealings with the model.
+
+#include <absl/time/clock.h>
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/time.h"
+#include "services/planner/dispatch/runner.h"
+
+namespace steadyhand::planner {
+
+absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop) {
+  RETURN_IF_ERROR(log_.Commit());
+  const std::optional<Tenure>& tenure = log_.state().tenure;
+  if (!tenure || !tenure->conversation) return absl::InternalError("there is no conversation");
+  if (const absl::Duration delay = step.not_before - absl::Now(); delay > absl::ZeroDuration()) {
+    Pause(std::min(delay, TimeLeft()), stop);
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(surroundings_.provider.CheckUsable());
+
+  v1::LiveText live;
+  live.set_sequence(log_.state().session.last_sequence() + 1);
+  const Question question{.conversation = *tenure->conversation,
+                          .settings = step.settings,
+                          .read_blob = [&](const v1::BlobRef& ref) { return log_.ReadBlob(ref); },
+                          .on_text =
+                              [&](bool reasoning, const std::string& text) {
+                                live.set_reasoning(reasoning);
+                                live.set_text(text);
+                                surroundings_.newsroom.AnnounceText(claim().session(), live);
+                              },
+                          .timeout = TimeLeft(),
+                          .earlier_failures = tenure->setbacks.failures_in_a_row};
+  const absl::Time start = SteadyNow();
+  absl::StatusOr<Answer> answer = chat_->Ask(question, stop);
+  surroundings_.newsroom.ForgetText(claim().session());
+  RETURN_IF_ERROR(answer.status());
+  // An interrupted call is no failure of the model's, and is recorded only for what it cost.
+  const auto* failure = std::get_if<v1::ModelCallFailed>(&*answer);
+  if (failure != nullptr && stop.stop_requested() && PromptTokens(failure->usage()) == 0) {
+    return absl::OkStatus();
+  }
+  AddAnswer(*std::move(answer), question.conversation.start.conversation(), SteadyNow() - start);
+  return absl::OkStatus();
+}
+
+void Runner::AddAnswer(Answer answer, int conversation, absl::Duration duration) {
+  const auto complete = [&](auto& record) {
+    record.set_conversation(conversation);
+    record.mutable_usage()->set_cost_micros(CostMicros(model_.info, record.usage()));
+    return std::move(record);
+  };
+  v1::Event event;
+  if (auto* failure = std::get_if<v1::ModelCallFailed>(&answer)) {
+    LogWarning("a model call failed",
+               {{"session", claim().session().name()}, {"error", failure->message()}});
+    *event.mutable_model_call_failed() = complete(*failure);
+    log_.Add(std::move(event));
+    return;
+  }
+  auto& reply = std::get<Reply>(answer);
+  *reply.event.mutable_duration() = ToProto(duration);
+  event.set_actor("model");
+  *event.mutable_model_replied() = complete(reply.event);
+  log_.Add(std::move(event));
+  for (wire::Blob& blob : reply.blobs) log_.AddBlob(std::move(blob));
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,85 @@
+#include "services/planner/dispatch/session_log.h"
+
+#include <absl/time/clock.h>
+
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/status.h"
+#include "services/lib/session/summary.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::planner {
+
+SessionLog::SessionLog(Journal& journal, wire::Claim claim, std::stop_token quit)
+    : journal_(journal), claim_(std::move(claim)), quit_(std::move(quit)) {}
+
+absl::Status SessionLog::Load() {
+  state_ = {};
+  pending_.Clear();
+  stored_.clear();
+  while (true) {
+    ASSIGN_OR_RETURN(const wire::ReadLogResponse page,
+                     journal_.ReadLog(claim_.session(), state_.session.last_sequence(), quit_));
+    for (const v1::Event& event : page.events()) Apply(state_, event);
+    if (page.events().empty() || state_.session.last_sequence() >= page.last_sequence()) {
+      return absl::OkStatus();
+    }
+  }
+}
+
+void SessionLog::Add(v1::Event event) {
+  event.set_session(claim_.session().name());
+  event.set_sequence(state_.session.last_sequence() + 1);
+  *event.mutable_time() = ToProto(absl::Now());
+  event.set_previous_hash(state_.last_hash);
+  event.set_epoch(claim_.epoch());
+  if (event.actor().empty()) event.set_actor("planner");
+  event.set_step(state_.session.steps() + (event.has_model_replied() ? 1 : 0));
+  event.set_min_reader_version(kReaderVersion);
+  pending_.add_events(event.SerializeAsString());
+  event.set_hash(Sha256Hex(*pending_.events().rbegin()));
+  if (event.has_model_replied()) recent_.clear();
+  Apply(state_, event);
+}
+
+void SessionLog::AddBlob(wire::Blob blob) {
+  recent_[blob.ref().sha256()] = blob.data();
+  if (stored_.insert(blob.ref().sha256()).second) *pending_.add_blobs() = std::move(blob);
+}
+
+absl::Status SessionLog::ConsumeInbox() {
+  ASSIGN_OR_RETURN(const wire::ReadInboxResponse inbox,
+                   journal_.ReadInbox(claim_.session(), quit_));
+  for (const wire::InboxMessage& message : inbox.messages()) {
+    const auto& consumed = pending_.consumed_messages();
+    // A kind from a newer planner stays, for one that understands it.
+    if (!message.has_cancel() || std::ranges::find(consumed, message.id()) != consumed.end()) {
+      continue;
+    }
+    v1::Event event;
+    event.set_actor(message.actor());
+    *event.mutable_cancel_requested() = message.cancel();
+    Add(std::move(event));
+    pending_.add_consumed_messages(message.id());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SessionLog::Commit() {
+  if (pending_.events().empty()) return absl::OkStatus();
+  *pending_.mutable_claim() = claim_;
+  RETURN_IF_ERROR(journal_.Append(pending_, quit_));
+  // Clearing would keep the pictures' buffers.
+  pending_ = wire::AppendRequest();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> SessionLog::ReadBlob(const v1::BlobRef& ref) {
+  if (const auto blob = recent_.find(ref.sha256()); blob != recent_.end()) return blob->second;
+  wire::ReadBlobRequest request;
+  request.set_tenant(claim_.session().tenant());
+  request.set_sha256(ref.sha256());
+  ASSIGN_OR_RETURN(wire::Blob blob, journal_.ReadBlob(request, quit_));
+  return std::move(*blob.mutable_data());
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,33 @@
+#include "services/planner/http/sse.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+#include "services/lib/base/status.h"
+
+namespace steadyhand::http {
+
+absl::Status SseParser::Feed(absl::string_view bytes,
+                             absl::FunctionRef<absl::Status(absl::string_view)> on_data) {
+  for (const char byte : bytes) {
+    const bool ends_crlf = std::exchange(after_carriage_return_, byte == '\r') && byte == '\n';
+    if (ends_crlf) continue;
+    if (byte != '\r' && byte != '\n') {
+      line_ += byte;
+      continue;
+    }
+    absl::string_view line = line_;
+    if (absl::ConsumePrefix(&line, "data:")) {
+      absl::StrAppend(&data_, absl::StripPrefix(line, " "), "\n");
+    } else if (line.empty() && !data_.empty()) {
+      data_.pop_back();
+      RETURN_IF_ERROR(on_data(std::exchange(data_, "")));
+    }
+    line_.clear();
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace steadyhand::http

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+namespace steadyhand::http {
+
+// Splits a text/event-stream into events, however its bytes were cut. It holds one event at a
+// time; the caller bounds the stream.
+class SseParser {
+ public:
+  // Calls `on_data` with the data of each event that `bytes` completes, until it fails.
+  absl::Status Feed(absl::string_view bytes,
+                    absl::FunctionRef<absl::Status(absl::string_view)> on_data);
+
+ private:
+  std::string line_;
+  std::string data_;
+  bool after_carriage_return_ = false;
+};
+
+}  // namespace steadyhand::http

@@ -1,0 +1,1 @@
+steadyhand_library(planner_journal PUBLIC session PRIVATE rpc)

@@ -1,0 +1,128 @@
+#include "services/planner/journal/journal.h"
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
+#include "services/lib/rpc/client.h"
+#include "steadyhand/internal/v1/journal.grpc.pb.h"
+
+namespace steadyhand::planner {
+namespace {
+
+using Stub = wire::Journal::Stub;
+
+constexpr absl::Duration kForACaller = rpc::kBriefTimeout;
+constexpr absl::Duration kUntilStopped = absl::InfiniteDuration();
+
+// Every call is safe to repeat, so a transient error is tried again until `patience` is used up.
+template <typename Method, typename Request>
+auto Persist(Stub& stub, Method method, const Request& request, absl::Duration patience,
+             const std::stop_token& stop = {}) {
+  const absl::Time give_up = SteadyNow() + patience;
+  for (bool first = true;; first = false) {
+    auto response = rpc::Call(stub, method, request, {.stop = stop});
+    if (!IsTransient(response.status())) return response;
+    if (first && !stop.stop_requested()) {
+      LogWarning("waiting for the record", {{"error", response.status().message()}});
+    }
+    if (!Pause(rpc::kRetryPause, stop)) return decltype(response)(absl::CancelledError("stopped"));
+    if (SteadyNow() >= give_up) {
+      return decltype(response)(absl::UnavailableError("the recorder or its database is away: " +
+                                                       std::string(response.status().message())));
+    }
+  }
+}
+
+wire::ReadLogRequest LogRequest(const wire::SessionKey& session, int64_t after) {
+  wire::ReadLogRequest request;
+  *request.mutable_session() = session;
+  request.set_after_sequence(after);
+  return request;
+}
+
+}  // namespace
+
+struct Journal::Connection {
+  Stub stub;
+};
+
+Journal::Journal(const std::string& address)
+    : connection_(new Connection{Stub(rpc::Dial(address))}) {}
+
+Journal::~Journal() = default;
+
+absl::StatusOr<v1::RequestAnswer> Journal::Submit(const wire::SubmitRequest& request) {
+  return Persist(connection_->stub, &Stub::Submit, request, kForACaller);
+}
+
+absl::StatusOr<v1::RequestAnswer> Journal::FindAnswer(const wire::FindAnswerRequest& request) {
+  return Persist(connection_->stub, &Stub::FindAnswer, request, kForACaller);
+}
+
+absl::StatusOr<v1::Session> Journal::ReadSession(const wire::SessionKey& session) {
+  return Persist(connection_->stub, &Stub::ReadSession, session, kForACaller);
+}
+
+absl::StatusOr<v1::ListBrakesResponse> Journal::ReadBrakes(const std::string& tenant) {
+  wire::ReadBrakesRequest request;
+  request.set_tenant(tenant);
+  return Persist(connection_->stub, &Stub::ReadBrakes, request, kForACaller);
+}
+
+absl::StatusOr<wire::CountQueuedResponse> Journal::CountQueued(const std::string& tenant) {
+  wire::CountQueuedRequest request;
+  request.set_tenant(tenant);
+  return Persist(connection_->stub, &Stub::CountQueued, request, kForACaller);
+}
+
+absl::StatusOr<wire::ReadLogResponse> Journal::ReadLog(const wire::SessionKey& session,
+                                                       int64_t after) {
+  return Persist(connection_->stub, &Stub::ReadLog, LogRequest(session, after), kForACaller);
+}
+
+absl::StatusOr<wire::ReadLogResponse> Journal::ReadLog(const wire::SessionKey& session,
+                                                       int64_t after, const std::stop_token& stop) {
+  return Persist(connection_->stub, &Stub::ReadLog, LogRequest(session, after), kUntilStopped,
+                 stop);
+}
+
+absl::StatusOr<wire::Blob> Journal::ReadBlob(const wire::ReadBlobRequest& request,
+                                             const std::stop_token& stop) {
+  return Persist(connection_->stub, &Stub::ReadBlob, request, kUntilStopped, stop);
+}
+
+absl::StatusOr<wire::ReadInboxResponse> Journal::ReadInbox(const wire::SessionKey& session,
+                                                           const std::stop_token& stop) {
+  return Persist(connection_->stub, &Stub::ReadInbox, session, kUntilStopped, stop);
+}
+
+absl::Status Journal::Append(const wire::AppendRequest& request, const std::stop_token& stop) {
+  return Persist(connection_->stub, &Stub::Append, request, kUntilStopped, stop).status();
+}
+
+absl::StatusOr<wire::ClaimSessionsResponse> Journal::ClaimSessions(
+    const wire::ClaimSessionsRequest& request) {
+  return rpc::Call(connection_->stub, &Stub::ClaimSessions, request,
+                   {.timeout = rpc::kBriefTimeout});
+}
+
+absl::StatusOr<wire::RenewClaimsResponse> Journal::RenewClaims(
+    const wire::RenewClaimsRequest& request, absl::Duration timeout) {
+  return rpc::Call(connection_->stub, &Stub::RenewClaims, request, {.timeout = timeout});
+}
+
+absl::Status Journal::YieldClaim(const wire::YieldClaimRequest& request) {
+  return rpc::Call(connection_->stub, &Stub::YieldClaim, request, {.timeout = rpc::kBriefTimeout})
+      .status();
+}
+
+void Journal::WatchNotices(absl::FunctionRef<void(const wire::Notice&)> on_notice,
+                           const std::stop_token& stop) {
+  do {
+    rpc::Stream(connection_->stub, &Stub::WatchNotices, wire::WatchNoticesRequest(), on_notice,
+                {.timeout = absl::InfiniteDuration(), .stop = stop})
+        .IgnoreError();
+  } while (Pause(rpc::kRetryPause, stop));
+}
+
+}  // namespace steadyhand::planner

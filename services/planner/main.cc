@@ -1,0 +1,133 @@
+#include <cstdlib>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include "services/lib/base/log.h"
+#include "services/lib/base/status.h"
+#include "services/lib/config/proto_file.h"
+#include "services/lib/rpc/server.h"
+#include "services/lib/session/time.h"
+#include "services/planner/anthropic/provider.h"
+#include "services/planner/api/services.h"
+#include "services/planner/dispatch/dispatcher.h"
+#include "services/planner/pool/resolve.h"
+
+namespace steadyhand::planner {
+namespace {
+
+struct Flags {
+  std::string listen = "127.0.0.1:7410";
+  std::string relay_listen = "127.0.0.1:0";
+  std::string relay_address;
+  std::string journal;
+  std::string config;
+  std::vector<std::string> pools;
+  bool allow_insecure = false;
+};
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
+}
+
+absl::StatusOr<Settings> LoadSettings(const Flags& flags) {
+  wire::PlannerConfig config;
+  if (!flags.config.empty()) RETURN_IF_ERROR(config::ReadProtoFile(flags.config, config));
+  // Pools from flags go first, so that the first of them is the default.
+  google::protobuf::RepeatedPtrField<wire::PoolConfig> pools;
+  for (const std::string& flag : flags.pools) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(flag, absl::MaxSplits('=', 1));
+    wire::PoolConfig& pool = *pools.Add();
+    pool.set_name(parts.first);
+    for (const absl::string_view address : absl::StrSplit(parts.second, ',')) {
+      pool.add_executors(std::string(address));
+    }
+  }
+  pools.MergeFrom(config.pools());
+  config.mutable_pools()->Swap(&pools);
+  return Settings::From(std::move(config));
+}
+
+std::unique_ptr<Provider> NewModelProvider(const wire::PlannerTimers& timers) {
+  anthropic::Options options{.api_key = Variable("ANTHROPIC_API_KEY"),
+                             .idle_timeout = FromProto(timers.model_idle()),
+                             .first_backoff = FromProto(timers.model_backoff())};
+  if (const std::string url = Variable("ANTHROPIC_BASE_URL"); !url.empty()) options.base_url = url;
+  return anthropic::NewProvider(std::move(options));
+}
+
+absl::Status Serve(const Flags& flags) {
+  ASSIGN_OR_RETURN(const Settings settings, LoadSettings(flags));
+  const std::unique_ptr<Provider> provider = NewModelProvider(settings.config.timers());
+  if (const absl::Status usable = provider->CheckUsable(); !usable.ok()) {
+    LogWarning("no session can be created", {{"error", usable.message()}});
+  }
+  Doorbell work;
+  Journal journal(flags.journal);
+  Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); });
+  Newsroom newsroom;
+  const Surroundings surroundings{settings, journal, pools, *provider, newsroom};
+  const std::stop_source shutdown;
+
+  const auto relay = NewRelayService(newsroom, shutdown.get_token());
+  ASSIGN_OR_RETURN(
+      const auto relay_server,
+      rpc::Server::Start({flags.relay_listen, false, flags.allow_insecure}, {relay.get()}));
+  const std::string relay_host = flags.relay_listen.substr(0, flags.relay_listen.rfind(':'));
+  const std::string address = flags.relay_address.empty()
+                                  ? absl::StrCat(relay_host, ":", relay_server->port())
+                                  : flags.relay_address;
+  const auto service = NewPlannerService(surroundings, address, shutdown.get_token());
+  ASSIGN_OR_RETURN(const auto server,
+                   rpc::Server::Start({flags.listen, true, flags.allow_insecure}, {service.get()}));
+  server->SetServing(false);
+  LogInfo("listening", {{"port", absl::StrCat(server->port())}, {"relay", address}});
+
+  const Dispatcher dispatcher(surroundings, address, work);
+  bool signalled = false;
+  while (!signalled && !dispatcher.ready())
+    signalled = AwaitShutdownSignal(absl::Milliseconds(10)) != 0;
+  if (!signalled) {
+    server->SetServing(true);
+    AwaitShutdownSignal();
+  }
+  LogInfo("handing sessions over");
+  server->SetServing(false);
+  shutdown.request_stop();
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace steadyhand::planner
+
+int main(int argc, char** argv) try {
+  steadyhand::BlockShutdownSignals();
+  steadyhand::planner::Flags flags;
+  CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");
+  app.footer("The model API is given by ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.");
+  app.set_version_flag("--version", STEADYHAND_VERSION);
+  app.add_option("--listen", flags.listen, "HOST:PORT of the Planner API")->capture_default_str();
+  app.add_option("--relay-listen", flags.relay_listen, "HOST:PORT for other planners")
+      ->capture_default_str();
+  app.add_option("--relay-address", flags.relay_address, "Where they reach it, if that differs");
+  app.add_option("--journal", flags.journal, "HOST:PORT of the recorders' Journal")->required();
+  app.add_option("--pool", flags.pools, "NAME=HOST:PORT,... of executors; may be repeated");
+  app.add_option("--config", flags.config, "A YAML or JSON file of models, pools and limits");
+  app.add_flag("--allow-insecure", flags.allow_insecure,
+               "Listen beyond loopback without authentication");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  const absl::Status status = steadyhand::planner::Serve(flags);
+  if (status.ok()) return 0;
+  steadyhand::LogError("cannot start", {{"error", status.message()}});
+  return 2;
+} catch (const std::exception& error) {
+  steadyhand::LogError("crashed", {{"error", error.what()}});
+  return 1;
+}

@@ -1,0 +1,1 @@
+steadyhand_library(planner_pool PUBLIC session PRIVATE rpc)

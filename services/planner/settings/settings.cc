@@ -1,0 +1,95 @@
+#include "services/planner/settings/settings.h"
+
+#include <set>
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+#include "services/planner/settings/resolver.h"
+#include "services/planner/toolsets/toolset.h"
+
+namespace steadyhand::planner {
+namespace {
+
+constexpr int kMostSessions = 10'000'000;
+
+void ResolveTenant(Resolver& resolver, wire::TenantLimits& limits, int running, int queued) {
+  limits.set_max_running(
+      resolver.Count("max_running", limits.max_running(), running, kMostSessions));
+  limits.set_max_queued(resolver.Count("max_queued", limits.max_queued(), queued, kMostSessions));
+}
+
+void ResolveTimers(Resolver& resolver, wire::PlannerTimers& timers) {
+  const absl::Duration most = absl::Hours(1);
+  resolver.Span("timers.claim", *timers.mutable_claim(), absl::Seconds(5), most);
+  resolver.Span("timers.executor_patience", *timers.mutable_executor_patience(), absl::Minutes(1),
+                most);
+  resolver.Span("timers.pool_refresh", *timers.mutable_pool_refresh(), absl::Seconds(2), most);
+  resolver.Span("timers.model_idle", *timers.mutable_model_idle(), absl::Minutes(5), most);
+  resolver.Span("timers.model_backoff", *timers.mutable_model_backoff(), absl::Milliseconds(500),
+                most);
+}
+
+void CheckPools(Resolver& resolver, const wire::PlannerConfig& config) {
+  resolver.Require(!config.pools().empty(), "there is no pool: give one with --pool or `pools`");
+  std::set<std::string> names = {""};
+  for (const wire::PoolConfig& pool : config.pools()) {
+    resolver.Require(names.insert(pool.name()).second,
+                     absl::StrCat("the pool name ", Quote(pool.name()), " is empty or repeated"));
+    for (const std::string& address : pool.executors()) {
+      const size_t colon = address.rfind(':');
+      int port = 0;
+      resolver.Require(colon != std::string::npos && colon > 0 &&
+                           absl::SimpleAtoi(address.substr(colon + 1), &port) && port > 0 &&
+                           port <= UINT16_MAX,
+                       absl::StrCat("the executor ", Quote(address), " is not HOST:PORT"));
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
+  Resolver resolver;
+  if (config.default_model().empty()) config.set_default_model("claude-sonnet-5-6");
+  config.set_max_sessions(resolver.Count("max_sessions", config.max_sessions(), 256, 10'000));
+  resolver.Span("max_session_duration", *config.mutable_max_session_duration(), absl::Hours(2),
+                absl::Hours(24 * 30));
+  wire::TenantLimits& usual = *config.mutable_default_tenant();
+  ResolveTenant(resolver, usual, 1000, 10'000);
+  for (auto& [name, limits] : *config.mutable_tenants()) {
+    ResolveTenant(resolver, limits, usual.max_running(), usual.max_queued());
+  }
+  ResolveTimers(resolver, *config.mutable_timers());
+  CheckPools(resolver, config);
+  RETURN_IF_ERROR(resolver.status());
+
+  ASSIGN_OR_RETURN(ModelTable models, ModelTable::Load(config.models()));
+  RETURN_IF_ERROR(Annotate(models.Find(config.default_model()).status(), "default_model"));
+  for (const wire::ModelInfo& added : config.models()) {
+    ASSIGN_OR_RETURN(const wire::ModelInfo model, models.Find(added.id()));
+    RETURN_IF_ERROR(
+        Annotate(CheckComputerTool(model.computer_tool(), {}), "model " + Quote(model.id())));
+  }
+  return Settings{std::move(config), std::move(models)};
+}
+
+const wire::TenantLimits& Settings::LimitsOf(const std::string& tenant) const {
+  const auto limits = config.tenants().find(tenant);
+  return limits == config.tenants().end() ? config.default_tenant() : limits->second;
+}
+
+absl::Status Settings::CheckPool(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const wire::PoolConfig& pool : config.pools()) {
+    if (pool.name() == name) return absl::OkStatus();
+    names.push_back(pool.name());
+  }
+  return absl::InvalidArgumentError(absl::StrCat("there is no pool ", Quote(Abbreviate(name, 80)),
+                                                 ". The pools are: ", absl::StrJoin(names, ", ")));
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "services/planner/models/model_table.h"
+
+namespace steadyhand::planner {
+
+// The operator's configuration, checked and with every default filled in.
+struct Settings {
+  static absl::StatusOr<Settings> From(wire::PlannerConfig config);
+
+  const wire::TenantLimits& LimitsOf(const std::string& tenant) const;
+  // INVALID_ARGUMENT, listing the pools, for an unknown one.
+  absl::Status CheckPool(const std::string& name) const;
+
+  wire::PlannerConfig config;
+  ModelTable models;
+};
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,1 @@
+steadyhand_library(planner_toolsets PUBLIC session PRIVATE planner_json keys)

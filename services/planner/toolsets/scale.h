@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace steadyhand::planner {
+
+// Converts along one axis between the picture that the model saw and the native screen.
+struct Axis {
+  int picture;
+  int screen;
+
+  // For a pixel, or for the edge just past the last one.
+  int ToScreen(int position) const { return Scale(position, screen, picture); }
+  int ToPicture(int position) const {
+    return std::min(Scale(position, picture, screen), picture - 1);
+  }
+
+ private:
+  static int Scale(int64_t position, int64_t to, int64_t from) {
+    return static_cast<int>((2 * position * to + from) / (2 * from));
+  }
+};
+
+}  // namespace steadyhand::planner

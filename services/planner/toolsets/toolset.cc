@@ -1,0 +1,33 @@
+#include "services/planner/toolsets/toolset.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/text.h"
+
+namespace steadyhand::planner {
+
+v1::Part TextPart(std::string text) {
+  v1::Part part;
+  part.set_text(std::move(text));
+  return part;
+}
+
+v1::Part ImagePart(const v1::Frame& frame) {
+  v1::Part part;
+  *part.mutable_image() = frame;
+  return part;
+}
+
+v1::Part OutputPart(const v1::ActionResult& result) {
+  std::string text = ToValidUtf8(result.output());
+  const auto add_line = [&](absl::string_view line) {
+    absl::StrAppend(&text, text.empty() || text.back() == '\n' ? "" : "\n", line);
+  };
+  if (result.exit_status() != 0) add_line(absl::StrCat("Exit status ", result.exit_status(), "."));
+  if (!result.message().empty()) add_line(result.message());
+  if (absl::StripAsciiWhitespace(text).empty()) text = "Done, with no output.";
+  return TextPart(std::move(text));
+}
+
+}  // namespace steadyhand::planner
