@@ -1,11 +1,13 @@
 #include "services/planner/anthropic/provider.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 
+#include "services/lib/base/files.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -23,6 +25,7 @@ namespace {
 // 128,000 tokens streamed one to an event take about 17 MB.
 constexpr size_t kMaxResponseBytes = size_t{32} << 20;
 constexpr size_t kMaxMessageBytes = 2000;
+constexpr size_t kMaxKeyBytes = 8192;
 // The API's own limit on a call.
 constexpr absl::Duration kLongestCall = absl::Hours(1);
 constexpr absl::Duration kLongestUnstreamedSilence = absl::Minutes(10);
@@ -57,12 +60,26 @@ v1::ModelCallFailed Classify(const http::ResponseHead& head, absl::string_view b
   return Failure(fault, absl::StrCat("the model API answered ", head.status, ", ", message));
 }
 
+absl::StatusOr<std::string> KeyFor(const wire::ModelInfo& model, const Options& options) {
+  if (!model.base_url().empty()) return model.api_key();
+  absl::StatusOr<std::string> key = options.api_key;
+  if (!options.api_key_file.empty()) key = ReadFile(options.api_key_file, kMaxKeyBytes);
+  if (key.ok()) absl::StripAsciiWhitespace(&*key);
+  if (key.ok() && !key->empty()) return key;
+  return WithReason(absl::FailedPreconditionError(absl::StrCat(
+                        "the planner has no model API key: ",
+                        key.ok() ? "set ANTHROPIC_API_KEY where it runs" : key.status().message())),
+                    reasons::kModelKeyMissing);
+}
+
 class MessagesChat : public Chat {
  public:
   MessagesChat(const Options& options, http::Client& client) : options_(options), client_(client) {}
 
   absl::StatusOr<Answer> Ask(const Question& question, const std::stop_token& stop) override {
-    http::Request request = RequestFor(question);
+    const absl::StatusOr<std::string> key = KeyFor(question.model, options_);
+    if (!key.ok()) return Failure(v1::MODEL_FAULT_REJECTED, key.status().message());
+    http::Request request = RequestFor(question, *key);
     ASSIGN_OR_RETURN(request.body, encoder_.Encode(question));
     http::ResponseHead head;
     ReplyDecoder decoder(question.on_text);
@@ -80,14 +97,16 @@ class MessagesChat : public Chat {
   }
 
  private:
-  http::Request RequestFor(const Question& question) const {
-    http::Request request{
-        .url = absl::StrCat(absl::StripSuffix(options_.base_url, "/"), "/v1/messages"),
-        .headers = {"content-type: application/json", "anthropic-version: 2026-10-21",
-                    "x-api-key: " + options_.api_key},
-        .timeout = std::min(question.timeout, kLongestCall),
-        .idle_timeout = question.settings.disable_streaming() ? kLongestUnstreamedSilence
-                                                              : options_.idle_timeout};
+  http::Request RequestFor(const Question& question, const std::string& key) const {
+    const std::string& base_url =
+        question.model.base_url().empty() ? options_.base_url : question.model.base_url();
+    http::Request request{.url = absl::StrCat(absl::StripSuffix(base_url, "/"), "/v1/messages"),
+                          .headers = {"content-type: application/json",
+                                      "anthropic-version: 2026-10-21", "x-api-key: " + key},
+                          .timeout = std::min(question.timeout, kLongestCall),
+                          .idle_timeout = question.settings.disable_streaming()
+                                              ? kLongestUnstreamedSilence
+                                              : options_.idle_timeout};
     const auto& betas = question.conversation.start.betas();
     if (!betas.empty()) request.headers.push_back("anthropic-beta: " + absl::StrJoin(betas, ","));
     return request;
@@ -134,11 +153,8 @@ class MessagesProvider : public Provider {
 
   std::string dialect() const override { return "anthropic"; }
 
-  absl::Status CheckUsable() const override {
-    if (!options_.api_key.empty()) return absl::OkStatus();
-    return WithReason(absl::FailedPreconditionError(
-                          "the planner has no model API key: set ANTHROPIC_API_KEY where it runs"),
-                      reasons::kModelKeyMissing);
+  absl::Status CheckUsable(const wire::ModelInfo& model) const override {
+    return KeyFor(model, options_).status();
   }
 
   std::unique_ptr<Chat> NewChat() override {

@@ -17,7 +17,6 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
     Pause(std::min(delay, TimeLeft()), stop);
     return absl::OkStatus();
   }
-  RETURN_IF_ERROR(surroundings_.provider.CheckUsable());
 
   v1::LiveText live;
   live.set_sequence(log_.state().session.last_sequence() + 1);

@@ -15,6 +15,7 @@
 namespace steadyhand::planner {
 
 struct Question {
+  const wire::ModelInfo& model;
   const Conversation& conversation;
   v1::ModelSettings settings;
   // Returns the bytes of a picture or a reply that the conversation names.
@@ -50,7 +51,7 @@ class Provider {
   // The name of its wire format.
   virtual std::string dialect() const = 0;
   // FAILED_PRECONDITION if no call could succeed, as without a key.
-  virtual absl::Status CheckUsable() const = 0;
+  virtual absl::Status CheckUsable(const wire::ModelInfo& model) const = 0;
   virtual std::unique_ptr<Chat> NewChat() = 0;
 };
 
