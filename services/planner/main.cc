@@ -53,6 +53,7 @@ absl::StatusOr<Settings> LoadSettings(const Flags& flags) {
 
 std::unique_ptr<Provider> NewModelProvider(const wire::PlannerTimers& timers) {
   anthropic::Options options{.api_key = Variable("ANTHROPIC_API_KEY"),
+                             .api_key_file = Variable("ANTHROPIC_API_KEY_FILE"),
                              .idle_timeout = FromProto(timers.model_idle()),
                              .first_backoff = FromProto(timers.model_backoff())};
   if (const std::string url = Variable("ANTHROPIC_BASE_URL"); !url.empty()) options.base_url = url;
@@ -62,9 +63,6 @@ std::unique_ptr<Provider> NewModelProvider(const wire::PlannerTimers& timers) {
 absl::Status Serve(const Flags& flags) {
   ASSIGN_OR_RETURN(const Settings settings, LoadSettings(flags));
   const std::unique_ptr<Provider> provider = NewModelProvider(settings.config.timers());
-  if (const absl::Status usable = provider->CheckUsable(); !usable.ok()) {
-    LogWarning("no session can be created", {{"error", usable.message()}});
-  }
   Doorbell work;
   Journal journal(flags.journal);
   Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); });
@@ -107,7 +105,9 @@ int main(int argc, char** argv) try {
   steadyhand::BlockShutdownSignals();
   steadyhand::planner::Flags flags;
   CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");
-  app.footer("The model API is given by ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.");
+  app.footer(
+      "The model API is given by ANTHROPIC_API_KEY (or ANTHROPIC_API_KEY_FILE) and "
+      "ANTHROPIC_BASE_URL.");
   app.set_version_flag("--version", STEADYHAND_VERSION);
   app.add_option("--listen", flags.listen, "HOST:PORT of the Planner API")->capture_default_str();
   app.add_option("--relay-listen", flags.relay_listen, "HOST:PORT for other planners")

@@ -89,14 +89,17 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::CreateSessionRequest& request) {
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
   const absl::StatusOr<v1::SessionSpec> spec = ResolveSpec(request.spec(), surroundings_.settings);
+  absl::Status validity = spec.status();
   if (spec.ok()) {
+    ASSIGN_OR_RETURN(const wire::ModelInfo model,
+                     surroundings_.settings.models.Find(spec->model().id()));
+    validity = surroundings_.provider.CheckUsable(model);
     wire::NewSession& session = *envelope.mutable_create_session();
     session.set_first_event(FirstEvent(envelope, *spec));
     session.set_max_queued(surroundings_.settings.LimitsOf(caller.tenant).max_queued());
   }
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
-                   Submit(surroundings_.journal, envelope,
-                          spec.ok() ? surroundings_.provider.CheckUsable() : spec.status()));
+                   Submit(surroundings_.journal, envelope, validity));
   return answer.create_session();
 }
 

@@ -20,7 +20,8 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
 
   v1::LiveText live;
   live.set_sequence(log_.state().session.last_sequence() + 1);
-  const Question question{.conversation = *tenure->conversation,
+  const Question question{.model = model_.info,
+                          .conversation = *tenure->conversation,
                           .settings = step.settings,
                           .read_blob = [&](const v1::BlobRef& ref) { return log_.ReadBlob(ref); },
                           .on_text =
