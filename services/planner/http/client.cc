@@ -90,6 +90,11 @@ void Configure(Transfer& transfer, curl_slist* headers) {
     curl_easy_setopt(easy, CURLOPT_POST, CurlLong{1});
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, body_bytes);
   }
+  if (!transfer.request.ca_file.empty()) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, transfer.request.ca_file.c_str());
+    curl_easy_setopt(easy, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  if (!transfer.request.use_proxy) curl_easy_setopt(easy, CURLOPT_PROXY, "");
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "steadyhand");
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, CurlLong{1});

@@ -23,6 +23,10 @@ struct Request {
   absl::Duration timeout = absl::Minutes(10);
   // The longest time in which no byte moves either way.
   absl::Duration idle_timeout = absl::Minutes(10);
+  // The only authorities to trust. Empty: the system's.
+  std::string ca_file;
+  // Whether the environment's proxy variables apply.
+  bool use_proxy = true;
 };
 
 struct ResponseHead {

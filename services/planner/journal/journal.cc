@@ -116,6 +116,12 @@ absl::Status Journal::YieldClaim(const wire::YieldClaimRequest& request) {
       .status();
 }
 
+absl::StatusOr<wire::CountQueuedResponse> Journal::CountQueued(
+    const wire::CountQueuedRequest& request, const std::stop_token& stop) {
+  return rpc::Call(connection_->stub, &Stub::CountQueued, request,
+                   {.timeout = rpc::kBriefTimeout, .stop = stop});
+}
+
 void Journal::WatchNotices(absl::FunctionRef<void(const wire::Notice&)> on_notice,
                            const std::stop_token& stop) {
   do {

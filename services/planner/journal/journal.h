@@ -43,6 +43,8 @@ class Journal {
   absl::StatusOr<wire::RenewClaimsResponse> RenewClaims(const wire::RenewClaimsRequest& request,
                                                         absl::Duration timeout);
   absl::Status YieldClaim(const wire::YieldClaimRequest& request);
+  absl::StatusOr<wire::CountQueuedResponse> CountQueued(const wire::CountQueuedRequest& request,
+                                                        const std::stop_token& stop);
 
   // Passes on notices until `stop`, reconnecting as it must.
   void WatchNotices(absl::FunctionRef<void(const wire::Notice&)> on_notice,
