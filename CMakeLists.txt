@@ -3,6 +3,7 @@ project(steadyhand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(STEADYHAND_TESTS "Build the tests and benchmarks" ON)
 option(STEADYHAND_WERROR "Treat warnings in the product's source as errors" OFF)
+option(STEADYHAND_UNITY "Compile each folder as one unit. Turn off for an editor's index." ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)

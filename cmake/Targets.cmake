@@ -13,7 +13,8 @@ endfunction()
 
 function(_steadyhand_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           -Wno-subobject-linkage)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   if(folder MATCHES "^tests")
     target_compile_options(${target} PRIVATE -O0)
@@ -22,10 +23,28 @@ function(_steadyhand_configure target)
   endif()
 endfunction()
 
+# Sets `sources` to what is compiled for this folder's .cc files, main.cc apart.
+#
+# Most of a file's time goes on the headers of gRPC, protobuf and GoogleTest, so a folder is compiled
+# as one unit. CMake's own UNITY_BUILD writes absolute paths, which would keep checkouts from
+# sharing ccache's results. A folder opts out with `set(STEADYHAND_UNITY OFF)`.
+function(_steadyhand_sources name)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cc)
+  list(FILTER files EXCLUDE REGEX "/main\\.cc$")
+  if(STEADYHAND_UNITY)
+    list(TRANSFORM files REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" includes ${files})
+    set(files ${CMAKE_CURRENT_BINARY_DIR}/${name}.unity.cc)
+    file(CONFIGURE OUTPUT ${files} CONTENT "${includes}")
+  else()
+    list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
+  endif()
+  set(sources ${files} PARENT_SCOPE)
+endfunction()
+
 # steadyhand_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 function(steadyhand_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  _steadyhand_sources(${name})
   add_library(${name} STATIC ${sources})
   _steadyhand_configure(${name})
   target_link_libraries(${name} ${ARGN})
@@ -45,7 +64,7 @@ endfunction()
 
 # steadyhand_tests(NAME libraries...): one executable of all the folder's tests.
 function(steadyhand_tests name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  _steadyhand_sources(${name})
   add_executable(${name} ${sources})
   _steadyhand_configure(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)

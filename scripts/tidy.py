@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CLANG_TIDY = "clang-tidy-19"
+UNITY_SUFFIX = ".unity.cc"
 UNUSED_VERDICT_SECONDS = 30 * 24 * 3600
 # The preprocessor's note that it enters one of the project's files.
 OWN_FILE = re.compile(rb'^# \d+ "' + re.escape(bytes(ROOT)) + rb'/([^"]*[^"/])"', re.MULTILINE)
@@ -31,6 +32,12 @@ class Unit:
     file: Path
     directory: str
     command: str
+
+    def sources(self) -> set[Path]:
+        """The file itself, or those that it joins."""
+        if not self.file.name.endswith(UNITY_SUFFIX):
+            return {self.file}
+        return {ROOT / name for name in re.findall(r'"(.+)"', self.file.read_text())}
 
     def preprocess(self) -> bytes:
         words = shlex.split(self.command)
@@ -86,7 +93,8 @@ def read_units(build: Path, wanted: set[Path]) -> list[Unit]:
     return [
         unit
         for unit in units
-        if not unit.file.is_relative_to(build) and (any_header or unit.file in wanted)
+        if (unit.file.name.endswith(UNITY_SUFFIX) or not unit.file.is_relative_to(build))
+        and (any_header or not wanted.isdisjoint(unit.sources()))
     ]
 
 
@@ -106,7 +114,8 @@ def main() -> int:
 
     wanted = {path.resolve() for path in arguments.files}
     units = read_units(arguments.build.resolve(), wanted)
-    unbuilt = {path for path in wanted if path.suffix == ".cc"} - {unit.file for unit in units}
+    built = {source for unit in units for source in unit.sources()}
+    unbuilt = {path for path in wanted if path.suffix == ".cc"} - built
     for path in sorted(unbuilt):
         print(f"{path}: no target builds this file")
     arguments.cache.mkdir(parents=True, exist_ok=True)

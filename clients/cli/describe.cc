@@ -11,12 +11,12 @@
 namespace steadyhand::cli {
 namespace {
 
-constexpr size_t kLongestText = 100;
+constexpr size_t kLongestExcerpt = 100;
 constexpr size_t kLongestLine = 300;
 
 using Keys = google::protobuf::RepeatedPtrField<std::string>;
 
-std::string Excerpt(absl::string_view text) { return Quote(Abbreviate(text, kLongestText)); }
+std::string Excerpt(absl::string_view text) { return Quote(Abbreviate(text, kLongestExcerpt)); }
 
 std::string At(const v1::Target& target) {
   if (!target.has_point()) return "";
@@ -107,7 +107,7 @@ std::string Words(const v1::Action& action) {
     case v1::Action::kCursorPosition:
       return "find the pointer";
     case v1::Action::kLaunch:
-      return "launch " + Abbreviate(absl::StrJoin(action.launch().command(), " "), kLongestText);
+      return "launch " + Abbreviate(absl::StrJoin(action.launch().command(), " "), kLongestExcerpt);
     case v1::Action::kShell:
       return Words(action.shell());
     case v1::Action::kViewFile:

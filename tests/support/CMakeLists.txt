@@ -1,3 +1,5 @@
+# Only paths.cc knows where the checkout is, so that checkouts share the other files' objects.
+set(STEADYHAND_UNITY OFF)
 steadyhand_library(test_support PUBLIC base GTest::gtest GTest::gmock)
 # In a file of its own, so that only that file's command line depends on the checkout's place.
 set_source_files_properties(paths.cc PROPERTIES COMPILE_DEFINITIONS

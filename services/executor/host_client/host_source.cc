@@ -23,7 +23,7 @@ namespace {
 constexpr int kChannelFd = 3;
 constexpr absl::Duration kExitGrace = absl::Seconds(30);
 constexpr absl::Duration kConnectTimeout = absl::Seconds(60);
-constexpr absl::Duration kStopCheckInterval = absl::Milliseconds(50);
+constexpr absl::Duration kAcceptInterval = absl::Milliseconds(50);
 
 std::vector<std::string> Arguments(const HostOptions& options) {
   std::vector<std::string> arguments = {
@@ -107,7 +107,7 @@ class Listener : public HostSource {
     const absl::Time deadline = SteadyNow() + kConnectTimeout;
     while (SteadyNow() < deadline) {
       if (stop.stop_requested()) return absl::CancelledError("the reset was stopped");
-      if (!process::AwaitReadable(listener_.get(), kStopCheckInterval)) continue;
+      if (!process::AwaitReadable(listener_.get(), kAcceptInterval)) continue;
       UniqueFd connection(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
       if (!connection.valid()) return absl::ErrnoToStatus(errno, "cannot accept a desktop host");
       // So that no program of the desktop can queue up to be the next host.

@@ -6,11 +6,7 @@
 #include "services/lib/session/blobs.h"
 
 namespace steadyhand::executor {
-namespace {
-
-constexpr size_t kPixelBytes = image::BitmapView::kPixelBytes;
-
-}  // namespace
+namespace {}  // namespace
 
 absl::StatusOr<std::vector<Change>> Screen::Update() {
   // What was drawn so far is about to be copied, and should wake nobody.
@@ -24,7 +20,7 @@ absl::Status Screen::UpdatePixels() {
   const image::Size size = bitmap_.size;
   ASSIGN_OR_RETURN(const image::BitmapView fresh,
                    desktop_.Capture({0, 0, size.width, size.height}));
-  const size_t row_bytes = size.width * kPixelBytes;
+  const size_t row_bytes = size.width * image::BitmapView::kPixelBytes;
   for (int y = 0; y < size.height; ++y) {
     uint8_t* row = &bitmap_.bytes[y * row_bytes];
     if (std::memcmp(row, fresh.Row(y), row_bytes) == 0) continue;
@@ -45,7 +41,7 @@ absl::StatusOr<bool> Screen::FollowSize() {
   RETURN_IF_ERROR(desktop_.Refresh());
   const image::Size size = desktop_.size();
   if (size == bitmap_.size) return false;
-  bitmap_ = {size, std::vector<uint8_t>(kPixelBytes * size.width * size.height)};
+  bitmap_ = {size, std::vector<uint8_t>(image::BitmapView::kPixelBytes * size.width * size.height)};
   encoded_.reset();
   return true;
 }
@@ -67,7 +63,8 @@ absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> draw
     bounds.y += area.y;
     for (int y = 0; y < bounds.height; ++y) {
       const size_t first = static_cast<size_t>(bounds.y + y) * size.width + bounds.x;
-      std::memcpy(&bitmap_.bytes[first * kPixelBytes], source.Row(y), bounds.width * kPixelBytes);
+      std::memcpy(&bitmap_.bytes[first * image::BitmapView::kPixelBytes], source.Row(y),
+                  bounds.width * kPixelBytes);
     }
     encoded_.reset();
   }

@@ -8,7 +8,7 @@ namespace steadyhand::stand_in {
 namespace {
 
 // An alias can hold itself, or multiply a document.
-constexpr int kMaxDepth = 100;
+constexpr int kMaxYamlDepth = 100;
 constexpr size_t kMaxJsonBytes = size_t{64} << 20;
 
 std::string ScalarToJson(const YAML::Node& node) {
@@ -18,7 +18,7 @@ std::string ScalarToJson(const YAML::Node& node) {
 }
 
 void AppendJson(const YAML::Node& node, int depth, std::string& out) {
-  if (depth > kMaxDepth || out.size() > kMaxJsonBytes) {
+  if (depth > kMaxYamlDepth || out.size() > kMaxJsonBytes) {
     throw YAML::Exception(node.Mark(), "the document is too large or too deep");
   }
   if (node.IsMap()) {
