@@ -52,7 +52,7 @@ class ExecutorService final : public wire::Executor::Service {
 
   grpc::Status Release(grpc::ServerContext*, const wire::ReleaseRequest* request,
                        wire::ReleaseResponse*) override {
-    executor_.Release(request->session());
+    executor_.Release(request->session(), request->token());
     return grpc::Status::OK;
   }
 

@@ -8,7 +8,6 @@
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/limits.h"
-#include "services/lib/session/time.h"
 
 namespace steadyhand::executor {
 
@@ -46,7 +45,6 @@ absl::StatusOr<wire::AcquireResponse> Executor::Acquire(const wire::AcquireReque
   wire::AcquireResponse response;
   response.set_token(lease_->token());
   *response.mutable_screen_size() = screen_size_;
-  *response.mutable_longest_life() = ToProto(lease_->remaining_life());
   return response;
 }
 
@@ -81,9 +79,10 @@ absl::StatusOr<wire::BatchReport> Executor::Fence(const wire::Lease& lease,
   return batch ? batch->report.value() : wire::BatchReport();
 }
 
-void Executor::Release(const wire::SessionKey& session) {
+void Executor::Release(const wire::SessionKey& session, absl::string_view token) {
   const absl::MutexLock lock(&mutex_);
-  if (lease_ && lease_->BelongsTo(session)) EndLease("it was released");
+  if (!lease_ || !lease_->BelongsTo(session)) return;
+  if (token.empty() || token == lease_->token()) EndLease("it was released");
 }
 
 absl::Status Executor::WatchStatus(absl::FunctionRef<void(const wire::ExecutorStatus&)> send,

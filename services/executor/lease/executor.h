@@ -38,7 +38,7 @@ class Executor {
   absl::StatusOr<wire::BatchReport> Perform(const wire::PerformRequest& request,
                                             CallerGone caller_gone);
   absl::StatusOr<wire::BatchReport> Fence(const wire::Lease& lease, CallerGone caller_gone);
-  void Release(const wire::SessionKey& session);
+  void Release(const wire::SessionKey& session, absl::string_view token = "");
 
   // Calls `send` at once and after each change, until the caller goes or the executor has drained.
   // A slow watcher may miss a status, but always gets the latest.

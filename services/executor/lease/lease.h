@@ -43,7 +43,6 @@ class Lease {
   bool BelongsTo(const wire::SessionKey& session) const;
   const std::string& token() const { return token_; }
   bool used() const { return used_; }
-  absl::Duration remaining_life() const { return timers_.longest_life - age_; }
   // Null before the first.
   const std::shared_ptr<Batch>& last_batch() const { return last_batch_; }
 

@@ -104,9 +104,10 @@ absl::StatusOr<wire::BatchReport> ExecutorLink::Fence(const wire::Lease& lease,
                    {.stop = stop});
 }
 
-absl::Status ExecutorLink::Release(const wire::SessionKey& session) {
+absl::Status ExecutorLink::Release(const wire::SessionKey& session, const std::string& token) {
   wire::ReleaseRequest request;
   *request.mutable_session() = session;
+  request.set_token(token);
   return rpc::Call(connection_->stub, &Stub::Release, request, {.timeout = rpc::kBriefTimeout})
       .status();
 }

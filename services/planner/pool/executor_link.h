@@ -29,7 +29,7 @@ class ExecutorLink {
   absl::StatusOr<wire::BatchReport> Perform(const wire::PerformRequest& request,
                                             absl::Duration timeout, const std::stop_token& stop);
   absl::StatusOr<wire::BatchReport> Fence(const wire::Lease& lease, const std::stop_token& stop);
-  absl::Status Release(const wire::SessionKey& session);
+  absl::Status Release(const wire::SessionKey& session, const std::string& token = "");
 
   // Call these two from one thread at a time.
   // Starts a status watch unless one runs. `on_status` is called on one of gRPC's threads, and

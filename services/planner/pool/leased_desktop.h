@@ -28,7 +28,9 @@ class LeasedDesktop {
   absl::StatusOr<wire::BatchReport> Fence(bool patiently, const std::stop_token& stop);
 
   void RenewInBackground() const { link_->RenewInBackground(lease_); }
-  absl::Status Release(const wire::SessionKey& session) { return link_->Release(session); }
+  absl::Status Release(const wire::SessionKey& session) {
+    return link_->Release(session, lease_.token());
+  }
 
  private:
   absl::Status Persist(absl::FunctionRef<absl::Status()> call, absl::Duration patience,
