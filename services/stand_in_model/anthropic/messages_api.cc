@@ -115,9 +115,8 @@ Transcript TranscriptOf(const Request& request) {
     transcript.first_user_text = TextOf(request, first->begin, first->end);
     transcript.last_user_text = TextOf(request, last->begin, last->end);
   }
-  for (size_t i = start; i < request.first_message_end; ++i) {
-    if (request.blocks[i].type == "image" && !transcript.identity.empty()) break;
-    transcript.identity += request.blocks[i].text;
+  for (size_t i = start; i < request.first_message_end && transcript.identity.empty(); ++i) {
+    transcript.identity = request.blocks[i].text;
   }
   for (const Block& block : request.blocks) {
     // A screenshot may follow the result's own image.

@@ -18,7 +18,7 @@ struct Transcript {
   std::string first_user_text;
   // With the text of its tool results.
   std::string last_user_text;
-  // The start of the first user text, which stays the same when a client adds to that message.
+  // The first block of text, which stays the same when a client adds to or prunes that message.
   std::string identity;
   int64_t replies = 0;
   // The newest image of the whole screen, in base64. Empty if there is none.

@@ -1,0 +1,87 @@
+// Reading what a model API sends: streams, JSON and advice to retry.
+
+#include <random>
+
+#include "services/planner/http/retry.h"
+#include "services/planner/http/sse.h"
+#include "services/planner/json/json.h"
+#include "tests/support/checks.h"
+
+namespace steadyhand::planner {
+namespace {
+
+using ::testing::ElementsAre;
+using testing::IsError;
+using testing::Must;
+
+TEST(SseTest, GivesTheSameEventsHoweverTheBytesAreCut) {
+  const std::string stream =
+      ": comment\r\nevent: one\r\ndata: é🙂\r\n\r\n"
+      "data:two\rdata:  lines\r\r"
+      "event: no data\n\n"
+      "data: last\n\n"
+      "data: unfinished\n";
+  std::mt19937 random(1);
+  for (int round = 0; round < 500; ++round) {
+    http::SseParser parser;
+    std::vector<std::string> events;
+    for (size_t at = 0, size = 0; at < stream.size(); at += size) {
+      size = random() % 9;
+      Must(parser.Feed(stream.substr(at, size), [&](absl::string_view data) {
+        events.emplace_back(data);
+        return absl::OkStatus();
+      }));
+    }
+    ASSERT_THAT(events, ElementsAre("é🙂", "two\n lines", "last")) << "round " << round;
+  }
+}
+
+TEST(JsonTest, MendsOnlyWhatIsBroken) {
+  EXPECT_EQ(MendJson(R"("\ud83d\ude42 \\ud83d")"), R"("\ud83d\ude42 \\ud83d")");
+  EXPECT_EQ(MendJson(R"("\ud83d\ud83d\ude42\ude42")"), R"("\ufffd\ud83d\ude42\ufffd")");
+  EXPECT_EQ(MendJson("\"caf\351\\"), "\"caf\uFFFD\\");
+}
+
+TEST(JsonTest, AnyStringOfEscapesAndBytesParsesOnceMended) {
+  const std::vector<std::string> pieces = {"\\ud83d",  "\\ude42",  "\\u0000", "\\\\", "ud83d",
+                                           "\xf0\x9f", "\x99\x82", "\xff",    "é"};
+  std::mt19937 random(2);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text;
+    for (size_t count = random() % 8; count > 0; --count) text += pieces[random() % pieces.size()];
+    ASSERT_TRUE(ParseObject(MendJson(R"({"a":")" + text + R"("})")).ok()) << text;
+  }
+}
+
+TEST(JsonTest, RefusesWhatIsNoObjectOrTooDeep) {
+  constexpr auto kInvalid = absl::StatusCode::kInvalidArgument;
+  EXPECT_THAT(ParseObject("[]"), IsError(kInvalid, "not a well-formed JSON object"));
+  EXPECT_THAT(ParseObject(std::string("{}\0x", 4)), IsError(kInvalid, "not a well-formed"));
+  EXPECT_THAT(ParseObject(R"({"a":)" + std::string(1'000'000, '[')),
+              IsError(kInvalid, "nested too deeply"));
+}
+
+TEST(RetryTest, FollowsAPlausibleRequestedDelay) {
+  const absl::Time now =
+      absl::FromCivil(absl::CivilSecond(2026, 1, 2, 3, 4, 5), absl::UTCTimeZone());
+  const auto delay = [&](std::map<std::string, std::string> headers) {
+    return http::RequestedDelay({.status = 429, .headers = std::move(headers)}, now);
+  };
+  EXPECT_EQ(delay({{"retry-after-ms", "250"}, {"retry-after", "9"}}), absl::Milliseconds(250));
+  EXPECT_EQ(delay({{"retry-after", "1.5"}}), absl::Milliseconds(1500));
+  EXPECT_EQ(delay({{"retry-after", "Fri, 02 Jan 2026 03:04:35 GMT"}}), absl::Seconds(30));
+  for (const char* value : {"", "0", "-3", "nan", "inf", "soon", "Thu, 01 Jan 2026 00:00:00 GMT"}) {
+    EXPECT_EQ(delay({{"retry-after", value}}), std::nullopt) << value;
+  }
+}
+
+TEST(RetryTest, BackoffDoublesUpToALimitWithJitterDownwards) {
+  for (const auto& [failures, seconds] : {std::pair{0, 0.5}, {1, 1}, {4, 8}, {1000, 8}}) {
+    const double pause = absl::ToDoubleSeconds(http::Backoff(absl::Milliseconds(500), failures));
+    EXPECT_GE(pause, 0.75 * seconds);
+    EXPECT_LE(pause, seconds);
+  }
+}
+
+}  // namespace
+}  // namespace steadyhand::planner
