@@ -9,5 +9,9 @@ lint:
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_REQUEST_STANDARD_NAME
     - RPC_RESPONSE_STANDARD_NAME
+  # Google names this package.
+  ignore_only:
+    PACKAGE_DIRECTORY_MATCH: [proto/steadyhand/internal/google_rpc]
+    PACKAGE_VERSION_SUFFIX: [proto/steadyhand/internal/google_rpc]
 breaking:
   use: [FILE]

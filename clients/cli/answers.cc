@@ -92,6 +92,10 @@ std::string Format(const v1::RequestAnswer& answer) {
       return "It set a brake:\n" + Format(answer.pause_queue());
     case v1::RequestAnswer::kResumeQueue:
       return "It released a brake:\n" + Format(answer.resume_queue());
+    case v1::RequestAnswer::kCreateKey:
+      return "It made " + Cell(answer.create_key().name()) + "\n";
+    case v1::RequestAnswer::kRevokeKey:
+      return "It revoked " + Cell(answer.revoke_key().name()) + "\n";
     case v1::RequestAnswer::KIND_NOT_SET:
       break;
   }

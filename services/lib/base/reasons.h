@@ -8,10 +8,17 @@ namespace steadyhand::reasons {
 // Seen by callers.
 inline constexpr absl::string_view kBlobNotFound = "BLOB_NOT_FOUND";
 inline constexpr absl::string_view kBrakeNotFound = "BRAKE_NOT_FOUND";
+inline constexpr absl::string_view kKeyExpired = "KEY_EXPIRED";
+inline constexpr absl::string_view kKeyInvalid = "KEY_INVALID";
+inline constexpr absl::string_view kKeyMissing = "KEY_MISSING";
+inline constexpr absl::string_view kKeyNotFound = "KEY_NOT_FOUND";
+inline constexpr absl::string_view kKeyRevoked = "KEY_REVOKED";
 inline constexpr absl::string_view kModelKeyMissing = "MODEL_KEY_MISSING";
+inline constexpr absl::string_view kOtherTenant = "OTHER_TENANT";
 inline constexpr absl::string_view kQueueFull = "QUEUE_FULL";
 inline constexpr absl::string_view kRequestIdReused = "REQUEST_ID_REUSED";
 inline constexpr absl::string_view kRequestNotFound = "REQUEST_NOT_FOUND";
+inline constexpr absl::string_view kRoleMissing = "ROLE_MISSING";
 inline constexpr absl::string_view kSessionNotFound = "SESSION_NOT_FOUND";
 
 // Between services.

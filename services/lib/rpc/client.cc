@@ -4,10 +4,45 @@
 #include <absl/time/clock.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
+#include <grpcpp/support/client_interceptor.h>
 
 namespace steadyhand::rpc {
+namespace {
 
-std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
+namespace experimental = grpc::experimental;
+
+// gRPC's own call credentials refuse a plaintext channel, even on loopback.
+class KeySender final : public experimental::Interceptor {
+ public:
+  explicit KeySender(std::string header) : header_(std::move(header)) {}
+
+  void Intercept(experimental::InterceptorBatchMethods* batch) override {
+    if (batch->QueryInterceptionHookPoint(
+            experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA)) {
+      batch->GetSendInitialMetadata()->emplace("authorization", header_);
+    }
+    batch->Proceed();
+  }
+
+ private:
+  const std::string header_;
+};
+
+class KeySenderFactory final : public experimental::ClientInterceptorFactoryInterface {
+ public:
+  explicit KeySenderFactory(const std::string& key) : header_("Bearer " + key) {}
+
+  experimental::Interceptor* CreateClientInterceptor(experimental::ClientRpcInfo*) override {
+    return new KeySender(header_);
+  }
+
+ private:
+  const std::string header_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credentials& credentials) {
   grpc::ChannelArguments arguments;
   const auto set = [&](const char* name, absl::Duration value) {
     arguments.SetInt(name, static_cast<int>(absl::ToInt64Milliseconds(value)));
@@ -28,7 +63,13 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetLoadBalancingPolicyName("round_robin");
   const std::string scheme = absl::StrContains(address, ',') ? "ipv4:" : "dns:///";
-  return grpc::CreateCustomChannel(scheme + address, grpc::InsecureChannelCredentials(), arguments);
+  std::vector<std::unique_ptr<experimental::ClientInterceptorFactoryInterface>> interceptors;
+  if (!credentials.api_key.empty()) {
+    interceptors.push_back(std::make_unique<KeySenderFactory>(credentials.api_key));
+  }
+  return experimental::CreateCustomChannelWithInterceptors(
+      scheme + address, credentials.tls ? credentials.tls : grpc::InsecureChannelCredentials(),
+      arguments, std::move(interceptors));
 }
 
 CallContext::CallContext(const CallOptions& options) : on_stop_(options.stop, Cancel{this}) {

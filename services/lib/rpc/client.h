@@ -10,6 +10,7 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/support/sync_stream.h>
 
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/rpc/status.h"
 
@@ -17,7 +18,8 @@ namespace steadyhand::rpc {
 
 // `address` is HOST:PORT, or several IPV4:PORT joined by commas. Calls are spread over all the
 // addresses that answer. Nothing connects until the first call.
-std::shared_ptr<grpc::Channel> Dial(const std::string& address);
+std::shared_ptr<grpc::Channel> Dial(const std::string& address,
+                                    const Credentials& credentials = {});
 
 struct CallOptions {
   absl::Duration timeout = kCallTimeout;

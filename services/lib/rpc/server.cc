@@ -4,15 +4,45 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "services/lib/base/status.h"
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
 
 namespace steadyhand::rpc {
 namespace {
+
+// Linking the reflection library adds it to every server.
+class NoPlugins final : public grpc::ServerBuilderOption {
+ public:
+  void UpdateArguments(grpc::ChannelArguments*) override {}
+  void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
+    plugins->clear();
+  }
+};
+
+absl::Status CheckExposure(const Server::Options& options) {
+  if (IsLoopback(options.address) || options.allow_insecure) return absl::OkStatus();
+  const bool authenticates = options.is_public ? options.checks_keys : !options.tls_dir.empty();
+  if (authenticates && !options.tls_dir.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("refusing to listen on ", options.address,
+                   authenticates ? " without TLS: pass --public-tls-dir"
+                                 : " without authentication: pass --tls-dir",
+                   ", use a loopback address, or pass --allow-insecure"));
+}
+
+absl::Status CannotListen(const std::string& address) {
+  return absl::UnavailableError(absl::StrCat("cannot listen on ", address,
+                                             ": it is in use, or is no address of this machine"));
+}
+
+}  // namespace
 
 bool IsLoopback(absl::string_view address) {
   const absl::string_view host = address.substr(0, address.rfind(':'));
@@ -21,15 +51,14 @@ bool IsLoopback(absl::string_view address) {
           host.find_first_not_of("0123456789.") == absl::string_view::npos);
 }
 
-}  // namespace
+Server::Server() = default;
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                                                       const std::vector<grpc::Service*>& services) {
-  if (!IsLoopback(options.address) && !options.allow_insecure) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("refusing to listen on ", options.address,
-                     " without authentication: use a loopback address, or pass --allow-insecure"));
-  }
+  RETURN_IF_ERROR(CheckExposure(options));
+  ASSIGN_OR_RETURN(const auto credentials, options.is_public
+                                               ? PublicPortCredentials(options.tls_dir)
+                                               : InternalPortCredentials(options.tls_dir));
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -48,21 +77,38 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
   for (grpc::Service* service : services) builder.RegisterService(service);
 
   std::unique_ptr<Server> server(new Server);
-  builder.AddListeningPort(options.address, grpc::InsecureServerCredentials(), &server->port_);
+  builder.AddListeningPort(options.address, credentials, &server->port_);
   server->server_ = builder.BuildAndStart();
-  if (server->server_ == nullptr) {
-    return absl::UnavailableError(absl::StrCat("cannot listen on ", options.address,
-                                               ": it is in use, or is no address of this machine"));
-  }
+  if (server->server_ == nullptr) return CannotListen(options.address);
+  if (!options.health_address.empty()) RETURN_IF_ERROR(server->StartProbes(options.health_address));
   return server;
+}
+
+absl::Status Server::StartProbes(const std::string& address) {
+  constexpr int kMaxProbeBytes = 1024;
+  grpc::ServerBuilder builder;
+  builder.SetOption(std::make_unique<NoPlugins>());
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(kMaxProbeBytes);
+  // gRPC builds no server without a service. This one answers UNIMPLEMENTED.
+  no_service_ = std::make_unique<grpc::CallbackGenericService>();
+  builder.RegisterCallbackGenericService(no_service_.get());
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials());
+  probes_ = builder.BuildAndStart();
+  if (probes_ == nullptr) return CannotListen(address);
+  probes_->GetHealthCheckService()->SetServingStatus("", false);
+  probes_->GetHealthCheckService()->SetServingStatus("liveness", true);
+  return absl::OkStatus();
 }
 
 Server::~Server() {
   if (server_ != nullptr) server_->Shutdown(absl::ToChronoTime(absl::Now() + kShutdownGrace));
+  if (probes_ != nullptr) probes_->Shutdown(absl::ToChronoTime(absl::Now()));
 }
 
 void Server::SetServing(bool serving) {
   server_->GetHealthCheckService()->SetServingStatus(serving);
+  if (probes_ != nullptr) probes_->GetHealthCheckService()->SetServingStatus("", serving);
 }
 
 }  // namespace steadyhand::rpc

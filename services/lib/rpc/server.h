@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -7,11 +8,15 @@
 #include <absl/status/statusor.h>
 
 namespace grpc {
+class CallbackGenericService;
 class Server;
 class Service;
 }  // namespace grpc
 
 namespace steadyhand::rpc {
+
+// Whether only this machine can reach HOST:PORT.
+bool IsLoopback(absl::string_view address);
 
 // One listening port, with health and reflection.
 class Server {
@@ -21,8 +26,16 @@ class Server {
     std::string address;
     // Whether callers use it, as opposed to our own services.
     bool is_public = false;
-    // Permits an address that is not loopback although callers are not authenticated.
+    // Permits an address that is not loopback without TLS, or without authentication.
     bool allow_insecure = false;
+    // Holds tls.crt and tls.key, which are read again when they change. Empty: plaintext. A port
+    // that is not public also needs ca.crt there, and admits only planners.
+    std::filesystem::path tls_dir;
+    // Whether the services of this public port ask for an API key.
+    bool checks_keys = false;
+    // HOST:PORT for probes, with nothing but health, in plaintext. There the service "" follows
+    // `SetServing`, and "liveness" serves while this object lives. Empty: none.
+    std::string health_address;
   };
 
   // The services outlive the server.
@@ -36,9 +49,13 @@ class Server {
   void SetServing(bool serving);
 
  private:
-  Server() = default;
+  Server();
+
+  absl::Status StartProbes(const std::string& address);
 
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::CallbackGenericService> no_service_;
+  std::unique_ptr<grpc::Server> probes_;
   int port_ = 0;
 };
 

@@ -21,6 +21,7 @@ void Apply(v1::Session& session, const v1::Event& event) {
       *session.mutable_spec() = event.session_created().spec();
       session.set_state(v1::SESSION_STATE_QUEUED);
       session.set_creator(event.actor());
+      session.set_traceparent(event.session_created().traceparent());
       *session.mutable_create_time() = event.time();
       break;
     case v1::Event::kDesktopLeased:
