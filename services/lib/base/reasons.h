@@ -8,6 +8,7 @@ namespace steadyhand::reasons {
 // Seen by callers.
 inline constexpr absl::string_view kBlobNotFound = "BLOB_NOT_FOUND";
 inline constexpr absl::string_view kBrakeNotFound = "BRAKE_NOT_FOUND";
+inline constexpr absl::string_view kBusinessKeyTaken = "BUSINESS_KEY_TAKEN";
 inline constexpr absl::string_view kKeyExpired = "KEY_EXPIRED";
 inline constexpr absl::string_view kKeyInvalid = "KEY_INVALID";
 inline constexpr absl::string_view kKeyMissing = "KEY_MISSING";
@@ -19,7 +20,9 @@ inline constexpr absl::string_view kQueueFull = "QUEUE_FULL";
 inline constexpr absl::string_view kRequestIdReused = "REQUEST_ID_REUSED";
 inline constexpr absl::string_view kRequestNotFound = "REQUEST_NOT_FOUND";
 inline constexpr absl::string_view kRoleMissing = "ROLE_MISSING";
+inline constexpr absl::string_view kSessionEnded = "SESSION_ENDED";
 inline constexpr absl::string_view kSessionNotFound = "SESSION_NOT_FOUND";
+inline constexpr absl::string_view kWaitClosed = "WAIT_CLOSED";
 
 // Between services.
 inline constexpr absl::string_view kDesktopLost = "DESKTOP_LOST";

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "services/lib/keys/keys.h"
+#include "steadyhand/v1/policy.pb.h"
+
+// What a model may do. Pure, so that the planner and the executor come to the same verdict.
+namespace steadyhand::policy {
+
+// INVALID_ARGUMENT, naming the field, for an unknown kind or key, a bad pattern, or too many rules.
+absl::Status Validate(const v1::Policy& policy);
+
+// What earlier actions have left behind.
+struct Context {
+  std::set<keys::Keysym> held_keys;
+  // Absent until an action has put the pointer somewhere.
+  std::optional<v1::Point> pointer;
+  int64_t actions_done = 0;
+};
+
+// Takes note of an action that was carried out, in whole or in part.
+void Advance(Context& context, const v1::Action& action);
+
+struct Verdict {
+  // Says which action breaks which rule, in words for the model. Empty if none does.
+  std::string violation;
+  // What must be approved, by the action's index.
+  std::map<int, v1::Approval> approvals;
+};
+
+// Judges a whole batch by all the policies, each action in the context that those before it leave.
+// A policy that is not valid refuses everything.
+Verdict Check(const std::vector<v1::Policy>& policies, const std::vector<v1::Action>& actions,
+              Context context);
+
+}  // namespace steadyhand::policy
