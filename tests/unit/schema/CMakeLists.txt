@@ -1,0 +1,1 @@
+steadyhand_tests(schema_tests planner_schema)
