@@ -24,6 +24,8 @@ struct Context {
   // Absent until an action has put the pointer somewhere.
   std::optional<v1::Point> pointer;
   int64_t actions_done = 0;
+  // The word that typing has begun and not ended, which may be the first piece of a URL.
+  std::string typed_word;
 };
 
 // Takes note of an action that was carried out, in whole or in part.

@@ -1,0 +1,144 @@
+#include "services/lib/policy/rules.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+
+namespace steadyhand::policy {
+namespace {
+
+constexpr int kMaxListEntries = 100;
+constexpr size_t kMaxPatternBytes = 1024;
+constexpr size_t kMaxNameBytes = 200;
+constexpr int64_t kPatternMemory = int64_t{1} << 20;
+constexpr const char* kClosingChords[] = {"alt+F4", "ctrl+w", "ctrl+q", "cmd+F4", "cmd+w", "cmd+q"};
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+// Applies `compile` to each entry, and puts the entry's place before its error.
+template <typename Entry, typename Result>
+absl::StatusOr<std::vector<Result>> CompileList(
+    absl::string_view field, const google::protobuf::RepeatedPtrField<Entry>& entries,
+    absl::StatusOr<Result> (*compile)(const Entry&)) {
+  if (entries.size() > kMaxListEntries) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        field, " has ", entries.size(), " entries, and may have at most ", kMaxListEntries));
+  }
+  std::vector<Result> results;
+  for (const Entry& entry : entries) {
+    absl::StatusOr<Result> result = compile(entry);
+    if (!result.ok())
+      return Annotate(result.status(), absl::StrCat(field, "[", results.size(), "]"));
+    results.push_back(*std::move(result));
+  }
+  return results;
+}
+
+absl::StatusOr<v1::Action::KindCase> CompileKind(const std::string& name) {
+  const google::protobuf::OneofDescriptor& kinds = *v1::Action::descriptor()->oneof_decl(0);
+  std::vector<std::string> known;
+  for (int i = 0; i < kinds.field_count(); ++i) {
+    if (kinds.field(i)->name() == name)
+      return static_cast<v1::Action::KindCase>(kinds.field(i)->number());
+    known.emplace_back(kinds.field(i)->name());
+  }
+  return absl::InvalidArgumentError(absl::StrCat("unknown kind of action ",
+                                                 Quote(Abbreviate(name, kMaxNameBytes)),
+                                                 ". Choose from ", absl::StrJoin(known, ", ")));
+}
+
+absl::StatusOr<Kinds> CompileKinds(absl::string_view field, const Strings& names) {
+  ASSIGN_OR_RETURN(const auto kinds, CompileList(field, names, CompileKind));
+  return Kinds(kinds.begin(), kinds.end());
+}
+
+absl::StatusOr<KeyRule> CompileKeyRule(const std::string& text) {
+  ASSIGN_OR_RETURN(KeySet chord, ParseChord(text));
+  return KeyRule{Abbreviate(text, kMaxNameBytes), std::move(chord)};
+}
+
+absl::StatusOr<bool> CheckRegion(const v1::Region& region) {
+  if (region.x() >= 0 && region.y() >= 0 && region.width() > 0 && region.height() > 0) return true;
+  return absl::InvalidArgumentError("x and y must be at least 0, and width and height at least 1");
+}
+
+absl::StatusOr<std::unique_ptr<RE2>> CompilePattern(const std::string& text) {
+  if (text.empty() || text.size() > kMaxPatternBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a pattern must have 1 to ", kMaxPatternBytes, " bytes"));
+  }
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_max_mem(kPatternMemory);
+  auto pattern = std::make_unique<RE2>(text, options);
+  if (pattern->ok()) return pattern;
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quote(text), " is not an RE2 pattern: ", ToValidUtf8(pattern->error())));
+}
+
+absl::StatusOr<TextRules> CompileTextRules(absl::string_view field, const v1::Patterns& patterns) {
+  TextRules rules;
+  ASSIGN_OR_RETURN(rules.allow,
+                   CompileList(absl::StrCat(field, ".allow"), patterns.allow(), CompilePattern));
+  ASSIGN_OR_RETURN(rules.block,
+                   CompileList(absl::StrCat(field, ".block"), patterns.block(), CompilePattern));
+  return rules;
+}
+
+absl::StatusOr<ApprovalRule> CompileApproval(const v1::ApprovalRule& given) {
+  if (given.name().empty() || given.name().size() > kMaxNameBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("name must have 1 to ", kMaxNameBytes, " bytes"));
+  }
+  ApprovalRule rule = {.name = given.name(),
+                       .regions = given.regions(),
+                       .exclude_requester = given.exclude_requester()};
+  ASSIGN_OR_RETURN(rule.kinds, CompileKinds("actions", given.actions()));
+  ASSIGN_OR_RETURN(rule.keys, CompileList("keys", given.keys(), CompileKeyRule));
+  RETURN_IF_ERROR(CompileList("regions", given.regions(), CheckRegion).status());
+  ASSIGN_OR_RETURN(rule.commands, CompileList("commands", given.commands(), CompilePattern));
+  if (rule.kinds.empty() && rule.keys.empty() && rule.regions.empty() && rule.commands.empty()) {
+    return absl::InvalidArgumentError(
+        "the rule would never apply. Give it actions, keys, regions or commands");
+  }
+  return rule;
+}
+
+}  // namespace
+
+absl::StatusOr<Rules> Compile(const v1::Policy& policy) {
+  Rules rules = {.max_actions_per_batch = policy.max_actions_per_batch(),
+                 .max_actions_per_session = policy.max_actions_per_session(),
+                 .allowed_regions = policy.allowed_regions()};
+  if (rules.max_actions_per_batch < 0)
+    return absl::InvalidArgumentError("max_actions_per_batch is negative");
+  if (rules.max_actions_per_session < 0)
+    return absl::InvalidArgumentError("max_actions_per_session is negative");
+  ASSIGN_OR_RETURN(rules.allowed_kinds, CompileKinds("allowed_actions", policy.allowed_actions()));
+  ASSIGN_OR_RETURN(rules.blocked_kinds, CompileKinds("blocked_actions", policy.blocked_actions()));
+  if (rules.blocked_kinds.contains(v1::Action::kScreenshot))
+    return absl::InvalidArgumentError("blocked_actions: a screenshot is always allowed");
+  ASSIGN_OR_RETURN(rules.blocked_keys,
+                   CompileList("blocked_keys", policy.blocked_keys(), CompileKeyRule));
+  if (policy.block_closing_windows()) {
+    for (const char* chord : kClosingChords) {
+      ASSIGN_OR_RETURN(rules.blocked_keys.emplace_back(), CompileKeyRule(chord));
+    }
+  }
+  RETURN_IF_ERROR(CompileList("allowed_regions", policy.allowed_regions(), CheckRegion).status());
+  ASSIGN_OR_RETURN(rules.commands, CompileTextRules("commands", policy.commands()));
+  ASSIGN_OR_RETURN(rules.urls, CompileTextRules("urls", policy.urls()));
+  ASSIGN_OR_RETURN(rules.approvals, CompileList("approvals", policy.approvals(), CompileApproval));
+  return rules;
+}
+
+std::string KindName(v1::Action::KindCase kind) {
+  const auto* field = v1::Action::descriptor()->FindFieldByNumber(kind);
+  return field == nullptr ? "empty" : std::string(field->name());
+}
+
+}  // namespace steadyhand::policy

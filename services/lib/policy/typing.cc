@@ -1,0 +1,66 @@
+#include "services/lib/policy/typing.h"
+
+#include <algorithm>
+
+#include <xkbcommon/xkbcommon-keysyms.h>
+
+#include "services/lib/policy/chords.h"
+
+namespace steadyhand::policy {
+namespace {
+
+// Longer words lose their middle: a URL's host is at the start, and what comes next joins the end.
+constexpr size_t kKeptBytesAtEachEnd = 1024;
+constexpr int kMostRepeats = 100;
+
+const google::protobuf::RepeatedPtrField<std::string>& NamesPressed(const v1::Action& action) {
+  return action.has_key_down() ? action.key_down().keys() : action.press_keys().keys();
+}
+
+bool IsShift(keys::Keysym key) { return key == XKB_KEY_Shift_L || key == XKB_KEY_Shift_R; }
+
+void EraseLastCharacter(std::string& text) {
+  while (!text.empty() && (text.back() & 0xC0) == 0x80) text.pop_back();
+  if (!text.empty()) text.pop_back();
+}
+
+// Any key that is not a character, BackSpace or a modifier may move the caret, and ends the word.
+void PressInto(std::string& text, const v1::Action& action, KeySet down) {
+  for (const std::string& name : NamesPressed(action)) {
+    const keys::Keysym key = keys::ParseKey(name).value_or(XKB_KEY_VoidSymbol);
+    const bool is_shortcut = std::ranges::any_of(
+        down, [](keys::Keysym held) { return keys::IsModifier(held) && !IsShift(held); });
+    if (keys::IsModifier(key)) {
+      down.insert(key);
+    } else if (key == XKB_KEY_BackSpace && !is_shortcut) {
+      EraseLastCharacter(text);
+    } else {
+      const std::string character = CharacterOf(key, std::ranges::any_of(down, IsShift));
+      text += is_shortcut || character.empty() ? " " : character;
+    }
+  }
+}
+
+}  // namespace
+
+std::string TextAfter(const v1::Action& action, const Context& context) {
+  if (action.has_type_text()) return context.typed_word + action.type_text().text();
+  if (NamesPressed(action).empty()) return "";
+  std::string text = context.typed_word;
+  for (int i = std::clamp(action.press_keys().repeat(), 1, kMostRepeats); i > 0; --i)
+    PressInto(text, action, context.held_keys);
+  return text;
+}
+
+std::string WordAfter(const v1::Action& action, const Context& context) {
+  if (action.has_click() || action.has_drag() || action.has_button_down() || action.has_launch())
+    return "";
+  if (!action.has_type_text() && NamesPressed(action).empty()) return context.typed_word;
+  std::string word = TextAfter(action, context);
+  word.erase(0, word.find_last_of(" \t\r\n") + 1);
+  if (word.size() > 2 * kKeptBytesAtEachEnd)
+    word.erase(kKeptBytesAtEachEnd, word.size() - 2 * kKeptBytesAtEachEnd);
+  return word;
+}
+
+}  // namespace steadyhand::policy
