@@ -1,4 +1,3 @@
-#include <iostream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,8 +8,11 @@
 
 #include "services/executor/serve.h"
 #include "services/executor/workstation/x11_workstation.h"
+#include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/metrics/metrics.h"
+#include "services/lib/rpc/library_logs.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -20,6 +22,7 @@ struct Flags {
   HostOptions host;
   std::string host_socket;
   LeaseTimers timers;
+  std::string metrics_listen;
 };
 
 void ParseScreen(const std::string& text, HostOptions& host) {
@@ -77,6 +80,7 @@ void AddFlags(CLI::App& app, Flags& flags) {
       ->capture_default_str();
   app.add_flag("--allow-insecure", flags.server.allow_insecure,
                "Permit an address that is not loopback, although callers are not authenticated");
+  app.add_option("--metrics-listen", flags.metrics_listen, metrics::kListenHelp);
   AddDesktopFlags(app, flags);
   AddTimer(app, "--unused-lease-timeout", flags.timers.unused_timeout,
            "When a lease that was never used ends");
@@ -88,6 +92,8 @@ void AddFlags(CLI::App& app, Flags& flags) {
 
 absl::Status Run(const Flags& flags) {
   BlockShutdownSignals();
+  rpc::CaptureLibraryLogs();
+  RETURN_IF_ERROR(metrics::Serve(flags.metrics_listen));
   ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
                                                          ? HostClient::Spawn(flags.host)
                                                          : HostClient::Listen(flags.host_socket));
@@ -109,9 +115,9 @@ int main(int argc, char** argv) try {
   }
   const absl::Status status = steadyhand::executor::Run(flags);
   if (status.ok()) return 0;
-  std::cerr << "steadyhand-executor: " << status.message() << '\n';
+  steadyhand::LogError("the executor cannot run", {{"error", status.message()}});
   return absl::IsInvalidArgument(status) ? 2 : 1;
 } catch (const std::exception& error) {
-  std::cerr << "steadyhand-executor: " << error.what() << '\n';
+  steadyhand::LogError("crashed", {{"error", error.what()}});
   return 1;
 }

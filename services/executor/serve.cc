@@ -60,6 +60,15 @@ class ExecutorService final : public wire::Executor::Service {
   Executor& executor_;
 };
 
+// Whoever asked for a free port reads it from standard output. Otherwise that stays empty, because
+// containers mix it into the JSON log.
+void Announce(const std::string& address, int port) {
+  LogInfo("listening", {{"port", std::to_string(port)}});
+  if (!address.ends_with(":0")) return;
+  std::cout << "listening on " << address.substr(0, address.rfind(':')) << ':' << port << '\n'
+            << std::flush;
+}
+
 }  // namespace
 
 absl::Status Serve(Executor& executor, const rpc::Server::Options& options) {
@@ -72,9 +81,7 @@ absl::Status Serve(Executor& executor, const rpc::Server::Options& options) {
     if (!ready && executor.has_made_a_desktop()) {
       ready = true;
       server->SetServing(true);
-      std::cout << "listening on " << options.address.substr(0, options.address.rfind(':')) << ':'
-                << server->port() << '\n'
-                << std::flush;
+      Announce(options.address, server->port());
     }
     const int signal = AwaitShutdownSignal(kTick);
     if (signal == SIGINT) executor.Abandon();

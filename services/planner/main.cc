@@ -8,12 +8,16 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
+#include "services/lib/metrics/metrics.h"
+#include "services/lib/rpc/library_logs.h"
 #include "services/lib/rpc/server.h"
 #include "services/lib/session/time.h"
 #include "services/planner/anthropic/provider.h"
 #include "services/planner/api/services.h"
 #include "services/planner/dispatch/dispatcher.h"
+#include "services/planner/dispatch/session_metrics.h"
 #include "services/planner/pool/resolve.h"
+#include "services/planner/scaling/scaler.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -25,6 +29,8 @@ struct Flags {
   std::string journal;
   std::string config;
   std::vector<std::string> pools;
+  std::string metrics_listen;
+  Scaler::Options scaler;
   bool allow_insecure = false;
 };
 
@@ -70,6 +76,16 @@ absl::Status Serve(const Flags& flags) {
   const Surroundings surroundings{settings, journal, pools, *provider, newsroom};
   const std::stop_source shutdown;
 
+  ZeroSessionCounters();
+  RETURN_IF_ERROR(metrics::Serve(flags.metrics_listen));
+  const bool scales = !flags.scaler.lease.empty();
+  std::optional<DemandMonitor> monitor;
+  if (scales || !flags.metrics_listen.empty()) monitor.emplace(settings.config, journal, pools);
+  std::unique_ptr<Scaler> scaler;
+  if (scales) {
+    ASSIGN_OR_RETURN(scaler, Scaler::Start(flags.scaler, settings.config, *monitor));
+  }
+
   const auto relay = NewRelayService(newsroom, shutdown.get_token());
   ASSIGN_OR_RETURN(
       const auto relay_server,
@@ -103,6 +119,7 @@ absl::Status Serve(const Flags& flags) {
 
 int main(int argc, char** argv) try {
   steadyhand::BlockShutdownSignals();
+  steadyhand::rpc::CaptureLibraryLogs();
   steadyhand::planner::Flags flags;
   CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");
   app.footer(
@@ -118,6 +135,12 @@ int main(int argc, char** argv) try {
   app.add_option("--config", flags.config, "A YAML or JSON file of models, pools and limits");
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback without authentication");
+  app.add_option("--metrics-listen", flags.metrics_listen, steadyhand::metrics::kListenHelp);
+  app.add_option("--scaler-lease", flags.scaler.lease,
+                 "The Kubernetes Lease that elects the planner which scales the pools");
+  app.add_option("--service-account-dir", flags.scaler.service_account,
+                 "The folder with the token and ca.crt for the Kubernetes API")
+      ->capture_default_str();
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -3,4 +3,4 @@ add_subdirectory(store)
 
 find_package(CLI11 REQUIRED)
 steadyhand_library(recorder PUBLIC recorder_store rpc)
-steadyhand_program(steadyhand-recorder recorder CLI11::CLI11)
+steadyhand_program(steadyhand-recorder recorder metrics CLI11::CLI11)

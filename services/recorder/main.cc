@@ -8,6 +8,8 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/metrics/metrics.h"
+#include "services/lib/rpc/library_logs.h"
 #include "services/recorder/serve.h"
 
 namespace steadyhand::recorder {
@@ -29,14 +31,16 @@ absl::StatusOr<std::string> DatabaseUrl(const std::string& file) {
   return url;
 }
 
-absl::Status Run(Options options, const std::string& url_file) {
+absl::Status Run(Options options, const std::string& url_file, const std::string& metrics_listen) {
   ASSIGN_OR_RETURN(options.database_url, DatabaseUrl(url_file));
+  RETURN_IF_ERROR(metrics::Serve(metrics_listen));
   return Serve(options);
 }
 
 int Main(int argc, char** argv) {
   Options options;
   std::string url_file;
+  std::string metrics_listen;
   CLI::App app("Keeps Steadyhand's history and queue in PostgreSQL.", "steadyhand-recorder");
   app.set_version_flag("--version", STEADYHAND_VERSION);
   app.option_defaults()->always_capture_default();
@@ -49,6 +53,7 @@ int Main(int argc, char** argv) {
   app.add_option("--database-connections", options.database_connections,
                  "The size of the connection pool")
       ->check(CLI::Range(1, 1000));
+  app.add_option("--metrics-listen", metrics_listen, metrics::kListenHelp);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -56,7 +61,8 @@ int Main(int argc, char** argv) {
   }
 
   BlockShutdownSignals();
-  const absl::Status status = Run(options, url_file);
+  rpc::CaptureLibraryLogs();
+  const absl::Status status = Run(options, url_file, metrics_listen);
   if (status.ok()) return 0;
   LogError("the recorder cannot run", {{"error", status.message()}});
   return absl::IsInvalidArgument(status) ? 2 : 1;

@@ -5,7 +5,6 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/lib/base/log.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/rpc/limits.h"
@@ -100,7 +99,6 @@ void BatchRunner::NoticeLoss() {
   const absl::Status alive = workstation_.CheckAlive();
   if (alive.ok()) return;
   desktop_lost_ = absl::StrCat("the desktop is gone: ", ToValidUtf8(alive.message()));
-  LogError("lost the desktop of a session", {{"error", desktop_lost_}});
 }
 
 }  // namespace steadyhand::executor

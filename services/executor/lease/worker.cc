@@ -65,12 +65,16 @@ void Executor::ReleaseInput() {
 
 void Executor::RunBatch() {
   const QueuedBatch job = std::exchange(queued_, std::nullopt).value();
+  const std::string session = lease_ ? lease_->session().name() : "";
   wire::BatchReport report;
   {
     const Unlocked unlocked(mutex_);
     report = runner_.value().Run(job.request, job.batch->stop.get_token());
   }
-  if (!lease_ && report.desktop_lost().empty()) {
+  if (!report.desktop_lost().empty()) {
+    LogError("lost the desktop of a session",
+             {{"session", session}, {"error", report.desktop_lost()}});
+  } else if (!lease_) {
     report.set_desktop_lost("the lease ended while the batch ran");
   }
   may_hold_input_ = true;

@@ -18,6 +18,7 @@ void Log(absl::string_view level, absl::string_view message, LogFields fields) {
       R"({"time":")", absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone()),
       R"(","level":")", level, R"(","message":)", Quote(message));
   for (const auto& [name, value] : fields) {
+    if (value.empty()) continue;
     absl::StrAppend(&line, ",", Quote(name), ":", Quote(Abbreviate(value, kMaxFieldBytes)));
   }
   line += "}\n";

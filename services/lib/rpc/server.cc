@@ -11,6 +11,7 @@
 #include <grpcpp/server_builder.h>
 
 #include "services/lib/base/status.h"
+#include "services/lib/rpc/call_metrics.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
 
@@ -75,6 +76,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(options.is_public ? kMaxPublicRequestBytes : kMaxMessageBytes);
   for (grpc::Service* service : services) builder.RegisterService(service);
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
+  interceptors.push_back(NewCallMetrics());
+  builder.experimental().SetInterceptorCreators(std::move(interceptors));
 
   std::unique_ptr<Server> server(new Server);
   builder.AddListeningPort(options.address, credentials, &server->port_);

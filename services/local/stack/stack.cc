@@ -30,6 +30,10 @@ void AddFlag(process::Command& command, const std::string& flag, const std::stri
   command.arguments.insert(command.arguments.end(), {flag, value});
 }
 
+void AddFlags(process::Command& command, const std::vector<std::string>& flags) {
+  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
+}
+
 std::function<bool()> HealthOf(const std::string& address) {
   return [address] { return IsServing(address); };
 }
@@ -89,8 +93,7 @@ absl::StatusOr<std::string> Stack::StartExecutors() {
     for (const std::filesystem::path& shared : options_.shared_folders) {
       AddFlag(command, "--share", std::filesystem::absolute(shared));
     }
-    command.arguments.insert(command.arguments.end(), options_.executor_flags.begin(),
-                             options_.executor_flags.end());
+    AddFlags(command, options_.executor_flags);
     // SIGTERM would have it wait for its session.
     RETURN_IF_ERROR(Supervise(executors_, name, std::move(command), SIGINT, HealthOf(address)));
     AddToList(addresses, address);
@@ -115,6 +118,7 @@ absl::StatusOr<std::string> Stack::StartRecorders() {
     ASSIGN_OR_RETURN(const std::string journal, FreeAddress());
     process::Command command = ServiceCommand("recorder", address);
     AddFlag(command, "--journal-listen", journal);
+    AddFlags(command, options_.recorder_flags);
     command.environment[kDatabaseUrlVariable] = database_url_;
     RETURN_IF_ERROR(Supervise(recorders_, i == 0 ? "recorder" : absl::StrCat("recorder-", i),
                               std::move(command), SIGTERM, HealthOf(address)));
@@ -134,6 +138,7 @@ absl::Status Stack::StartPlanners(const std::string& journals, const std::string
     AddFlag(command, "--journal", journals);
     if (!executors.empty()) AddFlag(command, "--pool", absl::StrCat(kPool, "=", executors));
     if (!options_.config.empty()) AddFlag(command, "--config", options_.config);
+    AddFlags(command, options_.planner_flags);
     RETURN_IF_ERROR(Supervise(planners_, absl::StrCat("planner-", i), std::move(command), SIGTERM,
                               HealthOf(address)));
     AddToList(endpoints_.planner, address);

@@ -38,6 +38,8 @@ class Stack {
     // Folders that the desktops must see although they have a private /tmp.
     std::vector<std::filesystem::path> shared_folders;
     std::vector<std::string> executor_flags;
+    std::vector<std::string> planner_flags;
+    std::vector<std::string> recorder_flags;
     // More variables for the services. Only planners get a model's, and giving any of those here
     // keeps all of this process's own from them.
     process::Environment environment;

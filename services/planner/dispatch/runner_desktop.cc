@@ -9,6 +9,7 @@
 #include "services/lib/rpc/limits.h"
 #include "services/lib/session/actions.h"
 #include "services/planner/dispatch/runner.h"
+#include "services/planner/dispatch/session_metrics.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -86,9 +87,11 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
   *request.mutable_image_size() = tenure->desktop.image_size();
   *request.mutable_settle() = log_.state().session.spec().desktop().settle();
 
+  const absl::Time start = SteadyNow();
   absl::StatusOr<wire::BatchReport> report = desktop_->Perform(request, TimeLeft(), stop);
   if (WasInterrupted(report.status())) return absl::OkStatus();
   if (!report.ok()) return LoseDesktop(report.status());
+  CountActionsTime(SteadyNow() - start);
   if (report->results_size() != request.actions_size()) {
     return LoseDesktop(absl::InternalError("the executor's report does not cover the batch"));
   }

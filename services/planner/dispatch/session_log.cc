@@ -4,8 +4,10 @@
 
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
+#include "services/planner/dispatch/session_metrics.h"
 
 namespace steadyhand::planner {
 
@@ -67,7 +69,12 @@ absl::Status SessionLog::ConsumeInbox() {
 absl::Status SessionLog::Commit() {
   if (pending_.events().empty()) return absl::OkStatus();
   *pending_.mutable_claim() = claim_;
+  const absl::Time start = SteadyNow();
   RETURN_IF_ERROR(journal_.Append(pending_, quit_));
+  CountCommitTime(SteadyNow() - start);
+  for (const std::string& bytes : pending_.events()) {
+    if (v1::Event event; event.ParseFromString(bytes)) CountEvent(state_.session, event);
+  }
   // Clearing would keep the pictures' buffers.
   pending_ = wire::AppendRequest();
   return absl::OkStatus();

@@ -14,6 +14,20 @@ using Stub = wire::Journal::Stub;
 constexpr absl::Duration kForACaller = rpc::kBriefTimeout;
 constexpr absl::Duration kUntilStopped = absl::InfiniteDuration();
 
+// The name of the session that a request concerns. Empty if there is none.
+template <typename Request>
+std::string SessionOf(const Request& request) {
+  if constexpr (std::is_same_v<Request, wire::SessionKey>) {
+    return request.name();
+  } else if constexpr (requires { request.session().name(); }) {
+    return request.session().name();
+  } else if constexpr (requires { request.claim(); }) {
+    return request.claim().session().name();
+  } else {
+    return "";
+  }
+}
+
 // Every call is safe to repeat, so a transient error is tried again until `patience` is used up.
 template <typename Method, typename Request>
 auto Persist(Stub& stub, Method method, const Request& request, absl::Duration patience,
@@ -23,7 +37,8 @@ auto Persist(Stub& stub, Method method, const Request& request, absl::Duration p
     auto response = rpc::Call(stub, method, request, {.stop = stop});
     if (!IsTransient(response.status())) return response;
     if (first && !stop.stop_requested()) {
-      LogWarning("waiting for the record", {{"error", response.status().message()}});
+      LogWarning("waiting for the record",
+                 {{"session", SessionOf(request)}, {"error", response.status().message()}});
     }
     if (!Pause(rpc::kRetryPause, stop)) return decltype(response)(absl::CancelledError("stopped"));
     if (SteadyNow() >= give_up) {

@@ -1,1 +1,1 @@
-steadyhand_library(planner_settings PUBLIC planner_models PRIVATE planner_toolsets)
+steadyhand_library(planner_settings PUBLIC planner_models PRIVATE planner_kubernetes planner_toolsets)

@@ -8,6 +8,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/planner/kubernetes/api.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/toolsets/toolset.h"
 
@@ -15,6 +16,7 @@ namespace steadyhand::planner {
 namespace {
 
 constexpr int kMostSessions = 10'000'000;
+constexpr int kMostExecutors = 10'000;
 
 void ResolveTenant(Resolver& resolver, wire::TenantLimits& limits, int running, int queued) {
   limits.set_max_running(
@@ -50,6 +52,25 @@ void CheckPools(Resolver& resolver, const wire::PlannerConfig& config) {
   }
 }
 
+void ResolveScaling(Resolver& resolver, wire::PoolConfig& pool,
+                    std::set<std::string>& deployments) {
+  wire::PoolScaling& scaling = *pool.mutable_scaling();
+  const std::string prefix = absl::StrCat("pool ", Quote(pool.name()), ": scaling.");
+  if (const std::string& name = scaling.deployment(); !name.empty()) {
+    resolver.Require(kubernetes::IsName(name),
+                     absl::StrCat(prefix, "deployment ", Quote(name), " is not a Kubernetes name"));
+    resolver.Require(deployments.insert(name).second,
+                     absl::StrCat(prefix, "deployment ", Quote(name), " is another pool's"));
+    resolver.Require(scaling.max() != 0, prefix + "max is needed with a deployment");
+  }
+  scaling.set_max(resolver.Count(prefix + "max", scaling.max(), kMostExecutors, kMostExecutors));
+  resolver.Require(scaling.min() >= 0 && scaling.min() <= scaling.max(),
+                   absl::StrCat(prefix, "min must be from 0 to max, but is ", scaling.min()));
+  resolver.Require(scaling.warm_spares() >= 0, prefix + "warm_spares is negative");
+  resolver.Span(prefix + "scale_down_delay", *scaling.mutable_scale_down_delay(), absl::Minutes(1),
+                absl::Hours(24));
+}
+
 }  // namespace
 
 absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
@@ -65,6 +86,9 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
   }
   ResolveTimers(resolver, *config.mutable_timers());
   CheckPools(resolver, config);
+  std::set<std::string> deployments;
+  for (wire::PoolConfig& pool : *config.mutable_pools())
+    ResolveScaling(resolver, pool, deployments);
   RETURN_IF_ERROR(resolver.status());
 
   ASSIGN_OR_RETURN(ModelTable models, ModelTable::Load(config.models()));

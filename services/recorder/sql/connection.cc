@@ -12,6 +12,7 @@
 #include <absl/strings/str_cat.h>
 #include <pqxx/pqxx>
 
+#include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/process/child.h"
@@ -23,14 +24,19 @@ namespace {
 using Parameters = std::initializer_list<Parameter>;
 using Payloads = std::vector<std::string>;
 
+// Only the first line: the later ones quote rows.
+void LogNotice(absl::string_view notice) {
+  LogWarning("PostgreSQL warns", {{"error", notice.substr(0, notice.find('\n'))}});
+}
+
 #if PQXX_VERSION_MAJOR >= 7
 
 void NeverReconnect(pqxx::connection& /*connection*/) {}
 
 // Keeps the library from printing to standard error, which is our structured log.
-struct Silencer {
-  explicit Silencer(pqxx::connection& connection) {
-    connection.set_notice_handler([](pqxx::zview /*notice*/) {});
+struct NoticeLogger {
+  explicit NoticeLogger(pqxx::connection& connection) {
+    connection.set_notice_handler([](pqxx::zview notice) { LogNotice(notice.c_str()); });
   }
 };
 
@@ -65,7 +71,13 @@ void NeverReconnect(pqxx::connection& connection) {
 #pragma GCC diagnostic pop
 }
 
-using Silencer = pqxx::quiet_errorhandler;
+struct NoticeLogger : pqxx::errorhandler {
+  explicit NoticeLogger(pqxx::connection& connection) : pqxx::errorhandler(connection) {}
+  bool operator()(const char* notice) noexcept override {
+    LogNotice(notice);
+    return false;
+  }
+};
 
 pqxx::result ExecutePrepared(pqxx::nontransaction& work, const std::string& name,
                              Parameters parameters) {
@@ -142,7 +154,7 @@ class Connection::Driver {
   }
 
   pqxx::connection connection;
-  Silencer silencer{connection};
+  NoticeLogger notice_logger{connection};
   Payloads payloads;
   std::optional<Receiver> receiver;
 };

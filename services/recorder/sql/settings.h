@@ -29,7 +29,7 @@ inline constexpr char kSessionSettings[] = R"sql(
   SET tcp_keepalives_idle = '10s';
   SET tcp_keepalives_interval = '2s';
   SET default_transaction_isolation = 'read committed';
-  SET client_min_messages = 'error';
+  SET client_min_messages = 'warning';
   SET enable_seqscan = off;
   SET jit = off;
   SELECT set_config('synchronous_commit', 'on', false)

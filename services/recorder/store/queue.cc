@@ -25,6 +25,37 @@ constexpr char kCountAll[] = R"sql(
   SELECT pool, count(*) FROM sessions
   WHERE end_time IS NULL AND state = 'QUEUED' GROUP BY pool)sql";
 
+// The conditions are those of admission in claims.cc. One statement, so that a session that is
+// being admitted counts once.
+constexpr char kCountDemand[] = R"sql(
+  WITH running AS MATERIALIZED (
+    SELECT tenant, pool, concurrency_key FROM sessions WHERE admitted
+  ), unbraked AS (
+    SELECT pool, tenant, concurrency_key, concurrency_limit, count(*) FROM sessions s
+    WHERE NOT admitted AND end_time IS NULL AND due_time > statement_timestamp()
+      AND NOT EXISTS (SELECT FROM brakes b
+                      WHERE b.tenant = s.tenant AND paused AND s.traits @> b.traits)
+      AND NOT EXISTS (SELECT FROM inbox WHERE session_id = s.id)
+    GROUP BY 1, 2, 3, 4
+  ), within_keys AS (
+    SELECT pool, tenant,
+      CASE WHEN concurrency_key = '' THEN sum(count)
+           ELSE least(sum(count), max(concurrency_limit - coalesce(taken, 0))) END AS count
+    FROM unbraked LEFT JOIN (SELECT concurrency_key, count(*) AS taken FROM running
+                             WHERE concurrency_key <> '' GROUP BY 1) AS k USING (concurrency_key)
+    WHERE concurrency_limit > coalesce(taken, 0)
+    GROUP BY pool, tenant, concurrency_key
+  ), within_tenants AS (
+    SELECT pool, tenant, least(sum(count), greatest(0,
+      coalesce(($3::bigint[])[array_position($2::text[], tenant)], $4)
+        - (SELECT count(*) FROM running WHERE tenant = w.tenant))) AS count
+    FROM within_keys w GROUP BY pool, tenant
+  )
+  SELECT pool, sum(admitted)::bigint AS admitted, sum(startable)::bigint AS startable
+  FROM (SELECT pool, tenant, 1 AS admitted, 0 AS startable FROM running
+        UNION ALL SELECT pool, tenant, 0, count FROM within_tenants) AS counted
+  WHERE $1::text IN ('', tenant) GROUP BY pool)sql";
+
 constexpr char kInsert[] = R"sql(
   WITH session AS (
     INSERT INTO sessions (tenant, name, create_time, pool, traits, summary, last_hash,
@@ -92,6 +123,23 @@ absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEve
   return absl::OkStatus();
 }
 
+absl::Status AddDemand(sql::Connection& db, const wire::CountQueuedRequest& request,
+                       wire::CountQueuedResponse& response) {
+  sql::Texts tenants;
+  std::vector<int64_t> limits;
+  for (const auto& [tenant, limit] : request.max_running()) {
+    tenants.push_back(tenant);
+    limits.push_back(limit);
+  }
+  ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kCountDemand, {request.tenant(), tenants, limits,
+                                                                 request.default_max_running()}));
+  for (const sql::Row& row : rows) {
+    (*response.mutable_admitted())[row.String("pool")] = row.Int("admitted");
+    (*response.mutable_startable())[row.String("pool")] = row.Int("startable");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tenant,
@@ -112,6 +160,7 @@ absl::StatusOr<wire::CountQueuedResponse> CountQueued(sql::Connection& db,
   wire::CountQueuedResponse response;
   for (const sql::Row& row : rows)
     (*response.mutable_queued())[row.String("pool")] = row.Int("count");
+  if (request.default_max_running() > 0) RETURN_IF_ERROR(AddDemand(db, request, response));
   return response;
 }
 

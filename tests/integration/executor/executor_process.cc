@@ -24,6 +24,15 @@ std::string ReadLine(int fd) {
   return line;
 }
 
+std::string ReadAddress(int fd) {
+  const std::string line = ReadLine(fd);
+  absl::string_view address = line;
+  if (!absl::ConsumePrefix(&address, "listening on ")) {
+    throw std::runtime_error("the executor did not start: " + line);
+  }
+  return std::string(address);
+}
+
 void FindBelow(pid_t parent, const std::string& program, std::vector<pid_t>& found) {
   const std::filesystem::path proc = "/proc";
   std::error_code ended;
@@ -49,12 +58,7 @@ ExecutorProcess::ExecutorProcess(const std::vector<std::string>& flags, const st
   command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
   child_ = Must(process::Child::Start(command));
   output.write_end.Reset();
-  const std::string line = ReadLine(output.read_end.get());
-  absl::string_view address = line;
-  if (!absl::ConsumePrefix(&address, "listening on ")) {
-    throw std::runtime_error("the executor did not start: " + line);
-  }
-  address_ = std::string(address);
+  address_ = listen.ends_with(":0") ? ReadAddress(output.read_end.get()) : listen;
   stub_ = wire::Executor::NewStub(rpc::Dial(address_));
 }
 

@@ -81,6 +81,30 @@ TEST_F(QueueTest, ABlockedSessionHoldsBackNobody) {
   EXPECT_THAT(Claim(limits), ElementsAre("key2"));
 }
 
+TEST_F(QueueTest, CountsAsStartableJustWhatWouldBeAdmitted) {
+  const std::string key = "queue { concurrency_key: 'erp' concurrency_limit: 3 }";
+  const std::string limits = "max_running { key: 'small' value: 2 } default_max_running: 100";
+  const auto count = [&] {
+    auto counts =
+        Must(recorder_.Call(&Journal::CountQueued, Text<wire::CountQueuedRequest>(limits)));
+    return std::vector{(*counts.mutable_admitted())["main"], (*counts.mutable_startable())["main"],
+                       (*counts.mutable_startable())["spare"]};
+  };
+  CreateAndClaim("running", key);
+  Must(Submit("pause_queue { selector { labels { key: 'app' value: 'crm' } } }"));
+  Create("braked", "labels { key: 'app' value: 'crm' }");
+  Create("free");
+  Create("elsewhere", "desktop { pool: 'spare' }");
+  for (const char* id : {"key1", "key2", "key3"}) Create(id, key);
+  for (const char* id : {"small1", "small2", "small3"}) Create(id, "", "small");
+  EXPECT_THAT(count(), ElementsAre(1, 5, 1));
+  EXPECT_THAT(Claim(limits), ElementsAre("free", "key1", "key2", "small1", "small2"));
+  Create("overdue", "queue { max_wait { nanos: 1000 } }");
+  Create("cancelled");
+  Cancel("cancelled");
+  EXPECT_THAT(count(), ElementsAre(6, 0, 1));
+}
+
 TEST_F(QueueTest, PromisesEachIdleExecutorToOneSession) {
   for (const char* id : {"a", "b", "c"}) Create(id);
   EXPECT_THAT(Claim(kOneIdle), ElementsAre("a"));

@@ -226,5 +226,17 @@ TEST(RecorderProgramTest, NamesABadUrlWithoutRepeatingIt) {
   }
 }
 
+TEST_F(RecorderTest, LogsTheWarningsOfPostgresAsJson) {
+  sql::Watchdog watchdog;
+  const auto db = Must(sql::Connection::Open(postgres_.Url(port_), watchdog));
+  db->SetTimeout(absl::Minutes(1));
+  ::testing::internal::CaptureStderr();
+  const absl::Status status = db->RunScript(
+      "DO $$ BEGIN RAISE NOTICE 'chat'; RAISE WARNING 'old' USING DETAIL = 'row'; END $$");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
+              ::testing::MatchesRegex(R"(\{[^{]*"PostgreSQL warns","error":"WARNING: +old"\}.)"));
+  Must(status);
+}
+
 }  // namespace
 }  // namespace steadyhand::testing

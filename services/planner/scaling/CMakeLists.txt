@@ -1,0 +1,2 @@
+steadyhand_library(planner_scaling
+  PUBLIC planner_journal planner_kubernetes planner_pool PRIVATE metrics)

@@ -1,0 +1,1 @@
+steadyhand_tests(scaling_unit_test planner_scaling planner_settings)
