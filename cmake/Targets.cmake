@@ -62,13 +62,18 @@ function(steadyhand_program name)
   add_dependencies(programs ${name})
 endfunction()
 
-# steadyhand_tests(NAME libraries...): one executable of all the folder's tests.
-function(steadyhand_tests name)
+# steadyhand_test_program(NAME libraries...): one executable of all the folder's tests.
+function(steadyhand_test_program name)
   _steadyhand_sources(${name})
   add_executable(${name} ${sources})
   _steadyhand_configure(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(${name} PRIVATE test_support GTest::gmock ${ARGN})
+endfunction()
+
+# steadyhand_tests(NAME libraries...): the same, and ctest runs them.
+function(steadyhand_tests name)
+  steadyhand_test_program(${name} ${ARGN})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 

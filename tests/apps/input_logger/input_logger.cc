@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <memory>
+#include <random>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -149,7 +150,19 @@ class Logger {
                         Quote(text.data())));
   }
 
+  void PaintNoise() {
+    std::mt19937 random;
+    std::vector<uint32_t> row(screen_.width_in_pixels);
+    for (int16_t y = 0; y < screen_.height_in_pixels; ++y) {
+      for (uint32_t& pixel : row) pixel = random();
+      xcb_put_image(xcb_, XCB_IMAGE_FORMAT_Z_PIXMAP, window_, pen_, row.size(), 1, 0, y, 0,
+                    screen_.root_depth, row.size() * sizeof row[0],
+                    reinterpret_cast<const uint8_t*>(row.data()));
+    }
+  }
+
   void OnExpose() {
+    if (options_.noise) PaintNoise();
     Paint();
     if (ready_) return;
     ready_ = true;

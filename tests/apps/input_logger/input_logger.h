@@ -28,6 +28,8 @@ struct InputLoggerOptions {
   // WIDTHxHEIGHT+X+Y. Empty: the full screen.
   std::string geometry;
   uint32_t background = 0x3060A0;
+  // Covers the background with pixels that do not compress.
+  bool noise = false;
   // How long the application is busy with each key.
   int key_delay_ms = 0;
   bool answers_pings = true;

@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   auto* geometry = app.add_option("--geometry", options.geometry, "WIDTHxHEIGHT+X+Y");
   app.add_flag("--full-screen")->description("Cover the screen, the default")->excludes(geometry);
   app.add_option("--background", background, "The window's colour, as RRGGBB");
+  app.add_flag("--noise", options.noise, "Fill the window with random pixels");
   app.add_option("--key-delay-ms", options.key_delay_ms, "Be busy this long with each key");
   app.add_flag("!--no-ping", options.answers_pings, "Do not offer _NET_WM_PING");
   CLI11_PARSE(app, argc, argv);

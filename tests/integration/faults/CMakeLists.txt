@@ -1,0 +1,2 @@
+add_subdirectory(rig)
+steadyhand_tests(fault_tests fault_rig)

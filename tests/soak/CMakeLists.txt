@@ -1,0 +1,1 @@
+steadyhand_test_program(soak_tests fault_rig rpc)
