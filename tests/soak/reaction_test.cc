@@ -100,5 +100,27 @@ TEST_F(SoakReaction, Cancel) {
   for (const auto& [what, each] : times) Report("Cancel of " + what, each, absl::Seconds(1));
 }
 
+TEST(Soak, NewReplica) {
+  Cluster cluster({.script = kScripts,
+                   .planners = 1,
+                   .executors = 2,
+                   .timers = "{}",
+                   .proxies = false,
+                   .named_executors = 1});
+  Observer observer(cluster);
+  observer.Create(observer.Spec("waiting"));
+  std::vector<absl::Duration> times;
+  for (int i = 0; i < kTrials; ++i) {
+    const std::string name = observer.Create(observer.Spec(absl::StrCat("clicking", i)));
+    const absl::Time start = absl::Now();
+    cluster.NameExecutors(0, 2);
+    times.push_back(FromProto(observer.AwaitEnd(name).start_time()) - start);
+    // Each trial starts just after a refresh, which is the worst moment.
+    cluster.NameExecutors(0, 1);
+    ASSERT_TRUE(Eventually([&] { return observer.PoolSize() == 1; }));
+  }
+  Report("Work for a replica added to the pool's name", times, absl::Seconds(10));
+}
+
 }  // namespace
 }  // namespace steadyhand::testing

@@ -110,6 +110,12 @@ v1::Session Observer::AwaitEnd(const std::string& name) {
   return session;
 }
 
+int Observer::PoolSize() {
+  return Insist(stubs_->planner, &v1::Planner::Stub::ListPools, v1::ListPoolsRequest())
+      .pools(0)
+      .executors_size();
+}
+
 std::vector<v1::Session> Observer::Sessions() {
   std::vector<v1::Session> sessions;
   v1::ListSessionsRequest request;

@@ -27,6 +27,8 @@ class Observer {
   void Cancel(const std::string& name);
   v1::Session Get(const std::string& name);
   v1::Session AwaitEnd(const std::string& name);
+  // The number of executors that a planner knows.
+  int PoolSize();
 
   std::vector<v1::Session> Sessions();
   std::vector<v1::Event> History(const std::string& name);
