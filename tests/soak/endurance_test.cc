@@ -1,5 +1,7 @@
 // What takes too long for the ordinary suite. Apart from the storms, all timers are the defaults.
 
+#include <algorithm>
+#include <cstdio>
 #include <iostream>
 
 #include <absl/time/clock.h>
@@ -44,6 +46,36 @@ TEST(Soak, DatabaseAwayForTwoMinutes) {
   }
   std::cout << "Both sessions had ended " << SteadyNow() - back
             << " after PostgreSQL was started\n";
+}
+
+// X repeats a key that stays down for 660 ms.
+TEST(Soak, ExecutorFrozenInAKeyPress) {
+  Cluster cluster({.script = kScripts, .planners = 1, .timers = "{}", .proxies = false});
+  Observer observer(cluster);
+  const std::string name = observer.Create(observer.Spec("tapping"));
+  AwaitTyping(observer, "tapping");
+  for (int i = 0; i < 40; ++i) {
+    cluster.executors()[0].Freeze();
+    absl::SleepFor(absl::Seconds(1));
+    cluster.executors()[0].Wake();
+    absl::SleepFor(absl::Milliseconds(30));
+  }
+  observer.Cancel(name);
+  EXPECT_THAT(observer.AwaitEnd(name), EndedAs(v1::SESSION_STATE_CANCELLED));
+
+  // Each repeat would be a press beyond these.
+  int recorded = 0;
+  for (const v1::Event& event : observer.History(name, v1::Event::kBatchFinished)) {
+    for (const v1::ActionResult& result : event.batch_finished().results()) {
+      if (event.step() == 0) continue;
+      int cut_short = 0;
+      std::sscanf(result.message().c_str(), "stopped on request, after %d of", &cut_short);
+      recorded += result.outcome() == v1::OUTCOME_DONE ? 100 : cut_short;
+    }
+  }
+  const int64_t received = std::ranges::count(observer.Inputs("tapping"), "a");
+  std::cout << recorded << " presses recorded, " << received << " received\n";
+  EXPECT_LE(received, recorded);
 }
 
 // The planner's call to the executor is silent for as long as the caller's is.

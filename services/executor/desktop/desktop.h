@@ -78,6 +78,9 @@ class Desktop {
   // Presses or releases the key that means `key`, whatever the layout. If that needs Shift, as
   // "plus" does on a US keyboard, Shift is added.
   virtual absl::Status SetKey(keys::Keysym key, Stroke stroke) = 0;
+  // Presses and releases it in one message. The display repeats a key that stays down, as it would
+  // if this process stalled between two messages.
+  virtual absl::Status TapKey(keys::Keysym key) = 0;
   // Types characters that each have a `keys::KeysymForCharacter`, while no key is down, at the
   // application's pace. Leaves the layout and the locks as they were.
   virtual Typed Type(std::u32string_view text, const std::stop_token& stop) = 0;

@@ -148,12 +148,11 @@ absl::Status Input::Do(const gesture::Scroll& scroll, const Pace& pace) {
 }
 
 absl::Status Input::Do(const gesture::Chord& chord, const Pace& pace) {
-  const auto hold = [&] {
-    return chord.hold == absl::ZeroDuration() ? absl::OkStatus()
-                                              : Do(gesture::Wait{chord.hold}, pace);
+  const auto once = [&] {
+    if (chord.hold == absl::ZeroDuration()) return Tap(chord.keys);
+    return WhileHolding(chord.keys, [&] { return Do(gesture::Wait{chord.hold}, pace); });
   };
-  if (chord.repeat == 1) return WhileHolding(chord.keys, hold);
-  return Repeat(chord.repeat, "presses", pace, [&] { return WhileHolding(chord.keys, hold); });
+  return chord.repeat == 1 ? once() : Repeat(chord.repeat, "presses", pace, once);
 }
 
 absl::Status Input::Do(const gesture::SetKeys& set, const Pace& /*pace*/) {
@@ -206,6 +205,13 @@ absl::Status Input::WhileHolding(const gesture::Keys& keys,
 absl::Status Input::Tap(Button button) {
   RETURN_IF_ERROR(desktop_.SetButton(button, Stroke::kDown));
   return desktop_.SetButton(button, Stroke::kUp);
+}
+
+absl::Status Input::Tap(const gesture::Keys& chord) {
+  const gesture::Keys leading(chord.begin(), chord.end() - 1);
+  return WhileHolding(leading, [&] {
+    return After(desktop_.TapKey(chord.back()), leading.size(), chord.size(), "keys went down");
+  });
 }
 
 absl::Status Input::Repeat(int count, absl::string_view noun, const Pace& pace,

@@ -47,6 +47,7 @@ class Input {
   absl::Status Release(const gesture::Keys& keys);
   absl::Status WhileHolding(const gesture::Keys& keys, absl::FunctionRef<absl::Status()> body);
   absl::Status Tap(Button button);
+  absl::Status Tap(const gesture::Keys& chord);
   absl::Status Follow(const std::vector<Point>& path, const Pace& pace);
   // Calls `once` `count` times, at the application's pace.
   absl::Status Repeat(int count, absl::string_view noun, const Pace& pace,

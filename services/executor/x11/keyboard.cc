@@ -65,6 +65,17 @@ absl::Status Keyboard::LoadLayout() {
 }
 
 absl::Status Keyboard::Press(keys::Keysym keysym) {
+  RETURN_IF_ERROR(QueuePress(keysym));
+  return connection_.Sync();
+}
+
+absl::Status Keyboard::PressAndRelease(keys::Keysym keysym) {
+  if (held_.contains(keysym)) return absl::OkStatus();
+  RETURN_IF_ERROR(QueuePress(keysym));
+  return Release(keysym);
+}
+
+absl::Status Keyboard::QueuePress(keys::Keysym keysym) {
   if (held_.contains(keysym)) return absl::OkStatus();
   RETURN_IF_ERROR(LoadLayout());
   const auto found = layout_.keystrokes.find(keysym);
@@ -74,7 +85,7 @@ absl::Status Keyboard::Press(keys::Keysym keysym) {
     if (holders_[key]++ == 0) connection_.FakeInput(XCB_KEY_PRESS, key);
   }
   held_[keysym] = std::move(keystroke);
-  return connection_.Sync();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Keystroke> Keyboard::Borrow(keys::Keysym keysym) {

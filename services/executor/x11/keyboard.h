@@ -25,11 +25,14 @@ class Keyboard {
 
   absl::Status Press(keys::Keysym keysym);
   absl::Status Release(keys::Keysym keysym);
+  absl::Status PressAndRelease(keys::Keysym keysym);
   Typed Type(std::u32string_view text, const std::stop_token& stop);
   absl::Status Restore();
 
  private:
   absl::Status LoadLayout();
+  // Leaves the events in the connection's buffer.
+  absl::Status QueuePress(keys::Keysym keysym);
   absl::StatusOr<Keystroke> Borrow(keys::Keysym keysym);
   absl::Status TypeInBatches(std::u32string_view text, size_t& sent, const std::stop_token& stop);
   // The keystrokes for the longest start of `text` that the spare keys allow.

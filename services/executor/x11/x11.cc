@@ -87,6 +87,8 @@ class X11Desktop final : public Desktop {
     return stroke == Stroke::kDown ? keyboard_.Press(key) : keyboard_.Release(key);
   }
 
+  absl::Status TapKey(keys::Keysym key) override { return keyboard_.PressAndRelease(key); }
+
   Typed Type(std::u32string_view text, const std::stop_token& stop) override {
     return keyboard_.Type(text, stop);
   }

@@ -25,6 +25,10 @@ struct Ledger {
       const v1::Point& point = action.click().target().point();
       inputs.push_back(absl::StrCat("click ", point.x(), " ", point.y()));
     }
+    if (action.has_press_keys()) {
+      inputs.insert(inputs.end(), std::max(action.press_keys().repeat(), 1),
+                    action.press_keys().keys(0));
+    }
     for (const char c : action.type_text().text()) inputs.emplace_back(1, c);
     if (outcome == v1::OUTCOME_DONE) certain_before_last = std::exchange(certain, inputs.size());
   }

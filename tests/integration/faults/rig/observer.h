@@ -42,7 +42,7 @@ class Observer {
   static wire::ExecutorStatus StatusOf(const Program& executor);
   bool AllExecutorsBecomeIdle();
 
-  // What the task's input-logger has received: "launch", "click X Y" or a typed character each.
+  // What the task's input-logger has received: "launch", "click X Y" or a key's name each.
   std::vector<std::string> Inputs(const std::string& task) const;
 
  private:

@@ -31,6 +31,11 @@ conversations:
   - match: endless
     turns:
       - {repeat: forever, calls: [{name: type, input: {text: "n{round}"}}]}
+  - match: tapping
+    turns:
+      - repeat: forever
+        calls: [&taps {name: key, input: {text: a, repeat: 100}},
+                *taps, *taps, *taps, *taps, *taps, *taps, *taps, *taps, *taps]
   - match: waiting
     turns:
       - calls: [{name: wait, input: {duration: 300}}]

@@ -12,7 +12,8 @@ namespace steadyhand::testing {
 // For the stand-in. A word in the task chooses what it does:
 //   clicking   a click at (100, 100), and in a second step one at (200, 200)
 //   typing     a long text, and in a second step a click at (200, 200)
-//   endless    one key a step, for ever
+//   endless    a few keys a step, for ever
+//   tapping    one key, pressed a thousand times a step, for ever
 //   waiting    a wait of five minutes
 //   thinking   no answer
 extern const std::string kScripts;

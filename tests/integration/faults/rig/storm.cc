@@ -20,7 +20,7 @@ constexpr int kFaultsAtOnce = 3;
 constexpr int kStormExecutors = 3;
 constexpr int kStormSteps = 3;
 
-// No two steps of any two sessions send the same input.
+// No two steps of any two sessions type the same text.
 constexpr char kStormScript[] = R"(
 conversations:
   - capture: 'job(\d+)'
@@ -29,13 +29,14 @@ conversations:
         calls:
           - {name: left_click, input: {coordinate: [100, 100]}}
           - {name: type, input: {text: "job{1}step{round}"}}
+          - {name: key, input: {text: Return}}
       - text: Done.
 )";
 
 std::string ScriptedInputs(const std::string& task) {
   std::string inputs = "launch";
   for (int step = 1; step <= kStormSteps; ++step)
-    absl::StrAppend(&inputs, "click 100 100", task, "step", step);
+    absl::StrAppend(&inputs, "click 100 100", task, "step", step, "Return");
   return inputs;
 }
 
