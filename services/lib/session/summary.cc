@@ -30,6 +30,18 @@ void Apply(v1::Session& session, const v1::Event& event) {
       break;
     case v1::Event::kDesktopLost:
       session.set_state(v1::SESSION_STATE_QUEUED);
+      session.clear_waits();
+      break;
+    case v1::Event::kWaitStarted:
+      session.set_state(v1::SESSION_STATE_WAITING);
+      *session.add_waits() = event.wait_started().wait();
+      break;
+    case v1::Event::kWaitEnded:
+      session.set_state(v1::SESSION_STATE_RUNNING);
+      session.clear_waits();
+      break;
+    case v1::Event::kGoalJudged:
+      if (event.goal_judged().reached()) session.set_goals_reached(event.goal_judged().goal());
       break;
     case v1::Event::kModelCallFailed:
       AddUsage(*session.mutable_usage(), event.model_call_failed().usage());
@@ -42,6 +54,7 @@ void Apply(v1::Session& session, const v1::Event& event) {
       session.set_state(event.session_ended().state());
       *session.mutable_result() = event.session_ended().result();
       *session.mutable_end_time() = event.time();
+      session.clear_waits();
       break;
     default:
       break;

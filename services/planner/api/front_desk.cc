@@ -11,6 +11,7 @@
 #include "services/lib/session/names.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
+#include "services/planner/api/responses.h"
 #include "services/planner/journal/session_key.h"
 #include "services/planner/settings/spec.h"
 
@@ -51,7 +52,8 @@ absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller, const Request
   return envelope;
 }
 
-std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec) {
+std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec,
+                       const std::vector<v1::Policy>& policies) {
   v1::Event event;
   event.set_session(NewSessionName());
   event.set_sequence(1);
@@ -60,6 +62,8 @@ std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpe
   event.set_min_reader_version(kReaderVersion);
   *event.mutable_session_created()->mutable_spec() = spec;
   event.mutable_session_created()->set_request_id(envelope.request_id());
+  event.mutable_session_created()->mutable_operator_policies()->Add(policies.begin(),
+                                                                    policies.end());
   return event.SerializeAsString();
 }
 
@@ -88,14 +92,16 @@ absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::CreateSessionRequest& request) {
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
-  const absl::StatusOr<v1::SessionSpec> spec = ResolveSpec(request.spec(), surroundings_.settings);
+  const absl::StatusOr<v1::SessionSpec> spec =
+      ResolveSpec(request.spec(), surroundings_.settings, envelope.tenant());
   absl::Status validity = spec.status();
   if (spec.ok()) {
     ASSIGN_OR_RETURN(const wire::ModelInfo model,
                      surroundings_.settings.models.Find(spec->model().id()));
     validity = surroundings_.provider.CheckUsable(model);
     wire::NewSession& session = *envelope.mutable_create_session();
-    session.set_first_event(FirstEvent(envelope, *spec));
+    session.set_first_event(
+        FirstEvent(envelope, *spec, surroundings_.settings.PoliciesOf(envelope.tenant())));
     session.set_max_queued(surroundings_.settings.LimitsOf(caller.tenant).max_queued());
   }
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
@@ -107,6 +113,38 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::GetSessionRequest& request) {
   RETURN_IF_ERROR(CheckSessionName(request.name()));
   return surroundings_.journal.ReadSession(MakeKey(caller.tenant, request.name()));
+}
+
+absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
+                                              const v1::RespondRequest& request) {
+  RETURN_IF_ERROR(CheckSessionName(request.name()));
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  ASSIGN_OR_RETURN(const v1::Session session,
+                   surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));
+  v1::ApiKey key;
+  key.set_tenant(caller.tenant);
+  key.set_owner(caller.name);
+  key.add_roles(v1::ROLE_RUN);
+  key.add_roles(v1::ROLE_APPROVE);
+  const absl::StatusOr<v1::RespondRequest> resolved =
+      ResolveResponse(request, session, key, surroundings_.settings);
+  if (resolved.ok()) *envelope.mutable_respond() = *resolved;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
+                   Submit(surroundings_.journal, envelope, resolved.status()));
+  return answer.respond();
+}
+
+absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
+                                              const v1::SendMessageRequest& request) {
+  RETURN_IF_ERROR(CheckSessionName(request.name()));
+  if (absl::StripAsciiWhitespace(request.text()).empty() ||
+      request.text().size() > kMaxCallerTextBytes) {
+    return absl::InvalidArgumentError("the text is empty, or longer than 64 KiB");
+  }
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  *envelope.mutable_send_message() = request;
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));
+  return answer.send_message();
 }
 
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,

@@ -20,6 +20,8 @@ class FrontDesk {
 
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::CreateSessionRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::GetSessionRequest& request);
+  absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::RespondRequest& request);
+  absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::SendMessageRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::CancelSessionRequest& request);
   absl::StatusOr<v1::CancelSessionsResponse> Handle(const Caller& caller,
                                                     const v1::CancelSessionsRequest& request);

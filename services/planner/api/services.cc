@@ -35,6 +35,14 @@ class PlannerService : public v1::Planner::Service {
                           v1::Session* response) override {
     return Serve(*context, *request, response);
   }
+  grpc::Status Respond(Context* context, const v1::RespondRequest* request,
+                       v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status SendMessage(Context* context, const v1::SendMessageRequest* request,
+                           v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
   grpc::Status CancelSession(Context* context, const v1::CancelSessionRequest* request,
                              v1::Session* response) override {
     return Serve(*context, *request, response);

@@ -132,7 +132,9 @@ absl::StatusOr<v1::Session> WaitSession(const Surroundings& surroundings, const 
     const bool timed_out = SteadyNow() >= deadline;
     if (!news.log_changed && !timed_out) continue;
     ASSIGN_OR_RETURN(v1::Session session, surroundings.journal.ReadSession(key));
-    if (HasEnded(session) || timed_out) return session;
+    const bool asks = request.has_waits_after() && !session.waits().empty() &&
+                      session.waits().rbegin()->id() > request.waits_after();
+    if (HasEnded(session) || asks || timed_out) return session;
   }
 }
 

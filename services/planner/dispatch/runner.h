@@ -40,6 +40,7 @@ class Runner {
   absl::Status Take(const steps::Decide& step, const std::stop_token& stop);
   absl::Status Take(const steps::Start& step, const std::stop_token& stop);
   absl::Status Take(const steps::Execute& step, const std::stop_token& stop);
+  absl::Status Take(const steps::Await& step, const std::stop_token& stop);
   absl::Status Take(const steps::Finish& step, const std::stop_token& stop);
 
   void AddAnswer(Answer answer, int conversation, absl::Duration duration);

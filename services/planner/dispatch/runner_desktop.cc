@@ -1,6 +1,7 @@
 // The runner's dealings with the desktop: this is the planner's half of "at most once".
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "services/lib/base/log.h"
 #include "services/lib/base/reasons.h"
@@ -13,6 +14,9 @@
 
 namespace steadyhand::planner {
 namespace {
+
+// How soon a waiting session learns that its desktop has gone.
+constexpr absl::Duration kWaitCheckInterval = absl::Seconds(10);
 
 // A stale epoch usually means that another planner has taken over, and then nothing that we add
 // is committed. If it is, our claim stands, and the executor has seen one that the record lost.
@@ -79,11 +83,18 @@ absl::Status Runner::Take(const steps::Start& step, const std::stop_token& stop)
 absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token& stop) {
   RETURN_IF_ERROR(log_.Commit());
   const std::optional<Tenure>& tenure = log_.state().tenure;
-  if (!tenure || !tenure->batch) return absl::InternalError("there is no batch");
+  const Batch* batch = BatchInFlight(log_.state());
+  if (!tenure || batch == nullptr) return absl::InternalError("there is no batch");
+  const std::vector<v1::Action> actions = RunningActions(*batch);
   wire::PerformRequest request;
   request.set_batch_hash(tenure->batch_hash);
   request.set_previous_batch_hash(tenure->previous_batch_hash);
-  request.mutable_actions()->Add(tenure->batch->actions.begin(), tenure->batch->actions.end());
+  request.mutable_actions()->Add(actions.begin(), actions.end());
+  if (!tenure->errand) {
+    request.mutable_policies()->Add(log_.state().policies.begin(), log_.state().policies.end());
+    request.set_frame_sha256(batch->running->frame_sha256());
+    request.set_approved(batch->running->approval() != 0);
+  }
   *request.mutable_image_size() = tenure->desktop.image_size();
   *request.mutable_settle() = log_.state().session.spec().desktop().settle();
 
@@ -103,6 +114,15 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
   // After input of unknown fate, the model is never just told to go on.
   if (lost.empty() && !in_doubt) return absl::OkStatus();
   return LoseDesktop(absl::UnavailableError(lost.empty() ? "an action's fate is unknown" : lost));
+}
+
+absl::Status Runner::Take(const steps::Await& step, const std::stop_token& stop) {
+  RETURN_IF_ERROR(log_.Commit());
+  if (!Pause(std::min(step.until - absl::Now(), kWaitCheckInterval), stop)) return absl::OkStatus();
+  const absl::Status confirmed = step.needs_desktop ? desktop_->Confirm(stop) : absl::OkStatus();
+  if (!confirmed.ok() && !WasInterrupted(confirmed)) return LoseDesktop(confirmed);
+  // A response that came in time counts, even if its notice is late.
+  return log_.ConsumeInbox();
 }
 
 absl::Status Runner::Take(const steps::Finish& step, const std::stop_token& /*stop*/) {
@@ -137,7 +157,7 @@ void Runner::AddResultsOfAll(v1::Outcome outcome, absl::string_view message) {
   const Batch* batch = BatchInFlight(log_.state());
   if (batch == nullptr) return;
   wire::BatchReport report;
-  for (size_t i = 0; i < batch->actions.size(); ++i) {
+  for (int i = 0; i < batch->running->action_count(); ++i) {
     *report.add_results() = MakeResult(outcome, message);
   }
   AddResults(std::move(report));
@@ -165,7 +185,7 @@ absl::Status Runner::LoseDesktop(const absl::Status& cause) {
 absl::Status Runner::End(v1::SessionEnded ending) {
   AddResultsOfAll(v1::OUTCOME_UNKNOWN, "The session ended before the desktop reported on this.");
   v1::SessionResult& result = *ending.mutable_result();
-  result.set_input_sent(result.input_sent() || log_.state().input_sent);
+  CompleteResult(log_.state(), result);
   v1::Event event;
   *event.mutable_session_ended() = ending;
   log_.Add(std::move(event));

@@ -11,8 +11,8 @@ namespace steadyhand::planner {
 
 absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop) {
   RETURN_IF_ERROR(log_.Commit());
-  const std::optional<Tenure>& tenure = log_.state().tenure;
-  if (!tenure || !tenure->conversation) return absl::InternalError("there is no conversation");
+  const Dialogue* dialogue = ActiveDialogue(log_.state());
+  if (dialogue == nullptr) return absl::InternalError("there is no conversation");
   if (const absl::Duration delay = step.not_before - absl::Now(); delay > absl::ZeroDuration()) {
     Pause(std::min(delay, TimeLeft()), stop);
     return absl::OkStatus();
@@ -21,7 +21,7 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
   v1::LiveText live;
   live.set_sequence(log_.state().session.last_sequence() + 1);
   const Question question{.model = model_.info,
-                          .conversation = *tenure->conversation,
+                          .conversation = dialogue->conversation,
                           .settings = step.settings,
                           .read_blob = [&](const v1::BlobRef& ref) { return log_.ReadBlob(ref); },
                           .on_text =
@@ -31,7 +31,7 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
                                 surroundings_.newsroom.AnnounceText(claim().session(), live);
                               },
                           .timeout = TimeLeft(),
-                          .earlier_failures = tenure->setbacks.failures_in_a_row};
+                          .earlier_failures = dialogue->failures_in_a_row};
   const absl::Time start = SteadyNow();
   absl::StatusOr<Answer> answer = chat_->Ask(question, stop);
   surroundings_.newsroom.ForgetText(claim().session());

@@ -54,13 +54,22 @@ absl::Status SessionLog::ConsumeInbox() {
   for (const wire::InboxMessage& message : inbox.messages()) {
     const auto& consumed = pending_.consumed_messages();
     // A kind from a newer planner stays, for one that understands it.
-    if (!message.has_cancel() || std::ranges::find(consumed, message.id()) != consumed.end()) {
+    if (message.kind_case() == wire::InboxMessage::KIND_NOT_SET ||
+        std::ranges::find(consumed, message.id()) != consumed.end()) {
       continue;
     }
     v1::Event event;
     event.set_actor(message.actor());
-    *event.mutable_cancel_requested() = message.cancel();
-    Add(std::move(event));
+    const auto& waits = state_.session.waits();
+    if (message.has_cancel()) {
+      *event.mutable_cancel_requested() = message.cancel();
+    } else if (message.has_message()) {
+      *event.mutable_message_received() = message.message();
+    } else if (!waits.empty() && waits[0].id() == message.response().wait_id()) {
+      *event.mutable_wait_ended() = message.response();
+    }
+    // A response to a wait that has just ended otherwise is dropped.
+    if (event.kind_case() != v1::Event::KIND_NOT_SET) Add(std::move(event));
     pending_.add_consumed_messages(message.id());
   }
   return absl::OkStatus();

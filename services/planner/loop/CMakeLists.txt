@@ -1,2 +1,3 @@
 # Pure: nothing here does I/O or reads a clock.
-steadyhand_library(planner_loop PUBLIC planner_models PRIVATE planner_toolsets)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+steadyhand_library(planner_loop PUBLIC planner_models policy PRIVATE planner_toolsets PkgConfig::RE2)

@@ -2,34 +2,31 @@
 
 #include <string>
 
-#include "services/planner/models/conversation.h"
-#include "steadyhand/v1/event.pb.h"
+#include "services/planner/loop/step.h"
 
 // The events in which the planner speaks to the model, and translates what the model says. Their
 // words are recorded, so they can change between versions without disturbing a conversation.
 namespace steadyhand::planner {
 
-// Proposes to start the session's applications and to take a first look.
-v1::Event SetUp(const v1::SessionSpec& spec);
+v1::Event NewMessage(const v1::ConversationStarted& start);
 
-// Starts conversation `number`, with the system prompt and the tools.
-v1::Event Preamble(const v1::SessionSpec& spec, const v1::DesktopLeased& desktop,
-                   const std::string& computer_tool, const std::string& dialect, int number);
+// Starts the next conversation, with the system prompt and the tools.
+v1::Event Preamble(const State& state, const Tenure& tenure, const ModelFacts& model);
 
-// Gives the task, and shows the screen.
-v1::Event Opening(const v1::SessionSpec& spec, const v1::ConversationStarted& start,
-                  const v1::Frame& screen);
+// Tells the model all that it has yet to hear: a new goal, a failed verification, a missing typed
+// result, and callers' messages. Shows it `screen`.
+v1::Event Briefing(const State& state, const Tenure& tenure, const v1::Frame& screen);
 
-// Proposes what a reply's tool calls ask for.
-v1::Event Proposal(const v1::SessionSpec& spec, const v1::DesktopLeased& desktop,
-                   const v1::ConversationStarted& start, const v1::ModelReplied& reply);
+// Proposes what a reply's tool calls ask for, and marks what must be approved.
+v1::Event Proposal(const State& state, const Tenure& tenure, const v1::ModelReplied& reply);
 
-// Answers each of those calls.
-v1::Event Results(const v1::SessionSpec& spec, const v1::DesktopLeased& desktop,
-                  const v1::ConversationStarted& start, const v1::ModelReplied& reply,
-                  const v1::BatchProposed& proposal, const v1::BatchFinished& finished);
+// Answers each of those calls, once the batch is over.
+v1::Event Results(const State& state, const Tenure& tenure, const Batch& batch);
 
 // Answers a reply that neither acted nor concluded.
 v1::Event Nudge(const Conversation& conversation);
+
+// Whether the caller wants a typed result, the last goal has been given, and there is none yet.
+bool LacksResult(const State& state, const Tenure& tenure);
 
 }  // namespace steadyhand::planner

@@ -1,207 +1,102 @@
 #include "services/planner/loop/next.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
-#include "services/lib/base/text.h"
-#include "services/lib/session/time.h"
+#include "services/planner/loop/act.h"
+#include "services/planner/loop/converse.h"
+#include "services/planner/loop/errands.h"
+#include "services/planner/loop/judge.h"
 #include "services/planner/loop/messages.h"
+#include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
 namespace {
 
-constexpr int kMaxFailuresInARow = 10;
-constexpr int kMaxFruitlessReplies = 5;
+constexpr int kRefusalsBeforeWaiting = 3;
 
-steps::Finish Fail(v1::FailureReason reason, absl::string_view message) {
-  return {Failed(reason, message)};
+Step Brief(const State& state, const Tenure& tenure, const ModelFacts& model) {
+  if (!tenure.dialogue) return steps::Record{Preamble(state, tenure, model)};
+  if (!tenure.fresh_look) return steps::Record{LookErrand()};
+  return steps::Record{Briefing(state, tenure, *tenure.fresh_look)};
 }
 
-steps::Finish Cancelled(const v1::CancelRequested& cancel) {
-  steps::Finish finish;
-  finish.ending.set_state(v1::SESSION_STATE_CANCELLED);
-  finish.ending.mutable_result()->set_message(cancel.reason());
-  return finish;
+Step AfterClaim(const State& state, const Tenure& tenure, const Claim& claim,
+                const ModelFacts& model, absl::Time now) {
+  const Progress& progress = state.progress;
+  // Once a goal may have committed, nothing sends the model back to it.
+  const bool unfinished = !state.unread.empty() || LacksResult(state, tenure);
+  if (progress.Current() == nullptr || (unfinished && !progress.MayHaveCommitted())) {
+    return Brief(state, tenure, model);
+  }
+  return Judge(state, claim, model, now);
 }
 
-steps::Finish ClaimedDone(const v1::ModelReplied& reply) {
-  steps::Finish finish;
-  finish.ending.set_state(v1::SESSION_STATE_SUCCEEDED);
-  finish.ending.mutable_result()->set_message(reply.text());
-  finish.ending.mutable_result()->set_verification(v1::VERIFICATION_UNVERIFIED);
-  return finish;
+// Nothing if the model may be asked again.
+std::optional<Step> CheckConduct(const State& state, const Conduct& conduct, absl::Time now) {
+  if (conduct.refusals_in_a_row >= kRefusalsBeforeWaiting) {
+    const bool stale = conduct.last_refusal == v1::REFUSAL_STALE_SCREEN;
+    const std::string prompt =
+        absl::StrCat(kRefusalsBeforeWaiting, " batches in a row were refused, the last because ",
+                     stale ? "the screen had changed." : "it broke the policy.");
+    return StartWait(state, WaitFor(v1::WAIT_KIND_BLOCKED, prompt), now);
+  }
+  const int most = state.session.spec().limits().max_repeats();
+  if (most == 0 || conduct.repeats < most) return std::nullopt;
+  return steps::Finish{
+      Failed(v1::FAILURE_REASON_STUCK,
+             absl::StrCat("the same input left the same screen ", most, " times in a row"))};
 }
 
-steps::Finish TimedOut(const v1::Session& session) {
-  if (!session.has_start_time()) {
-    return Fail(v1::FAILURE_REASON_QUEUE_TIMEOUT,
-                "it got no desktop within " +
-                    absl::FormatDuration(FromProto(session.spec().queue().max_wait())));
-  }
-  return Fail(v1::FAILURE_REASON_DEADLINE_EXCEEDED,
-              "it ran for its limit of " +
-                  absl::FormatDuration(FromProto(session.spec().limits().max_duration())));
+// Whether the model must be told something before it is asked again.
+bool HasNews(const State& state, const Tenure& tenure, const Dialogue& dialogue) {
+  const Progress& progress = state.progress;
+  return dialogue.conversation.turns.empty() || !state.unread.empty() ||
+         (progress.Current() != nullptr && tenure.given_goal <= progress.reached) ||
+         dialogue.ReplyEndingIn(v1::STOP_REASON_END_TURN) != nullptr;
 }
 
-steps::Record Pruned(const v1::ConversationPruned& prune) {
-  steps::Record record;
-  *record.event.mutable_conversation_pruned() = prune;
-  return record;
-}
+Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, absl::Time now) {
+  if (!tenure.set_up) return steps::Record{SetUpErrand(state.session.spec())};
+  if (tenure.batch) return Act(state, tenure, *tenure.batch, now);
+  if (tenure.claim) return AfterClaim(state, tenure, *tenure.claim, model, now);
+  if (const auto& mismatch = state.progress.attempt.mismatch) {
+    std::optional<Step> step = AfterMismatch(state, tenure, *mismatch, now);
+    return step ? *std::move(step) : Brief(state, tenure, model);
+  }
+  if (!tenure.dialogue) return Brief(state, tenure, model);
 
-Step MakeRoom(const Conversation& conversation, const ModelFacts& model, absl::string_view why) {
-  if (const auto prune = PlanPrune(conversation, model.info)) return Pruned(*prune);
-  return Fail(v1::FAILURE_REASON_CONTEXT_EXHAUSTED,
-              absl::StrCat("nothing is left to prune, and ", why));
-}
-
-// Nothing if the call is simply to be tried again.
-std::optional<Step> AfterFailure(const v1::ModelCallFailed& failure, const Setbacks& setbacks,
-                                 const Conversation& conversation, const ModelFacts& model) {
-  const bool transient = failure.fault() == v1::MODEL_FAULT_TRANSIENT;
-  if (setbacks.failures_in_a_row >= kMaxFailuresInARow) {
-    return Fail(
-        transient ? v1::FAILURE_REASON_MODEL_UNAVAILABLE : v1::FAILURE_REASON_MODEL_REJECTED,
-        absl::StrCat(kMaxFailuresInARow, " calls in a row failed. The last time, ",
-                     failure.message()));
+  const Dialogue& dialogue = *tenure.dialogue;
+  if (const v1::ModelReplied* reply = dialogue.ReplyEndingIn(v1::STOP_REASON_TOOL_USE)) {
+    return steps::Record{Proposal(state, tenure, *reply)};
   }
-  if (transient) return std::nullopt;
-  if (failure.fault() == v1::MODEL_FAULT_TOO_LARGE) {
-    return MakeRoom(conversation, model, failure.message());
-  }
-  if (failure.fault() == v1::MODEL_FAULT_STALE_REASONING &&
-      conversation.reasoning_dropped_before < conversation.turns.back().sequence) {
-    v1::ConversationPruned prune;
-    prune.set_conversation(conversation.start.conversation());
-    prune.set_drop_reasoning(true);
-    return Pruned(prune);
-  }
-  return Fail(v1::FAILURE_REASON_MODEL_REJECTED, failure.message());
-}
-
-// For a reply that neither asked for actions nor finished. Nothing if the model is simply to be
-// asked again.
-std::optional<Step> AfterIdleReply(const v1::ModelReplied& reply, const Conversation& conversation,
-                                   const ModelFacts& model) {
-  switch (reply.stop_reason()) {
-    case v1::STOP_REASON_TOOL_USE:
-    case v1::STOP_REASON_END_TURN:
-      return steps::Record{Nudge(conversation)};
-    case v1::STOP_REASON_MAX_TOKENS:
-    case v1::STOP_REASON_PAUSED:
-    case v1::STOP_REASON_INCOMPLETE:
-      return std::nullopt;
-    case v1::STOP_REASON_CONTEXT_FULL:
-      return MakeRoom(conversation, model, "the model's context window is full");
-    case v1::STOP_REASON_REFUSAL:
-      return Fail(v1::FAILURE_REASON_MODEL_REFUSED, "the model declined: " + reply.stop_detail());
-    default:
-      return Fail(v1::FAILURE_REASON_NO_PROGRESS,
-                  "the model stopped for an unknown reason: " + reply.stop_detail());
-  }
-}
-
-std::optional<Step> CheckBudgets(const v1::Session& session, const Setbacks& setbacks) {
-  const v1::Limits& limits = session.spec().limits();
-  if (setbacks.fruitless_replies >= kMaxFruitlessReplies) {
-    return Fail(
-        v1::FAILURE_REASON_NO_PROGRESS,
-        absl::StrCat(kMaxFruitlessReplies, " replies in a row were empty, cut off or invalid"));
-  }
-  if (session.steps() >= limits.max_steps()) {
-    return Fail(v1::FAILURE_REASON_STEP_LIMIT,
-                absl::StrCat("it reached its limit of ", limits.max_steps(), " steps"));
-  }
-  if (session.usage().cost_micros() >= limits.max_cost_micros()) {
-    return Fail(v1::FAILURE_REASON_COST_LIMIT,
-                absl::StrFormat("it has spent $%.4f, and its limit is $%.4f",
-                                static_cast<double>(session.usage().cost_micros()) / 1e6,
-                                static_cast<double>(limits.max_cost_micros()) / 1e6));
-  }
-  return std::nullopt;
-}
-
-// It is the model's turn.
-Step Converse(const v1::Session& session, const Tenure& tenure, const Conversation& conversation,
-              const ModelFacts& model) {
-  const Setbacks& setbacks = tenure.setbacks;
-  std::optional<Step> step;
-  if (setbacks.failure) {
-    step = AfterFailure(*setbacks.failure, setbacks, conversation, model);
-  } else if (tenure.reply) {
-    step = AfterIdleReply(*tenure.reply, conversation, model);
-  }
-  if (!step) step = CheckBudgets(session, setbacks);
-  if (step) return *step;
-  if (IsOverBudget(conversation, model.info)) {
-    if (const auto prune = PlanPrune(conversation, model.info)) return Pruned(*prune);
-  }
-  v1::ModelSettings settings = session.spec().model();
-  const int64_t doubled = int64_t{settings.max_output_tokens()}
-                          << std::min(setbacks.cut_off_replies, 20);
-  settings.set_max_output_tokens(
-      static_cast<int>(std::min<int64_t>(doubled, model.info.max_output_tokens())));
-  return steps::Decide{settings, setbacks.retry_time};
-}
-
-Step AdvanceBatch(const State& state, const Tenure& tenure, const Batch& batch,
-                  const ModelFacts& model) {
-  if (batch.InFlight()) return steps::Execute{};
-  if (!batch.finished) {
-    steps::Start start;
-    start.event.mutable_batch_started()->set_proposed_sequence(batch.proposed_sequence);
-    start.event.mutable_batch_started()->set_action_count(static_cast<int>(batch.actions.size()));
-    return start;
-  }
-  const v1::SessionSpec& spec = state.session.spec();
-  if (tenure.conversation && tenure.reply) {
-    return steps::Record{Results(spec, tenure.desktop, tenure.conversation->start, *tenure.reply,
-                                 batch.proposal, *batch.finished)};
-  }
-  // The model had no part in this batch, so it is the one that sets the desktop up.
-  for (const v1::ActionResult& result : batch.finished->results()) {
-    if (result.outcome() != v1::OUTCOME_DONE) {
-      return Fail(v1::FAILURE_REASON_SETUP_FAILED, result.message());
-    }
-  }
-  if (!tenure.conversation) {
-    return steps::Record{Preamble(spec, tenure.desktop, model.info.computer_tool(), model.dialect,
-                                  state.conversations + 1)};
-  }
-  return steps::Record{
-      Opening(spec, tenure.conversation->start, batch.finished->results().rbegin()->frame())};
+  if (std::optional<Step> step = CheckConduct(state, tenure.conduct, now)) return *std::move(step);
+  // A paused turn must be the last of its request.
+  const bool paused = dialogue.ReplyEndingIn(v1::STOP_REASON_PAUSED) != nullptr;
+  if (!paused && HasNews(state, tenure, dialogue)) return Brief(state, tenure, model);
+  return Converse(state.session, dialogue, model);
 }
 
 }  // namespace
 
-v1::SessionEnded Failed(v1::FailureReason reason, absl::string_view message) {
-  v1::SessionEnded ending;
-  ending.set_state(v1::SESSION_STATE_FAILED);
-  ending.mutable_result()->set_failure_reason(reason);
-  ending.mutable_result()->set_message(ToValidUtf8(message));
-  return ending;
-}
-
 Step Next(const State& state, const ModelFacts& model, absl::Time now) {
-  if (state.cancel) return Cancelled(*state.cancel);
-  const v1::ModelReplied* reply = nullptr;
-  if (state.tenure && state.tenure->reply && state.tenure->reply->has_content()) {
-    reply = &*state.tenure->reply;
-  }
-  if (reply != nullptr && reply->stop_reason() == v1::STOP_REASON_END_TURN) {
-    return ClaimedDone(*reply);
-  }
-  if (now >= DeadlineOf(state)) return TimedOut(state.session);
-  if (!state.tenure) return steps::Lease{};
+  if (state.cancel) return steps::Finish{Cancelled(*state.cancel)};
+  if (!state.session.waits().empty()) return KeepWaiting(state, now);
+  const bool late = now >= DeadlineOf(state);
+  if (!state.tenure) return late ? Step(steps::Finish{TimedOut(state, now)}) : steps::Lease{};
 
   const Tenure& tenure = *state.tenure;
-  const v1::SessionSpec& spec = state.session.spec();
-  if (tenure.batch) return AdvanceBatch(state, tenure, *tenure.batch, model);
-  if (!tenure.conversation) return steps::Record{SetUp(spec)};
-  if (reply != nullptr && reply->stop_reason() == v1::STOP_REASON_TOOL_USE) {
-    return steps::Record{Proposal(spec, tenure.desktop, tenure.conversation->start, *reply)};
+  if (BatchInFlight(state) != nullptr || tenure.errand) {
+    if (late) return steps::Finish{TimedOut(state, now)};
+    return BatchInFlight(state) != nullptr ? Step(steps::Execute{}) : StartErrand(*tenure.errand);
   }
-  return Converse(state.session, tenure, *tenure.conversation, model);
+  if (state.ending) return Conclude(state, *state.ending);
+  if (state.progress.Current() == nullptr && !LacksResult(state, tenure)) {
+    if (!state.progress.open || late) return Conclude(state, Succeeded(state.progress));
+    return StartWait(state, WaitFor(v1::WAIT_KIND_FOLLOW_UP, state.progress.closing_words), now);
+  }
+  const Step step = late ? steps::Finish{TimedOut(state, now)} : Work(state, tenure, model, now);
+  const auto* finish = std::get_if<steps::Finish>(&step);
+  return finish == nullptr ? step : Conclude(state, finish->ending);
 }
 
 }  // namespace steadyhand::planner

@@ -6,96 +6,224 @@
 #include "services/lib/session/actions.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
+#include "services/planner/loop/ending.h"
+#include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
 namespace {
 
-bool MayHaveRun(const v1::ActionResult& result) {
-  return result.outcome() != v1::OUTCOME_REFUSED && result.outcome() != v1::OUTCOME_SKIPPED;
+// Storing the outputs of finished work is worth passing the deadline for.
+constexpr absl::Duration kCollectingGrace = absl::Minutes(1);
+
+void NoteRefusal(Conduct& conduct, v1::Refusal refusal) {
+  conduct.refusals_in_a_row += 1;
+  conduct.last_refusal = refusal;
 }
 
-Batch Propose(const v1::Event& event) {
-  Batch batch{.proposed_sequence = event.sequence(), .proposal = event.batch_proposed()};
-  for (const v1::Call& call : batch.proposal.calls()) {
-    if (!call.error().empty()) break;
-    batch.actions.insert(batch.actions.end(), call.actions().begin(), call.actions().end());
+void NoteRepeat(Conduct& conduct, const std::vector<v1::Action>& actions,
+                const v1::BatchFinished& finished) {
+  std::string input;
+  std::string screen;
+  bool changed = false;
+  for (int i = 0; i < finished.results_size(); ++i) {
+    const v1::ActionResult& result = finished.results(i);
+    if (!SendsInput(actions[i]) || !MayHaveRun(result) || !result.has_frame()) continue;
+    actions[i].AppendToString(&input);
+    screen = result.frame().image().sha256();
+    changed = changed || result.settling() != v1::SETTLING_UNCHANGED;
   }
-  // With nothing to start, it is over.
-  if (batch.actions.empty()) batch.finished.emplace();
-  return batch;
+  if (input.empty()) return;
+  // A blinking caret changes the picture, and a press that is undone changes only the settling.
+  const bool same = input == conduct.last_input && (!changed || screen == conduct.last_screen);
+  conduct.repeats = same ? conduct.repeats + 1 : 1;
+  conduct.last_input = std::move(input);
+  conduct.last_screen = std::move(screen);
 }
 
-bool SentInput(const Batch& batch, const v1::BatchFinished& finished) {
-  for (int i = 0; i < finished.results_size() && i < std::ssize(batch.actions); ++i) {
-    if (SendsInput(batch.actions[i]) && MayHaveRun(finished.results(i))) return true;
+void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& actions,
+                const v1::BatchFinished& finished) {
+  for (int i = 0; i < finished.results_size(); ++i) {
+    const v1::ActionResult& result = finished.results(i);
+    state.progress.NoteAction(actions[i], result);
+    if (result.has_frame() && !actions[i].has_zoom())
+      tenure.basis = result.frame().image().sha256();
+    if (result.refusal() != v1::REFUSAL_UNSPECIFIED) NoteRefusal(tenure.conduct, result.refusal());
+    if (!MayHaveRun(result)) continue;
+    policy::Advance(tenure.context, actions[i]);
+    if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
+    if (SendsInput(actions[i])) tenure.conduct.refusals_in_a_row = 0;
   }
-  return false;
+  NoteRepeat(tenure.conduct, actions, finished);
 }
 
-void Apply(Setbacks& setbacks, const v1::Event& event) {
-  if (event.has_model_call_failed()) {
-    setbacks.failure = event.model_call_failed();
-    setbacks.failures_in_a_row += 1;
-    setbacks.retry_time =
-        FromProto(event.time()) + FromProto(event.model_call_failed().retry_delay());
-  } else if (event.has_model_replied()) {
-    setbacks.failure.reset();
-    setbacks.failures_in_a_row = 0;
-    setbacks.fruitless_replies += 1;
-    if (event.model_replied().stop_reason() == v1::STOP_REASON_MAX_TOKENS) {
-      setbacks.cut_off_replies += 1;
+void FinishErrand(State& state, Tenure& tenure, Batch errand) {
+  const v1::Errand purpose = errand.proposal.errand();
+  if (purpose == v1::ERRAND_COLLECT) {
+    tenure.collected = std::move(errand.results);
+    return;
+  }
+  for (size_t i = 0; i < errand.results.size(); ++i) {
+    const v1::ActionResult& result = errand.results[i];
+    if (result.outcome() == v1::OUTCOME_DONE) {
+      if (errand.actions[i].has_screenshot()) tenure.fresh_look = result.frame();
+    } else if (purpose == v1::ERRAND_SET_UP) {
+      state.ending = Failed(v1::FAILURE_REASON_SETUP_FAILED, result.message());
+      return;
+    } else if (errand.actions[i].has_screenshot()) {
+      state.ending = Failed(v1::FAILURE_REASON_DESKTOP_LOST, result.message());
+      return;
     }
-  } else if (event.has_conversation_pruned()) {
-    setbacks.failure.reset();
-  } else if (std::ranges::any_of(event.batch_finished().results(), MayHaveRun)) {
-    setbacks.fruitless_replies = 0;
+  }
+  tenure.set_up = true;
+  if (purpose == v1::ERRAND_VERIFY && tenure.claim)
+    tenure.claim->evidence = std::move(errand.results);
+}
+
+void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
+  if (event.has_batch_proposed()) {
+    const bool own = event.batch_proposed().errand() != v1::ERRAND_UNSPECIFIED;
+    (own ? tenure.errand : tenure.batch) = NewBatch(event);
+    return;
+  }
+  std::optional<Batch>& batch = tenure.errand ? tenure.errand : tenure.batch;
+  if (!batch) return;
+  if (event.has_batch_refused()) {
+    batch->violation = event.batch_refused().message();
+    NoteRefusal(tenure.conduct, event.batch_refused().refusal());
+  } else if (event.has_batch_started()) {
+    batch->running = event.batch_started();
+    batch->started_sequence = event.sequence();
+    tenure.fresh_look.reset();
+    tenure.previous_batch_hash = std::exchange(tenure.batch_hash, event.hash());
+  } else if (event.has_batch_finished()) {
+    const v1::BatchFinished& finished = event.batch_finished();
+    const std::vector<v1::Action> actions = RunningActions(*batch);
+    if (finished.results_size() != std::ssize(actions)) return;
+    batch->running.reset();
+    for (int i = 0; i < finished.results_size(); ++i) {
+      batch->results.push_back(finished.results(i));
+      state.input_sent |= SendsInput(actions[i]) && MayHaveRun(finished.results(i));
+    }
+    if (tenure.errand) {
+      FinishErrand(state, tenure, *std::exchange(tenure.errand, std::nullopt));
+    } else {
+      FinishPart(state, tenure, actions, finished);
+    }
   }
 }
 
-void Apply(Tenure& tenure, const v1::Event& event) {
-  Apply(tenure.setbacks, event);
-  if (tenure.conversation) planner::Apply(*tenure.conversation, event);
-  if (event.has_conversation_started()) {
-    tenure.conversation = Conversation{.start = event.conversation_started()};
-  } else if (event.has_model_replied()) {
-    tenure.reply = event.model_replied();
-  } else if (event.has_message_added() || event.has_conversation_pruned()) {
-    tenure.reply.reset();
-    tenure.batch.reset();
-  } else if (event.has_batch_proposed()) {
-    tenure.batch = Propose(event);
-  } else if (event.has_batch_started() && tenure.batch) {
-    tenure.batch->started_sequence = event.sequence();
-    tenure.previous_batch_hash = std::exchange(tenure.batch_hash, event.hash());
-  } else if (event.has_batch_finished() && tenure.batch) {
-    tenure.batch->finished = event.batch_finished();
+void NoteReply(State& state, Tenure& tenure, const v1::ModelReplied& reply) {
+  tenure.fresh_look.reset();
+  tenure.collected.clear();
+  if (reply.scrubbed()) {
+    tenure.dialogue.reset();
+    // A model that starts afresh might commit again.
+    if (state.progress.MayHaveCommitted()) tenure.claim.emplace();
+  } else if (tenure.dialogue->ReplyEndingIn(v1::STOP_REASON_END_TURN) != nullptr) {
+    tenure.claim.emplace();
+    state.progress.closing_words = reply.text();
   }
+}
+
+void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) {
+  for (const v1::Part& part : message.parts()) {
+    if (part.has_image()) tenure.basis = part.image().image().sha256();
+  }
+  if (message.goal() != 0) {
+    tenure.given_goal = message.goal();
+    tenure.conduct = {};
+    state.progress.value.clear();
+  }
+  if (tenure.batch) {
+    for (int i = 0; i < message.tool_results_size(); ++i) {
+      const v1::Call& call = tenure.batch->proposal.calls(i);
+      if (call.has_result() && !message.tool_results(i).is_error())
+        state.progress.value = call.result();
+    }
+  }
+  // Every message carries all that the model has yet to be told.
+  state.unread.clear();
+  state.progress.attempt.mismatch.reset();
+  tenure.batch.reset();
+  tenure.claim.reset();
+}
+
+void ApplyToDialogues(State& state, Tenure& tenure, const v1::Event& event) {
+  if (event.has_conversation_started()) {
+    Dialogue started{.conversation = {.start = event.conversation_started()}};
+    if (!event.conversation_started().verifies()) {
+      tenure.dialogue = std::move(started);
+      tenure.given_goal = 0;
+    } else if (tenure.claim) {
+      tenure.claim->verifier = std::move(started);
+    }
+  } else if (tenure.dialogue &&
+             ConversationOf(event) == tenure.dialogue->conversation.start.conversation()) {
+    Apply(*tenure.dialogue, event);
+    if (event.has_model_replied()) NoteReply(state, tenure, event.model_replied());
+    if (event.has_message_added()) NoteMessage(state, tenure, event.message_added());
+  } else if (tenure.claim && tenure.claim->verifier) {
+    Apply(*tenure.claim->verifier, event);
+    if (event.model_replied().scrubbed()) tenure.claim->verifier.reset();
+  }
+}
+
+void Create(State& state, const v1::SessionCreated& created) {
+  state.policies.assign(created.operator_policies().begin(), created.operator_policies().end());
+  if (created.spec().has_policy()) state.policies.push_back(created.spec().policy());
+  state.progress.goals.assign(created.spec().goals().begin(), created.spec().goals().end());
+  state.progress.open = created.spec().waits().keep_open();
 }
 
 }  // namespace
 
 void Apply(State& state, const v1::Event& event) {
+  // First, while the summary still holds the wait.
+  if (event.has_wait_ended()) EndWait(state, event);
   steadyhand::Apply(state.session, event);
   state.last_hash = event.hash();
-  if (const Batch* batch = BatchInFlight(state); batch != nullptr && event.has_batch_finished()) {
-    state.input_sent = state.input_sent || SentInput(*batch, event.batch_finished());
-  }
+  if (event.has_session_created()) Create(state, event.session_created());
   if (event.has_conversation_started()) state.conversations += 1;
+  if (event.has_wait_started()) state.wait_start = FromProto(event.time());
+  if (event.has_message_received()) state.unread.push_back(event.message_received().text());
   if (event.has_cancel_requested() && !state.cancel) state.cancel = event.cancel_requested();
+  if (event.has_desktop_leased()) state.tenure = Tenure{.desktop = event.desktop_leased()};
+  if (!state.tenure) return;
 
-  if (event.has_desktop_leased()) {
-    state.tenure = Tenure{.desktop = event.desktop_leased()};
-  } else if (state.tenure && event.has_desktop_lost()) {
-    state.lost_executors.insert(state.tenure->desktop.executor());
+  Tenure& tenure = *state.tenure;
+  if (event.has_desktop_lost()) {
+    state.lost_executors.insert(tenure.desktop.executor());
     state.tenure.reset();
-  } else if (state.tenure) {
-    Apply(*state.tenure, event);
+    // Its last errand failed for that loss, which a new desktop makes good.
+    state.ending.reset();
+  } else if (event.has_goal_judged()) {
+    state.progress.NoteJudgement(event.goal_judged());
+    tenure.claim.reset();
+    if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
+  } else {
+    ApplyToBatches(state, tenure, event);
+    ApplyToDialogues(state, tenure, event);
   }
 }
 
 const Batch* BatchInFlight(const State& state) {
-  if (!state.tenure || !state.tenure->batch || !state.tenure->batch->InFlight()) return nullptr;
-  return &*state.tenure->batch;
+  if (!state.tenure) return nullptr;
+  const std::optional<Batch>& batch =
+      state.tenure->errand ? state.tenure->errand : state.tenure->batch;
+  return batch && batch->running ? &*batch : nullptr;
+}
+
+const Dialogue* ActiveDialogue(const State& state) {
+  if (!state.tenure) return nullptr;
+  const std::optional<Claim>& claim = state.tenure->claim;
+  const std::optional<Dialogue>& dialogue = claim ? claim->verifier : state.tenure->dialogue;
+  return dialogue ? &*dialogue : nullptr;
+}
+
+absl::Time EndOfLife(const v1::Session& session) {
+  const v1::Limits& limits = session.spec().limits();
+  if (!limits.has_max_lifetime()) return absl::InfiniteFuture();
+  return FromProto(session.start_time()) + FromProto(limits.max_lifetime());
 }
 
 absl::Time DeadlineOf(const State& state) {
@@ -103,7 +231,12 @@ absl::Time DeadlineOf(const State& state) {
   if (!session.has_start_time()) {
     return FromProto(session.create_time()) + FromProto(session.spec().queue().max_wait());
   }
-  return FromProto(session.start_time()) + FromProto(session.spec().limits().max_duration());
+  const bool collecting = state.tenure && state.tenure->errand &&
+                          state.tenure->errand->proposal.errand() == v1::ERRAND_COLLECT;
+  const absl::Time worked_out = FromProto(session.start_time()) + state.waited +
+                                FromProto(session.spec().limits().max_duration());
+  return std::min(worked_out, EndOfLife(session)) +
+         (collecting ? kCollectingGrace : absl::ZeroDuration());
 }
 
 }  // namespace steadyhand::planner

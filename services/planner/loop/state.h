@@ -7,33 +7,31 @@
 
 #include <absl/time/time.h>
 
-#include "services/planner/models/conversation.h"
-#include "steadyhand/v1/event.pb.h"
+#include "services/lib/policy/policy.h"
+#include "services/planner/loop/batch.h"
+#include "services/planner/loop/dialogue.h"
+#include "services/planner/loop/progress.h"
 
 namespace steadyhand::planner {
 
-// A batch, from its proposal until the model has been told of its results.
-struct Batch {
-  int64_t proposed_sequence = 0;
-  v1::BatchProposed proposal;
-  // The actions before the first invalid call.
-  std::vector<v1::Action> actions;
-  // 0 until its intent is recorded.
-  int64_t started_sequence = 0;
-  std::optional<v1::BatchFinished> finished;
-
-  bool InFlight() const { return started_sequence != 0 && !finished; }
+// The model's word that a goal is done, until that is judged.
+struct Claim {
+  // The results of the errand that looks and checks: the screenshot, then each command.
+  std::vector<v1::ActionResult> evidence;
+  // The caller's answers to the goal's questions, in order.
+  std::vector<v1::Response> answers;
+  std::optional<Dialogue> verifier;
 };
 
-// What has gone wrong with the model lately.
-struct Setbacks {
-  // The last call's failure, until a reply or a prune answers it.
-  std::optional<v1::ModelCallFailed> failure;
-  int failures_in_a_row = 0;
-  absl::Time retry_time = absl::InfinitePast();
-  // Replies since one of the model's actions last ran.
-  int fruitless_replies = 0;
-  int cut_off_replies = 0;
+// How the model's batches have fared lately.
+struct Conduct {
+  // Since it last had input carried out.
+  int refusals_in_a_row = 0;
+  v1::Refusal last_refusal = v1::REFUSAL_UNSPECIFIED;
+  // Its last input to the screen, the screen that this left, and how often in a row both were so.
+  std::string last_input;
+  std::string last_screen;
+  int repeats = 0;
 };
 
 // What belongs to one lease, and is forgotten with it.
@@ -42,33 +40,61 @@ struct Tenure {
   // The hashes of the two newest `BatchStarted` events.
   std::string batch_hash;
   std::string previous_batch_hash;
+  bool set_up = false;
+  // The model's batch, until it is told of the results.
   std::optional<Batch> batch;
-  std::optional<Conversation> conversation;
-  // The model's last reply, until something answers it.
-  std::optional<v1::ModelReplied> reply;
-  Setbacks setbacks;
+  // The session's own batch, until it has finished.
+  std::optional<Batch> errand;
+  // A screenshot since which the session has neither acted nor waited.
+  std::optional<v1::Frame> fresh_look;
+  // The digest of the screenshot on which the model's next input is taken to be chosen.
+  std::string basis;
+  std::optional<Dialogue> dialogue;
+  // The newest goal that the dialogue was given, from 1.
+  int given_goal = 0;
+  std::optional<Claim> claim;
+  policy::Context context;
+  Conduct conduct;
+  // One for each declared output, unless the model has been asked since.
+  std::vector<v1::ActionResult> collected;
 };
 
 // Everything that a planner knows about a session: a pure fold over its log.
 struct State {
   v1::Session session;
   std::string last_hash;
+  // The operator's, then the caller's.
+  std::vector<v1::Policy> policies;
+  Progress progress;
   std::optional<Tenure> tenure;
   // The executors of earlier tenures.
   std::set<std::string> lost_executors;
   int conversations = 0;
   // Whether a finished batch can have sent input.
   bool input_sent = false;
+  // What the model has yet to be told by callers and people.
+  std::vector<std::string> unread;
+  absl::Time wait_start;
+  // The length of the waits that are over.
+  absl::Duration waited;
+  // Set by an event that leaves the session nothing but to end so.
+  std::optional<v1::SessionEnded> ending;
   std::optional<v1::CancelRequested> cancel;
 };
 
 // `event` is the log's next, with its hash.
 void Apply(State& state, const v1::Event& event);
 
-// The batch whose intent is recorded and whose fate is not, or null.
+// The batch with a part whose intent is recorded and whose fate is not, or null.
 const Batch* BatchInFlight(const State& state);
 
-// When the session fails for waiting or for running too long.
+// The conversation in which the model is next asked, or null.
+const Dialogue* ActiveDialogue(const State& state);
+
+// When a session that has had a desktop must end, however long it has waited.
+absl::Time EndOfLife(const v1::Session& session);
+
+// When the session fails for being queued or for running too long.
 absl::Time DeadlineOf(const State& state);
 
 }  // namespace steadyhand::planner

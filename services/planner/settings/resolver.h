@@ -24,6 +24,7 @@ class Resolver {
   void CheckSpan(absl::string_view field, const google::protobuf::Duration& value,
                  absl::Duration most);
   void Require(bool holds, absl::string_view otherwise);
+  void Require(const absl::Status& status) { status_.Update(status); }
 
   const absl::Status& status() const { return status_; }
 

@@ -8,6 +8,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/policy/policy.h"
 #include "services/planner/kubernetes/api.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/toolsets/toolset.h"
@@ -22,6 +23,7 @@ void ResolveTenant(Resolver& resolver, wire::TenantLimits& limits, int running, 
   limits.set_max_running(
       resolver.Count("max_running", limits.max_running(), running, kMostSessions));
   limits.set_max_queued(resolver.Count("max_queued", limits.max_queued(), queued, kMostSessions));
+  resolver.Require(Annotate(policy::Validate(limits.policy()), "a tenant's policy"));
 }
 
 void ResolveTimers(Resolver& resolver, wire::PlannerTimers& timers) {
@@ -82,8 +84,10 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
   wire::TenantLimits& usual = *config.mutable_default_tenant();
   ResolveTenant(resolver, usual, 1000, 10'000);
   for (auto& [name, limits] : *config.mutable_tenants()) {
+    if (!limits.has_policy() && usual.has_policy()) *limits.mutable_policy() = usual.policy();
     ResolveTenant(resolver, limits, usual.max_running(), usual.max_queued());
   }
+  resolver.Require(Annotate(policy::Validate(config.policy()), "policy"));
   ResolveTimers(resolver, *config.mutable_timers());
   CheckPools(resolver, config);
   std::set<std::string> deployments;
@@ -104,6 +108,13 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
 const wire::TenantLimits& Settings::LimitsOf(const std::string& tenant) const {
   const auto limits = config.tenants().find(tenant);
   return limits == config.tenants().end() ? config.default_tenant() : limits->second;
+}
+
+std::vector<v1::Policy> Settings::PoliciesOf(const std::string& tenant) const {
+  std::vector<v1::Policy> policies;
+  if (config.has_policy()) policies.push_back(config.policy());
+  if (LimitsOf(tenant).has_policy()) policies.push_back(LimitsOf(tenant).policy());
+  return policies;
 }
 
 absl::Status Settings::CheckPool(const std::string& name) const {

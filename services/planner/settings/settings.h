@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -13,6 +14,8 @@ struct Settings {
   static absl::StatusOr<Settings> From(wire::PlannerConfig config);
 
   const wire::TenantLimits& LimitsOf(const std::string& tenant) const;
+  // The operator's policies that hold for the tenant's sessions.
+  std::vector<v1::Policy> PoliciesOf(const std::string& tenant) const;
   // INVALID_ARGUMENT, listing the pools, for an unknown one.
   absl::Status CheckPool(const std::string& name) const;
 

@@ -11,6 +11,7 @@
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
 #include "services/planner/settings/resolver.h"
+#include "services/planner/settings/work.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
@@ -103,6 +104,10 @@ void ResolveLimits(Resolver& resolver, v1::Limits& limits, absl::Duration longes
                                             5'000'000, 1'000'000'000'000));
   resolver.Span("limits.max_duration", *limits.mutable_max_duration(),
                 std::min(absl::Minutes(30), longest), longest);
+  resolver.Span("limits.max_lifetime", *limits.mutable_max_lifetime(), longest, longest);
+  resolver.Count("limits.max_tokens", limits.max_tokens(), 0, 1'000'000'000'000);
+  limits.set_max_repeats(resolver.Count("limits.max_repeats", limits.max_repeats(), 5, 10'000));
+  resolver.Require(limits.max_repeats() >= 3, "limits.max_repeats must be at least 3");
 }
 
 void ResolveQueue(Resolver& resolver, v1::QueueSettings& queue) {
@@ -132,7 +137,8 @@ absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& 
   return resolver.status();
 }
 
-absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings& settings) {
+absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings& settings,
+                                            const std::string& tenant) {
   // A setting from a newer API, such as a check or a limit, must not be ignored in silence.
   const size_t size = spec.ByteSizeLong();
   spec.DiscardUnknownFields();
@@ -142,10 +148,6 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
   if (size > kMaxSpecBytes) {
     return absl::InvalidArgumentError(
         absl::StrCat("the spec has ", size, " bytes, and the limit is ", kMaxSpecBytes));
-  }
-  if (spec.goals_size() != 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a session needs exactly one goal, but has ", spec.goals_size()));
   }
   if (spec.model().id().empty()) spec.mutable_model()->set_id(settings.config.default_model());
   if (spec.desktop().pool().empty()) {
@@ -157,13 +159,13 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
   RETURN_IF_ERROR(CheckComputerTool(model.computer_tool(), spec.tools()));
 
   Resolver resolver;
-  resolver.Require(!absl::StripAsciiWhitespace(spec.goals(0).task()).empty(), "the task is empty");
   ResolveModel(resolver, *spec.mutable_model(), model);
   ResolveDesktop(resolver, *spec.mutable_desktop());
   ResolveTools(resolver, *spec.mutable_tools());
   ResolveLimits(resolver, *spec.mutable_limits(),
                 FromProto(settings.config.max_session_duration()));
   ResolveQueue(resolver, *spec.mutable_queue());
+  ResolveWork(resolver, spec, settings.PoliciesOf(tenant));
   RETURN_IF_ERROR(resolver.status());
   return spec;
 }

@@ -1,5 +1,6 @@
 #include "services/planner/toolsets/toolbox.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
@@ -11,10 +12,21 @@ namespace {
 
 constexpr int kMaxCallsPerReply = 64;
 
+// Never blank.
+std::string WordsOf(const v1::Call& call, const v1::Response& response) {
+  const bool declined = response.decision() == v1::DECISION_NO;
+  if (declined && call.has_approval())
+    return "Not executed: approval was refused. " + response.text();
+  if (!absl::StripAsciiWhitespace(response.text()).empty()) return response.text();
+  return declined ? "No answer was given." : "OK";
+}
+
 }  // namespace
 
-Toolbox::Toolbox(const v1::ToolSettings& settings, const std::string& computer_tool,
-                 const v1::DesktopLeased& desktop) {
+Toolbox::Toolbox(const v1::SessionSpec& spec, const std::string& computer_tool,
+                 const v1::DesktopLeased& desktop)
+    : session_tools_(spec) {
+  const v1::ToolSettings& settings = spec.tools();
   for (const int tool : settings.enabled()) {
     if (tool == v1::TOOL_COMPUTER) {
       toolsets_.push_back(NewComputerToolset(computer_tool, settings, desktop));
@@ -28,6 +40,7 @@ Toolbox::Toolbox(const v1::ToolSettings& settings, const std::string& computer_t
 
 void Toolbox::Declare(v1::ConversationStarted& start) const {
   for (const auto& toolset : toolsets_) toolset->Declare(start);
+  session_tools_.Declare(start);
 }
 
 const Toolset* Toolbox::OwnerOf(const v1::ToolCall& call) const {
@@ -37,16 +50,18 @@ const Toolset* Toolbox::OwnerOf(const v1::ToolCall& call) const {
   return nullptr;
 }
 
-absl::StatusOr<std::vector<v1::Action>> Toolbox::ParseCall(const v1::ToolCall& call) const {
+absl::Status Toolbox::ParseCall(const v1::ToolCall& call, v1::Call& parsed) const {
   const Toolset* owner = OwnerOf(call);
-  if (owner == nullptr) {
+  if (owner == nullptr && !session_tools_.Owns(call)) {
     return absl::InvalidArgumentError("this session has no tool " +
                                       Quote(Abbreviate(call.name(), 80)));
   }
   ASSIGN_OR_RETURN(ToolInput input, ToolInput::Parse(call.input()));
-  std::vector<v1::Action> actions = owner->Parse(call, input);
+  if (owner == nullptr) return session_tools_.Parse(call, parsed);
+  const std::vector<v1::Action> actions = owner->Parse(call, input);
   RETURN_IF_ERROR(input.Finish());
-  return actions;
+  parsed.mutable_actions()->Add(actions.begin(), actions.end());
+  return absl::OkStatus();
 }
 
 v1::BatchProposed Toolbox::Parse(const ToolCalls& calls) const {
@@ -54,39 +69,46 @@ v1::BatchProposed Toolbox::Parse(const ToolCalls& calls) const {
   for (const v1::ToolCall& call : calls) {
     v1::Call& parsed = *proposal.add_calls();
     parsed.set_call_id(call.call_id());
-    absl::StatusOr<std::vector<v1::Action>> actions = ParseCall(call);
-    if (proposal.calls_size() > kMaxCallsPerReply) {
-      actions = absl::InvalidArgumentError(
-          absl::StrCat("one turn may make at most ", kMaxCallsPerReply, " calls"));
-    }
-    if (actions.ok()) {
-      parsed.mutable_actions()->Add(actions->begin(), actions->end());
-    } else {
-      parsed.set_error(absl::StrCat(
-          "Invalid call: ", absl::StripSuffix(ToValidUtf8(actions.status().message()), "."),
-          ". No input was sent for it."));
-    }
+    const absl::Status status =
+        proposal.calls_size() <= kMaxCallsPerReply
+            ? ParseCall(call, parsed)
+            : absl::InvalidArgumentError(
+                  absl::StrCat("one turn may make at most ", kMaxCallsPerReply, " calls"));
+    if (status.ok()) continue;
+    parsed.set_error(
+        absl::StrCat("Invalid call: ", absl::StripSuffix(ToValidUtf8(status.message()), "."),
+                     ". No input was sent for it."));
   }
   return proposal;
 }
 
-v1::MessageAdded Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal,
-                                 const v1::BatchFinished& finished) const {
-  v1::MessageAdded message;
-  auto result = finished.results().begin();
+void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, const Fate& fate,
+                     v1::MessageAdded& message) const {
+  auto result = fate.results.begin();
   // The screen after the last input, unless the model has looked since.
   const v1::Frame* unseen = nullptr;
   bool halted = false;
   for (int i = 0; i < calls.size(); ++i) {
     const v1::Call& call = proposal.calls(i);
     const Toolset* owner = OwnerOf(calls[i]);
+    const auto response = fate.responses.find(i);
     v1::ToolResult& answer = *message.add_tool_results();
     answer.set_call_id(call.call_id());
     answer.set_toolset(calls[i].toolset());
     v1::Part& part = *answer.add_parts();
-    if (halted || !call.error().empty()) {
-      part = TextPart(halted && owner != nullptr ? owner->HaltText() : call.error());
+    if (!fate.violation.empty()) {
+      part = TextPart("Not executed: the policy refused this whole turn. " + fate.violation);
       halted = true;
+    } else if (halted) {
+      part = TextPart(owner != nullptr ? owner->HaltText() : Toolset::kHaltText);
+    } else if (!call.error().empty()) {
+      part = TextPart(call.error());
+      halted = true;
+    } else if (response != fate.responses.end()) {
+      part = TextPart(WordsOf(call, response->second));
+      halted = response->second.decision() == v1::DECISION_NO;
+    } else if (call.has_result()) {
+      part = TextPart("The result is noted.");
     }
     for (const v1::Action& action : call.actions()) {
       if (halted) break;
@@ -97,11 +119,11 @@ v1::MessageAdded Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed
     }
     answer.set_is_error(halted);
   }
+  if (unseen == nullptr) return;
   // It saves the model a turn. An error result may hold no picture.
-  if (unseen != nullptr && !halted) {
-    *message.mutable_tool_results()->rbegin()->add_parts() = ImagePart(*unseen);
-  }
-  return message;
+  auto& parts = halted ? *message.mutable_parts()
+                       : *message.mutable_tool_results()->rbegin()->mutable_parts();
+  *parts.Add() = ImagePart(*unseen);
 }
 
 }  // namespace steadyhand::planner

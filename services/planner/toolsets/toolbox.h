@@ -1,35 +1,48 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "services/planner/toolsets/session_tools.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 
-// The toolsets of one conversation. Every method is pure.
+// The tools of one conversation. Every method is pure.
 class Toolbox {
  public:
   using ToolCalls = google::protobuf::RepeatedPtrField<v1::ToolCall>;
 
-  Toolbox(const v1::ToolSettings& settings, const std::string& computer_tool,
+  // What came of a proposal that is over.
+  struct Fate {
+    // For the actions that were started.
+    const std::vector<v1::ActionResult>& results;
+    // By the index of the call that waited.
+    const std::map<int, v1::Response>& responses;
+    // Why the policy refused all of it, if it did.
+    const std::string& violation;
+  };
+
+  Toolbox(const v1::SessionSpec& spec, const std::string& computer_tool,
           const v1::DesktopLeased& desktop);
 
   void Declare(v1::ConversationStarted& start) const;
 
-  // One call for each of the model's, with typed actions or the reason why it has none.
+  // One call for each of the model's, with what it asks for or the reason why it is invalid.
   v1::BatchProposed Parse(const ToolCalls& calls) const;
 
-  // Exactly one result for each call. `finished` covers the actions that were started.
-  v1::MessageAdded Render(const ToolCalls& calls, const v1::BatchProposed& proposal,
-                          const v1::BatchFinished& finished) const;
+  // Adds exactly one result for each call, and the screen if the model has not seen it.
+  void Render(const ToolCalls& calls, const v1::BatchProposed& proposal, const Fate& fate,
+              v1::MessageAdded& message) const;
 
  private:
   const Toolset* OwnerOf(const v1::ToolCall& call) const;
-  absl::StatusOr<std::vector<v1::Action>> ParseCall(const v1::ToolCall& call) const;
+  absl::Status ParseCall(const v1::ToolCall& call, v1::Call& parsed) const;
 
   std::vector<std::unique_ptr<Toolset>> toolsets_;
+  SessionTools session_tools_;
 };
 
 }  // namespace steadyhand::planner

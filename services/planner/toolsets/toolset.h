@@ -24,9 +24,9 @@ class Toolset {
   // Describes the result of a call's last action, which ran. Never blank.
   virtual v1::Part Render(const v1::Action& action, const v1::ActionResult& result) const = 0;
   // What a call gets that was not run because one before it failed.
-  virtual std::string HaltText() const {
-    return "Not executed: an earlier action in this turn failed.";
-  }
+  virtual std::string HaltText() const { return kHaltText; }
+
+  static constexpr char kHaltText[] = "Not executed: an earlier action in this turn failed.";
 };
 
 // `version` is a computer tool that `CheckComputerTool` accepts.

@@ -14,6 +14,7 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/recorder/store/brakes.h"
+#include "services/recorder/store/business_keys.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/new_event.h"
 
@@ -272,6 +273,7 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& r
     if (!written) return absl::OkStatus();
     // A statement of its own, which also sees a message that came while the write waited.
     RETURN_IF_ERROR(db.Execute("DELETE FROM inbox WHERE session_id = $1", {head.id}));
+    RETURN_IF_ERROR(SettleBusinessKey(db, head.id, head.summary));
     return CountOutcome(db, head.id, head.summary);
   }));
   return written;

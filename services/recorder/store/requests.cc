@@ -51,6 +51,13 @@ absl::StatusOr<v1::RequestAnswer> ReadAnswer(sql::Connection& db, const std::str
   return answer;
 }
 
+// Empty if it holds none.
+const v1::Session& SessionIn(const v1::RequestAnswer& answer) {
+  if (answer.has_respond()) return answer.respond();
+  if (answer.has_send_message()) return answer.send_message();
+  return answer.has_create_session() ? answer.create_session() : answer.cancel_session();
+}
+
 template <typename Message>
 absl::Status Store(absl::StatusOr<Message> result, Message* field) {
   if (result.ok()) *field = *std::move(result);
@@ -71,6 +78,10 @@ absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,
       return Store(PauseQueue(db, tenant, request.pause_queue()), answer.mutable_pause_queue());
     case wire::SubmitRequest::kResumeQueue:
       return Store(ResumeQueue(db, tenant, request.resume_queue()), answer.mutable_resume_queue());
+    case wire::SubmitRequest::kRespond:
+      return Store(Respond(db, request), answer.mutable_respond());
+    case wire::SubmitRequest::kSendMessage:
+      return Store(SendMessage(db, request), answer.mutable_send_message());
     case wire::SubmitRequest::KIND_NOT_SET:
       break;
   }
@@ -91,9 +102,8 @@ absl::StatusOr<v1::RequestAnswer> Submit(sql::Connection& db, const wire::Submit
     first = !reserved.empty();
     if (!first) return absl::OkStatus();
     RETURN_IF_ERROR(CarryOut(db, request, answer));
-    const v1::Session& session =
-        answer.has_create_session() ? answer.create_session() : answer.cancel_session();
-    return db.Execute(kRecordAnswer, {tenant, id, answer.SerializeAsString(), session.name()});
+    return db.Execute(kRecordAnswer,
+                      {tenant, id, answer.SerializeAsString(), SessionIn(answer).name()});
   }));
   if (first) return answer;
   return ReadAnswer(db, tenant, id, &request.request_digest());

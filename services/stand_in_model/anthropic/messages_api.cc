@@ -107,6 +107,7 @@ std::string TextOf(const Request& request, size_t begin, size_t end) {
 Transcript TranscriptOf(const Request& request) {
   const size_t start = request.messages.front().begin;
   Transcript transcript{.system_text = TextOf(request, 0, start),
+                        .asks_for_verdict = request.tool_names.contains(kVerdictTool),
                         .replies = request.assistant_messages};
   const auto is_user = [](const Message& message) { return message.role == "user"; };
   if (const auto first = std::ranges::find_if(request.messages, is_user);

@@ -39,18 +39,7 @@ Picture ReadPicture(const Node& node, const std::filesystem::path& folder) {
 
 Target ReadTarget(const Node& node, const std::filesystem::path& folder) {
   node.AllowOnly({"find", "offset"});
-  const Node find = node["find"];
-  find.AllowOnly({"color", "picture", "tolerance"});
-  Target target;
-  target.tolerance = static_cast<int>(find["tolerance"].Integer(kDefaultTolerance, 0, UINT8_MAX));
-  if (find["picture"].present()) {
-    find["color"].Forbid();
-    target.description = absl::StrCat("the picture ", find["picture"].String());
-    target.picture = ReadPicture(find["picture"], folder);
-  } else {
-    target.description = absl::StrCat("the colour ", find["color"].String());
-    target.color = ReadColor(find["color"]);
-  }
+  Target target = ReadSought(node["find"], folder);
   if (const std::vector<Node> offset = node["offset"].Items(); offset.size() == 2) {
     target.offset = {static_cast<int>(offset[0].Integer(0, -kMaxOffset, kMaxOffset)),
                      static_cast<int>(offset[1].Integer(0, -kMaxOffset, kMaxOffset))};
@@ -85,6 +74,21 @@ std::string ReadInput(const Node& node, const std::filesystem::path& folder, Cal
 }
 
 }  // namespace
+
+Target ReadSought(const Node& find, const std::filesystem::path& folder) {
+  find.AllowOnly({"color", "picture", "tolerance"});
+  Target target;
+  target.tolerance = static_cast<int>(find["tolerance"].Integer(kDefaultTolerance, 0, UINT8_MAX));
+  if (find["picture"].present()) {
+    find["color"].Forbid();
+    target.description = absl::StrCat("the picture ", find["picture"].String());
+    target.picture = ReadPicture(find["picture"], folder);
+  } else {
+    target.description = absl::StrCat("the colour ", find["color"].String());
+    target.color = ReadColor(find["color"]);
+  }
+  return target;
+}
 
 Call ReadCall(const Node& node, const std::filesystem::path& folder) {
   Call call{.input = "{}"};

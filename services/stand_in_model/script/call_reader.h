@@ -10,4 +10,7 @@ namespace steadyhand::stand_in {
 // Reads one of a turn's `calls`, with the pictures that it names in `folder`.
 Call ReadCall(const Node& node, const std::filesystem::path& folder);
 
+// Reads a colour or a picture, with its tolerance.
+Target ReadSought(const Node& find, const std::filesystem::path& folder);
+
 }  // namespace steadyhand::stand_in

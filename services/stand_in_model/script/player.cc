@@ -26,12 +26,6 @@ absl::Status OffScript(const Parts&... parts) {
 
 std::string Excerpt(absl::string_view text) { return Quote(Abbreviate(text, 1000)); }
 
-bool Matches(const Conversation& conversation, const Transcript& transcript) {
-  return absl::StrContains(transcript.first_user_text, conversation.match) &&
-         absl::StrContains(transcript.system_text, conversation.match_system) &&
-         absl::StrContains(transcript.last_user_text, conversation.match_last);
-}
-
 absl::StatusOr<Replacements> Capture(const Conversation& conversation, const std::string& task) {
   Replacements words;
   if (conversation.capture == nullptr) return words;
@@ -87,6 +81,14 @@ class Finder {
   Picture screen_;
 };
 
+bool Matches(const Conversation& conversation, const Transcript& transcript) {
+  return absl::StrContains(transcript.first_user_text, conversation.match) &&
+         absl::StrContains(transcript.system_text, conversation.match_system) &&
+         absl::StrContains(transcript.last_user_text, conversation.match_last) &&
+         (!conversation.match_screen ||
+          Finder(transcript.screenshot).Find(*conversation.match_screen).ok());
+}
+
 absl::StatusOr<Reply> Fill(Reply reply, const Replacements& words, absl::string_view screenshot) {
   Replacements in_json;
   for (const auto& [placeholder, word] : words) {
@@ -119,9 +121,11 @@ std::pair<const Turn*, int64_t> TurnAfter(const Conversation& conversation, int6
 }  // namespace
 
 absl::StatusOr<Cue> Player::Next(const Transcript& transcript) {
+  const auto& conversations =
+      transcript.asks_for_verdict ? script_.verifications : script_.conversations;
   const auto conversation = std::ranges::find_if(
-      script_.conversations, [&](const Conversation& one) { return Matches(one, transcript); });
-  if (conversation == script_.conversations.end()) {
+      conversations, [&](const Conversation& one) { return Matches(one, transcript); });
+  if (conversation == conversations.end()) {
     return OffScript("stand-in script: no conversation matches ",
                      Excerpt(transcript.first_user_text));
   }
@@ -144,9 +148,10 @@ absl::StatusOr<Cue> Player::Next(const Transcript& transcript) {
     return absl::OkStatus();
   };
   if (const absl::Status status = play(); !status.ok()) {
-    return Annotate(status, absl::StrCat("stand-in script, conversation ",
-                                         conversation - script_.conversations.begin() + 1,
-                                         ", turn ", cue.turn));
+    return Annotate(status,
+                    absl::StrCat("stand-in script, ",
+                                 transcript.asks_for_verdict ? "verification " : "conversation ",
+                                 conversation - conversations.begin() + 1, ", turn ", cue.turn));
   }
   return cue;
 }

@@ -20,6 +20,7 @@ struct Transcript {
   std::string last_user_text;
   // The first block of text, which stays the same when a client adds to or prunes that message.
   std::string identity;
+  bool asks_for_verdict = false;
   int64_t replies = 0;
   // The newest image of the whole screen, in base64. Empty if there is none.
   absl::string_view screenshot;

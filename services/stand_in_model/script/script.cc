@@ -127,10 +127,12 @@ Turn ReadTurn(const Node& node, const Folder& folder) {
 }
 
 Conversation ReadConversation(const Node& node, const Folder& folder) {
-  node.AllowOnly({"match", "match_system", "match_last", "capture", "turns"});
+  node.AllowOnly({"match", "match_system", "match_last", "match_screen", "capture", "turns"});
   Conversation conversation{.match = Text(node["match"]),
                             .match_system = Text(node["match_system"]),
                             .match_last = Text(node["match_last"])};
+  if (node["match_screen"].present())
+    conversation.match_screen = ReadSought(node["match_screen"], folder);
   if (const Node capture = node["capture"]; capture.present()) {
     conversation.capture = std::make_shared<RE2>(Text(capture), RE2::Quiet);
     if (!conversation.capture->ok()) capture.Fail(conversation.capture->error());
@@ -141,17 +143,27 @@ Conversation ReadConversation(const Node& node, const Folder& folder) {
   return conversation;
 }
 
+Conversation Agreement() {
+  const Call verdict{.name = std::string(kVerdictTool),
+                     .input = R"({"finding":"The stand-in agrees without looking.","holds":true})"};
+  return {.turns = {{.reply = {.calls = {verdict}}}}};
+}
+
 }  // namespace
 
 absl::StatusOr<Script> ParseScript(const std::string& text, const Folder& folder) {
   ASSIGN_OR_RETURN(const Document document, ParseYaml(text));
   absl::Status problem;
   const Node root(*document, problem);
-  root.AllowOnly({"conversations", "limits", "models", "seed"});
+  root.AllowOnly({"conversations", "verifications", "limits", "models", "seed"});
   Script script;
   for (const Node& conversation : root.Required("conversations").Items()) {
     script.conversations.push_back(ReadConversation(conversation, folder));
   }
+  for (const Node& verification : root["verifications"].Items()) {
+    script.verifications.push_back(ReadConversation(verification, folder));
+  }
+  script.verifications.push_back(Agreement());
   const Node limits = root["limits"];
   limits.AllowOnly({"body_bytes", "images", "context_tokens"});
   script.limits = {.body_bytes = limits["body_bytes"].Integer(kUnlimited),

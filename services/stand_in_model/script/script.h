@@ -23,6 +23,8 @@ class RE2;
 namespace steadyhand::stand_in {
 
 inline constexpr int64_t kUnlimited = std::numeric_limits<int64_t>::max();
+// A request that declares this tool asks for a verdict on a goal.
+inline constexpr absl::string_view kVerdictTool = "report_verdict";
 
 // Something to find in a screenshot: a picture if there is one, or else a colour.
 struct Target {
@@ -102,6 +104,8 @@ struct Conversation {
   std::string match;
   std::string match_system;
   std::string match_last;
+  // What the newest screenshot must show.
+  std::optional<Target> match_screen;
   std::shared_ptr<const re2::RE2> capture;
   std::vector<Turn> turns;
 };
@@ -115,6 +119,8 @@ struct Limits {
 
 struct Script {
   std::vector<Conversation> conversations;
+  // For requests that ask for a verdict on a goal. The last matches every one.
+  std::vector<Conversation> verifications;
   Limits limits;
   // Further model ids, each with the known one that it behaves like.
   std::map<std::string, std::string> models;

@@ -43,7 +43,14 @@ TEST(ApiTest, ABadRequestIsRefusedWithItsCause) {
       {"limits: {max_duration: 3h}", "limits.max_duration must be from 0 to 2h"},
       {"labels: {'a b': c}", "the label \"a b\""},
       {"queue: {concurrency_limit: 2}", "needs a queue.concurrency_key"},
-      {"goals: [{task: another}]", "exactly one goal"},
+      {"goals: [{}, {}]", "goals[1]: the task is empty"},
+      {"goals: [{checks: [{}]}]", "needs a command, a file or a question"},
+      {"goals: [{checks: [{file: {path: a, content: {pattern: '('}}}]}]", "content.pattern"},
+      {"goals: [{commits: true}]", "needs a check or verification"},
+      {"business_key: INV-1", "needs a goal that is marked"},
+      {"result_schema: '[]'", "result_schema"},
+      {"tools: {caller_tools: [{name: bash}]}", "the name of another tool"},
+      {"policy: {blocked_keys: [nosuchkey]}", "nosuchkey"},
   };
   for (const auto& [yaml, cause] : specs) {
     EXPECT_THAT(product.TryCreate(Deployment::Spec("Go", yaml)),

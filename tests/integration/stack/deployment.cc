@@ -42,16 +42,17 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
   chmod((shared_.path() / "inputs").c_str(), 0666);
   Must(WriteFile(folder_.path() / "planner.yaml",
                  "timers: {model_backoff: 5ms, model_idle: 3s}\n" + options.config));
-  options_ = {.dir = folder_.path() / "stack",
-              .planners = options.planners,
-              .executors = options.executors,
-              .screen = options.screen,
-              .config = folder_.path() / "planner.yaml",
-              .shared_folders = {shared_.path()},
-              .environment = {{"ANTHROPIC_BASE_URL", model_.url()}},
-              .fsync = false,
-              .programs = ProgramPath(""),
-              .on_death = [](const std::string& message) { ADD_FAILURE() << message; }};
+  options_ = {
+      .dir = folder_.path() / "stack",
+      .planners = options.planners,
+      .executors = options.executors,
+      .screen = options.screen,
+      .config = folder_.path() / "planner.yaml",
+      .shared_folders = {shared_.path()},
+      .environment = {{"ANTHROPIC_BASE_URL", model_.url()}},
+      .fsync = false,
+      .programs = ProgramPath(""),
+      .on_death = [this](const std::string& message) { EXPECT_TRUE(expects_deaths_) << message; }};
   if (options.has_model_key) options_.environment["ANTHROPIC_API_KEY"] = model_.api_key();
   Restart();
 }
@@ -82,7 +83,8 @@ std::vector<ModelRequest> Deployment::RequestsAbout(const std::string& words) co
 v1::SessionSpec Deployment::Spec(const std::string& task, const std::string& yaml) {
   auto spec = Parse<v1::SessionSpec>("desktop: {settle: {first_change: 30ms, quiet: 10ms}}");
   spec.MergeFrom(Parse<v1::SessionSpec>(yaml));
-  spec.add_goals()->set_task(task);
+  if (!spec.has_verification()) spec.mutable_verification()->set_disabled(true);
+  (spec.goals().empty() ? spec.add_goals() : spec.mutable_goals(0))->set_task(task);
   return spec;
 }
 
@@ -141,6 +143,25 @@ v1::Session Deployment::Get(const std::string& name) {
 
 v1::Session Deployment::Wait(const std::string& name) {
   return Must(Call<v1::Session>(Parse<v1::WaitSessionRequest>("name: " + name)));
+}
+
+v1::OpenWait Deployment::NextWait(const std::string& name, int64_t after) {
+  const auto session = Must(Call<v1::Session>(
+      Parse<v1::WaitSessionRequest>(absl::StrCat("{name: ", name, ", waits_after: ", after, "}"))));
+  if (session.waits().empty())
+    throw std::runtime_error("it ended: " + session.result().DebugString());
+  return session.waits(0);
+}
+
+absl::StatusOr<v1::Session> Deployment::Respond(const std::string& name, const v1::OpenWait& wait,
+                                                const std::string& response,
+                                                const std::string& request_id, int planner) {
+  v1::RespondRequest request;
+  request.set_name(name);
+  request.set_wait_id(wait.id());
+  request.set_request_id(request_id);
+  ParseInto(response, *request.mutable_response());
+  return Call<v1::Session>(request, planner);
 }
 
 void Deployment::Cancel(const std::string& name, int planner) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -33,12 +34,15 @@ class Deployment {
   // Replaces the database with a dump, and restarts.
   void Restore(const std::filesystem::path& dump);
   const std::filesystem::path& dir() const { return options_.dir; }
+  // From now on a process that dies, and is started again, does not fail the test.
+  void ExpectDeaths() { expects_deaths_ = true; }
   local::Stack& stack() { return *stack_; }
   StandIn& model() { return model_; }
   // The requests of the session whose task holds `words`.
   std::vector<ModelRequest> RequestsAbout(const std::string& words) const;
 
-  // A spec with that task, short waits for the screen, and whatever `yaml` adds.
+  // A spec whose first goal has that task, with short waits for the screen and whatever `yaml`
+  // adds. No model verifies it unless `yaml` has `verification`.
   static v1::SessionSpec Spec(const std::string& task, const std::string& yaml = "");
   // Has the session start an input-logger that covers the screen.
   v1::SessionSpec WithLogger(v1::SessionSpec spec, int key_delay_ms = 0);
@@ -60,6 +64,12 @@ class Deployment {
   v1::Session Get(const std::string& name);
   v1::Session Wait(const std::string& name);
   v1::Session Run(const v1::SessionSpec& spec) { return Wait(Create(spec)); }
+  // The session's next wait with an id above `after`. Throws if the session ends instead.
+  v1::OpenWait NextWait(const std::string& name, int64_t after = 0);
+  // `response` is YAML.
+  absl::StatusOr<v1::Session> Respond(const std::string& name, const v1::OpenWait& wait,
+                                      const std::string& response,
+                                      const std::string& request_id = "", int planner = 0);
   void Cancel(const std::string& name, int planner = 0);
   absl::Status Watch(const std::string& name, int64_t after, int planner,
                      const std::function<void(const v1::WatchSessionResponse&)>& on_item);
@@ -73,6 +83,7 @@ class Deployment {
   absl::Status CallPlanner(const google::protobuf::Message& request,
                            google::protobuf::Message& response, int planner);
 
+  std::atomic<bool> expects_deaths_ = false;
   TempDir folder_;
   TempDir shared_;
   StandIn model_;

@@ -211,7 +211,7 @@ conversations:
        .config = "models: [{id: claude-sonnet-5-6, max_images: 60, max_request_bytes: 1800000}]",
        .screen = "1280x900"});
   const v1::Session session = product.Run(product.WithLogger(Deployment::Spec("Keep typing", R"(
-limits: {max_steps: 200}
+limits: {max_steps: 200, max_repeats: 200}
 desktop: {max_image_size: {width: 1280, height: 900}})")));
 
   ASSERT_THAT(session, Succeeded());

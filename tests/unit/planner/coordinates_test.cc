@@ -20,14 +20,14 @@ v1::Size SizeOf(int width, int height) {
 }
 
 v1::Call ClickAt(const v1::DesktopLeased& desktop, int x, int y) {
-  v1::ToolSettings tools;
-  tools.add_enabled(v1::TOOL_COMPUTER);
+  v1::SessionSpec spec;
+  spec.mutable_tools()->add_enabled(v1::TOOL_COMPUTER);
   Toolbox::ToolCalls calls;
   v1::ToolCall& call = *calls.Add();
   call.set_name("left_click");
   call.set_toolset("computer");
   call.set_input(absl::StrCat(R"({"coordinate":[)", x, ",", y, "]}"));
-  return Toolbox(tools, "computer_toolset_20260801", desktop).Parse(calls).calls(0);
+  return Toolbox(spec, "computer_toolset_20260801", desktop).Parse(calls).calls(0);
 }
 
 TEST(CoordinatesTest, OnAnyScreenAPointLandsWhereThePictureShowsItOrIsRefused) {

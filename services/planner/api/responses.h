@@ -1,0 +1,18 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "services/planner/settings/settings.h"
+#include "steadyhand/v1/keys.pb.h"
+#include "steadyhand/v1/planner.pb.h"
+
+namespace steadyhand::planner {
+
+inline constexpr size_t kMaxCallerTextBytes = 64 << 10;
+
+// Checks that `key` may give this response to this wait of `session`, and fills in its defaults.
+absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,
+                                                   const v1::Session& session,
+                                                   const v1::ApiKey& key, const Settings& settings);
+
+}  // namespace steadyhand::planner

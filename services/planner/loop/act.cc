@@ -1,0 +1,90 @@
+#include "services/planner/loop/act.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
+#include "services/planner/loop/ending.h"
+#include "services/planner/loop/errands.h"
+#include "services/planner/loop/messages.h"
+#include "services/planner/loop/waits.h"
+
+namespace steadyhand::planner {
+namespace {
+
+steps::Record Refuse(const Batch& batch, const std::string& violation) {
+  steps::Record record;
+  v1::BatchRefused& refused = *record.event.mutable_batch_refused();
+  refused.set_proposed_sequence(batch.proposed_sequence);
+  refused.set_refusal(v1::REFUSAL_ACTION_POLICY_VIOLATION);
+  refused.set_message(violation);
+  return record;
+}
+
+Step AskApproval(const State& state, const Tenure& tenure, const v1::Call& call, absl::Time now) {
+  if (!tenure.fresh_look) return steps::Record{LookErrand()};
+  v1::OpenWait wait =
+      WaitFor(v1::WAIT_KIND_APPROVAL,
+              "Approval is needed by the rule: " + absl::StrJoin(call.approval().rules(), "; "));
+  *wait.mutable_frame() = *tenure.fresh_look;
+  *wait.mutable_actions() = call.actions();
+  wait.set_exclude_requester(call.approval().exclude_requester());
+  return StartWait(state, std::move(wait), now);
+}
+
+// The call at `place`, and those after it that need not wait.
+steps::Start StartPart(const Tenure& tenure, const Batch& batch, Batch::Place place) {
+  const auto& calls = batch.proposal.calls();
+  int count = calls[place.call].actions_size();
+  for (int i = place.call + 1; i < calls.size(); ++i) {
+    if (calls[i].actions().empty() || calls[i].has_approval()) break;
+    count += calls[i].actions_size();
+  }
+  steps::Start start;
+  v1::BatchStarted& started = *start.event.mutable_batch_started();
+  started.set_proposed_sequence(batch.proposed_sequence);
+  started.set_first_action(place.action);
+  started.set_action_count(count);
+  if (calls[place.call].has_approval()) {
+    started.set_approval(batch.approved.id());
+    started.set_frame_sha256(batch.approved.frame().image().sha256());
+  } else {
+    started.set_frame_sha256(tenure.basis);
+  }
+  return start;
+}
+
+}  // namespace
+
+steps::Start StartErrand(const Batch& errand) {
+  steps::Start start;
+  start.event.mutable_batch_started()->set_proposed_sequence(errand.proposed_sequence);
+  start.event.mutable_batch_started()->set_action_count(static_cast<int>(errand.actions.size()));
+  return start;
+}
+
+Step Act(const State& state, const Tenure& tenure, const Batch& batch, absl::Time now) {
+  if (batch.violation.empty() && batch.results.empty() && batch.responses.empty()) {
+    const std::string violation =
+        policy::Check(state.policies, batch.actions, tenure.context).violation;
+    if (!violation.empty()) return Refuse(batch, violation);
+  }
+  const std::optional<Batch::Place> place = PlaceOf(batch);
+  if (!place) return steps::Record{Results(state, tenure, batch)};
+
+  const v1::Call& call = batch.proposal.calls(place->call);
+  if (call.has_give_up()) return steps::Finish{Failed(v1::FAILURE_REASON_GAVE_UP, call.give_up())};
+  if (call.has_question())
+    return StartWait(state, WaitFor(v1::WAIT_KIND_QUESTION, call.question()), now);
+  if (call.has_tool_call()) {
+    v1::OpenWait wait =
+        WaitFor(v1::WAIT_KIND_TOOL_CALL, "The model calls " + call.tool_call().name());
+    *wait.mutable_tool_call() = call.tool_call();
+    return StartWait(state, std::move(wait), now);
+  }
+  if (call.has_approval() && !batch.responses.contains(place->call)) {
+    return AskApproval(state, tenure, call, now);
+  }
+  return StartPart(tenure, batch, *place);
+}
+
+}  // namespace steadyhand::planner

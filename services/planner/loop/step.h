@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include <absl/time/time.h>
+
+#include "services/planner/loop/state.h"
+
+namespace steadyhand::planner {
+
+namespace steps {
+
+// Add this event, which follows from the log alone.
+struct Record {
+  v1::Event event;
+};
+struct Lease {};
+// Ask the model in the active dialogue, though not before `not_before`.
+struct Decide {
+  v1::ModelSettings settings;
+  absl::Time not_before;
+};
+// Record the intent to run part of a proposed batch.
+struct Start {
+  v1::Event event;
+};
+// Have the started part performed, or learn its results if it already was.
+struct Execute {};
+// Wait for the inbox.
+struct Await {
+  absl::Time until;
+  // Whether to end the wait if the desktop is lost.
+  bool needs_desktop;
+};
+// Fence the desktop, and end.
+struct Finish {
+  v1::SessionEnded ending;
+};
+
+}  // namespace steps
+
+using Step = std::variant<steps::Record, steps::Lease, steps::Decide, steps::Start, steps::Execute,
+                          steps::Await, steps::Finish>;
+
+// What the log does not say about the session's model.
+struct ModelFacts {
+  wire::ModelInfo info;
+  std::string dialect;
+};
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/status.h>
+
+#include "services/planner/loop/state.h"
+
+// What is said in the conversation that judges a goal. It shares no message with the one that acts.
+namespace steadyhand::planner {
+
+v1::Event VerifierPreamble(const std::string& dialect, int number);
+
+// Asks whether the current goal's condition holds on `screen`.
+v1::Event VerifierQuestion(const State& state, const v1::ConversationStarted& start,
+                           const v1::Frame& screen);
+
+// Answers each call of a reply that gave no verdict.
+v1::Event VerifierCorrection(const v1::ConversationStarted& start, const v1::ModelReplied& reply,
+                             const absl::Status& problem);
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "services/planner/loop/step.h"
+
+// The one way in which a session waits for a person or for its caller.
+namespace steadyhand::planner {
+
+v1::OpenWait WaitFor(v1::WaitKind kind, absl::string_view prompt);
+
+// Fills in the wait's id and expiry.
+steps::Record StartWait(const State& state, v1::OpenWait wait, absl::Time now);
+
+// For a session that is WAITING.
+Step KeepWaiting(const State& state, absl::Time now);
+
+// Folds a `WaitEnded` event: hands the response to whatever waited for it.
+void EndWait(State& state, const v1::Event& event);
+
+}  // namespace steadyhand::planner
