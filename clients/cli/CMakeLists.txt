@@ -1,4 +1,4 @@
-steadyhand_library(cli PUBLIC local_stack rpc session PRIVATE config)
+steadyhand_library(cli PUBLIC local_stack rpc session PRIVATE auth config local_postgres)
 steadyhand_embed(cli demo_script.yaml steadyhand::cli DemoScript)
 steadyhand_embed(cli demo_session.yaml steadyhand::cli DemoSession)
 

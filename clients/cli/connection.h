@@ -7,6 +7,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "clients/cli/options.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/client.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
@@ -32,9 +33,9 @@ class Connection {
  public:
   using Stub = typename Service::Stub;
 
-  explicit Connection(const std::string& address)
-      : peer_(std::string(Service::service_full_name()) + " at " + address),
-        stub_(Service::NewStub(rpc::Dial(address))) {}
+  explicit Connection(const Target& target)
+      : peer_(std::string(Service::service_full_name()) + " at " + target.address),
+        stub_(Service::NewStub(rpc::Dial(target.address, target.credentials))) {}
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,

@@ -15,8 +15,8 @@ namespace {
 template <typename Method, typename Request>
 auto Ask(const ControlOptions& options, Method method, const Request& request)
     -> decltype(std::declval<Planner>().Call(method, request)) {
-  ASSIGN_OR_RETURN(const std::string address, options.location.PlannerAddress());
-  return Planner(address).Call(method, request);
+  ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
+  return Planner(target).Call(method, request);
 }
 
 template <typename Answer>
@@ -68,8 +68,8 @@ absl::Status GetSession(const ControlOptions& options) {
 absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options) {
   // A wrong address is reported at once, not after the time to reconnect.
   ASSIGN_OR_RETURN(const v1::Session session, FetchSession(options));
-  ASSIGN_OR_RETURN(const std::string address, options.location.PlannerAddress());
-  const Planner planner(address);
+  ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
+  const Planner planner(target);
   Follower follower(planner, session.name(), options.json);
   RETURN_IF_ERROR(follower.Follow(options.reconnect_time, {.timeout = absl::InfiniteDuration()}));
   if (options.json) RETURN_IF_ERROR(PrintJson(follower.session()));

@@ -9,7 +9,8 @@ inline constexpr char kMain[] = R"(Examples:
   steadyhand up --dir stack                a stack that stays up; then, in another terminal:
   steadyhand run --dir stack -f invoice.yaml
 
-Commands find the services by --dir, or else by STEADYHAND_PLANNER and STEADYHAND_RECORDER.
+Commands find the services by --dir, or else by STEADYHAND_PLANNER and STEADYHAND_RECORDER, with
+the key in STEADYHAND_API_KEY and, for TLS, the path of a CA file in STEADYHAND_CA.
 A local stack's planner reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
@@ -52,5 +53,19 @@ inline constexpr char kResume[] = R"(Example:
 
 inline constexpr char kRequest[] = R"(Example:
   steadyhand request invoice-1042          exit code 2: that request has had no effect)";
+
+inline constexpr char kKeys[] = R"(Examples:
+  steadyhand keys create --tenant billing --owner invoice-robot --roles run,read > robot.key
+  steadyhand keys list
+  steadyhand keys revoke keys/ID
+
+These need the role admin. An admin of the tenant "default" manages every tenant's keys.)";
+
+inline constexpr char kDoctor[] = R"(Examples:
+  steadyhand doctor                        the services that the environment names, if it does
+  steadyhand doctor --dir stack
+  steadyhand doctor --local
+
+It changes nothing. Exit codes: 0 no problem, 1 at least one.)";
 
 }  // namespace steadyhand::cli::help

@@ -22,8 +22,8 @@ namespace {
 absl::Status ForEachRecorder(const HistoryOptions& options,
                              absl::FunctionRef<absl::StatusOr<bool>(const Recorder&)> visit) {
   if (!options.local) {
-    ASSIGN_OR_RETURN(const std::string address, options.location.RecorderAddress());
-    return visit(Recorder(address)).status();
+    ASSIGN_OR_RETURN(const Target target, options.location.FindRecorder());
+    return visit(Recorder(target)).status();
   }
   std::vector<std::filesystem::path> folders = {options.location.dir};
   if (options.location.dir.empty()) {

@@ -22,6 +22,10 @@ fs::path OwnStackFolder(const fs::path& state, int number) {
   return state / (number == 1 ? "local" : absl::StrCat("local-", number));
 }
 
+Target RecorderOf(const local::Endpoints& endpoints) {
+  return {endpoints.recorder, {.api_key = endpoints.api_key}};
+}
+
 }  // namespace
 
 absl::StatusOr<fs::path> StateFolder() {
@@ -82,9 +86,9 @@ absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir) {
   while (true) {
     const absl::StatusOr<local::Endpoints> running = folder.FindEndpoints();
     // A stack without a planner is another reader's, and about to stop.
-    if (running.ok() && !running->planner.empty()) return HistorySource{running->recorder};
+    if (running.ok() && !running->planner.empty()) return HistorySource{RecorderOf(*running)};
     auto stack = local::Stack::Start({.dir = dir, .planners = 0, .executors = 0});
-    if (stack.ok()) return HistorySource{(*stack)->endpoints().recorder, *std::move(stack)};
+    if (stack.ok()) return HistorySource{RecorderOf((*stack)->endpoints()), *std::move(stack)};
     if (!absl::IsAlreadyExists(stack.status()) || SteadyNow() > deadline) return stack.status();
     Pause(kLockCheckInterval, {});
   }

@@ -8,6 +8,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "clients/cli/options.h"
 #include "services/local/stack/stack.h"
 
 // The stacks that commands start for themselves. They keep their history in the user's state
@@ -35,9 +36,9 @@ absl::StatusOr<std::unique_ptr<local::Stack>> StartOwnStack(local::Stack::Option
 // The folders in which such stacks have kept history.
 absl::StatusOr<std::vector<std::filesystem::path>> OwnStackFolders();
 
-// A recorder's address, with the stack that had to be started for it, if any.
+// A recorder, with the stack that had to be started for it, if any.
 struct HistorySource {
-  std::string recorder;
+  Target recorder;
   std::unique_ptr<local::Stack> stack;
 };
 

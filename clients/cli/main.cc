@@ -9,11 +9,15 @@
 
 #include "clients/cli/control.h"
 #include "clients/cli/demo.h"
+#include "clients/cli/doctor.h"
 #include "clients/cli/help.h"
 #include "clients/cli/history.h"
+#include "clients/cli/keys.h"
 #include "clients/cli/run.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/up.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 
 namespace steadyhand::cli {
@@ -28,6 +32,8 @@ struct Invocation {
   local::Stack::Options up;
   HistoryOptions history;
   ControlOptions control;
+  KeyOptions keys;
+  DoctorOptions doctor;
   std::string screenshots;
   size_t limit = 0;
   absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
@@ -235,6 +241,43 @@ void AddQueueCommands(CLI::App& app, Invocation& call) {
   request.footer(help::kRequest);
 }
 
+void AddKeyCommands(CLI::App& app, Invocation& call) {
+  KeyOptions& options = call.keys;
+  CLI::App& keys = *app.add_subcommand("keys", "Make, list and revoke API keys");
+  const auto add = [&](const std::string& name, const std::string& help,
+                       absl::Status (*perform)(const KeyOptions&)) -> CLI::App& {
+    CLI::App& command = *keys.add_subcommand(name, help);
+    AddDir(command, options.location);
+    command.add_flag("--json", options.json, "Print the answer as proto JSON");
+    return *command.callback([&call, perform] { call.Finish(perform(call.keys)); });
+  };
+  CLI::App& create = add("create", "Make a key, and print it this once", CreateKey);
+  AddText(create, "--tenant", "NAME", options.tenant,
+          "Whose sessions it works with (default yours)");
+  AddText(create, "--owner", "NAME", options.owner, "Who uses it, for the record")->required();
+  AddText(create, "--roles", "LIST", options.roles, "Any of run,read,approve,audit,admin")
+      ->delimiter(',')
+      ->required();
+  AddText(create, "--expires", "DURATION", options.expires, "How long it works (default 90d)");
+  AddRequestId(create, options.request_id);
+
+  AddText(add("list", "List keys, newest first", ListKeys), "--tenant", "NAME", options.tenant,
+          "Only this tenant's");
+
+  CLI::App& revoke = add("revoke", "End a key for good", RevokeKey);
+  AddText(revoke, "KEY", "", options.name, "keys/ID, or ID")->required();
+  AddRequestId(revoke, options.request_id);
+  keys.require_subcommand(1)->footer(help::kKeys);
+}
+
+void AddDoctor(CLI::App& app, Invocation& call) {
+  CLI::App& doctor = *app.add_subcommand("doctor", "Say what is wrong with a set-up");
+  CLI::Option* dir = AddDir(doctor, call.doctor.location);
+  doctor.add_flag("--local", call.doctor.local, "Check that this machine can run a local stack")
+      ->excludes(dir);
+  doctor.footer(help::kDoctor)->callback([&] { call.outcome = Doctor(call.doctor); });
+}
+
 // Parses the flags, and runs the command that they name.
 absl::StatusOr<ExitCode> Invoke(int argc, char** argv) {
   CLI::App app("Steadyhand lets a model operate a desktop, and keeps the record.", "steadyhand");
@@ -247,6 +290,8 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv) {
   AddHistoryCommands(app, call);
   AddSessionCommands(app, call);
   AddQueueCommands(app, call);
+  AddKeyCommands(app, call);
+  AddDoctor(app, call);
   for (CLI::App* command : app.get_subcommands({})) command->group("Commands");
   // Last, or the commands would inherit it.
   app.footer(help::kMain);
@@ -268,6 +313,7 @@ ExitCode Main(int argc, char** argv) {
   const bool written = static_cast<bool>(std::cout.flush());
   if (!outcome.ok()) {
     Note(absl::StrCat("steadyhand: ", outcome.status().message()));
+    if (ReasonOf(outcome.status()) == reasons::kKeyMissing) Note("Set STEADYHAND_API_KEY.");
     return ExitCodeOf(outcome.status());
   }
   if (written) return *outcome;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -16,15 +17,23 @@
 namespace steadyhand::cli {
 namespace {
 
-absl::StatusOr<std::string> FindAddress(const std::string& dir, const char* variable,
-                                        std::string local::Endpoints::* member) {
+constexpr char kCaVariable[] = "STEADYHAND_CA";
+
+absl::StatusOr<Target> FindTarget(const std::string& dir, const char* variable,
+                                  std::string local::Endpoints::* member) {
   if (!dir.empty()) {
     ASSIGN_OR_RETURN(const local::Endpoints endpoints, local::Folder(dir).FindEndpoints());
-    if (!(endpoints.*member).empty()) return endpoints.*member;
+    if (!(endpoints.*member).empty())
+      return Target{endpoints.*member, {.api_key = endpoints.api_key}};
     return absl::UnavailableError("the stack in " + dir + " only serves its history");
   }
-  const char* address = std::getenv(variable);
-  if (address != nullptr && *address != '\0') return address;
+  if (const std::string address = Variable(variable); !address.empty()) {
+    const std::string key = Variable(local::kApiKeyVariable);
+    RETURN_IF_ERROR(Annotate(rpc::CheckKeyText(key), local::kApiKeyVariable));
+    const auto credentials = rpc::CallerCredentials(key, Variable(kCaVariable));
+    if (!credentials.ok()) return Annotate(credentials.status(), kCaVariable);
+    return Target{address, *credentials};
+  }
   return absl::InvalidArgumentError(absl::StrCat(
       variable, " is not set. Set it to HOST:PORT, or pass --dir with the folder of a running ",
       "`steadyhand up`. To work without one, `run`, `sessions` and `history` take --local"));
@@ -32,12 +41,17 @@ absl::StatusOr<std::string> FindAddress(const std::string& dir, const char* vari
 
 }  // namespace
 
-absl::StatusOr<std::string> Location::PlannerAddress() const {
-  return FindAddress(dir, local::kPlannerVariable, &local::Endpoints::planner);
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
 }
 
-absl::StatusOr<std::string> Location::RecorderAddress() const {
-  return FindAddress(dir, local::kRecorderVariable, &local::Endpoints::recorder);
+absl::StatusOr<Target> Location::FindPlanner() const {
+  return FindTarget(dir, local::kPlannerVariable, &local::Endpoints::planner);
+}
+
+absl::StatusOr<Target> Location::FindRecorder() const {
+  return FindTarget(dir, local::kRecorderVariable, &local::Endpoints::recorder);
 }
 
 absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs) {

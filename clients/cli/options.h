@@ -7,15 +7,27 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "services/lib/rpc/credentials.h"
+
 // What several commands' flags have in common.
 namespace steadyhand::cli {
 
-// How to find the services: in the folder of a running stack, or else by the environment.
+// A variable of the environment, without space at its ends. Empty if it is not set.
+std::string Variable(const char* name);
+
+// A public port, and what to show there.
+struct Target {
+  std::string address;
+  rpc::Credentials credentials;
+};
+
+// How to find the services: in the folder of a running stack, or else by the environment. The
+// key comes from the same place as the address.
 struct Location {
   std::string dir;
 
-  absl::StatusOr<std::string> PlannerAddress() const;
-  absl::StatusOr<std::string> RecorderAddress() const;
+  absl::StatusOr<Target> FindPlanner() const;
+  absl::StatusOr<Target> FindRecorder() const;
 };
 
 using Labels = std::map<std::string, std::string>;

@@ -51,18 +51,24 @@ absl::Status CancelLeftovers(const Planner& planner) {
   return planner.Call(&Planner::Stub::CancelSessions, request).status();
 }
 
-absl::StatusOr<local::Endpoints> FindServices(const RunOptions& options) {
-  local::Endpoints endpoints;
-  ASSIGN_OR_RETURN(endpoints.planner, options.location.PlannerAddress());
+struct Services {
+  Target planner;
+  Target recorder;
+};
+
+absl::StatusOr<Services> FindServices(const Location& location, const RunOptions& options) {
+  Services services;
+  ASSIGN_OR_RETURN(services.planner, location.FindPlanner());
   if (!options.screenshots.empty()) {
-    ASSIGN_OR_RETURN(endpoints.recorder, options.location.RecorderAddress());
+    ASSIGN_OR_RETURN(services.recorder, location.FindRecorder());
   }
-  return endpoints;
+  return services;
 }
 
-absl::StatusOr<v1::Session> RunOn(const local::Endpoints& endpoints, const v1::SessionSpec& spec,
+absl::StatusOr<v1::Session> RunOn(const Location& location, const v1::SessionSpec& spec,
                                   const RunOptions& options, const Interrupts& interrupts) {
-  const Planner planner(endpoints.planner);
+  ASSIGN_OR_RETURN(const Services services, FindServices(location, options));
+  const Planner planner(services.planner);
   if (options.local) RETURN_IF_ERROR(CancelLeftovers(planner));
   ASSIGN_OR_RETURN(const v1::Session created,
                    Create(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
@@ -75,7 +81,7 @@ absl::StatusOr<v1::Session> RunOn(const local::Endpoints& endpoints, const v1::S
   RETURN_IF_ERROR(status);
   if (!options.screenshots.empty()) {
     // The exit code must go on saying how the session ended, or a script would run it again.
-    status = SaveScreenshots(Recorder(endpoints.recorder), created.name(), options.screenshots);
+    status = SaveScreenshots(Recorder(services.recorder), created.name(), options.screenshots);
     if (!status.ok()) Note(absl::StrCat("Not all screenshots were saved: ", status.message()));
   }
   return follower.session();
@@ -86,14 +92,11 @@ absl::StatusOr<v1::Session> RunOn(const local::Endpoints& endpoints, const v1::S
 absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
                                        const Interrupts& interrupts) {
   if (!options.screenshots.empty()) RETURN_IF_ERROR(PrepareScreenshotFolder(options.screenshots));
-  if (!options.local) {
-    ASSIGN_OR_RETURN(const local::Endpoints endpoints, FindServices(options));
-    return RunOn(endpoints, spec, options, interrupts);
-  }
+  if (!options.local) return RunOn(options.location, spec, options, interrupts);
   const Overlap overlap =
       options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;
   ASSIGN_OR_RETURN(const auto stack, StartOwnStack(options.stack, overlap, interrupts.first()));
-  return RunOn(stack->endpoints(), spec, options, interrupts);
+  return RunOn({.dir = stack->folder().path()}, spec, options, interrupts);
 }
 
 absl::StatusOr<ExitCode> Run(const RunOptions& options) {

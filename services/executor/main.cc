@@ -12,6 +12,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/metrics/metrics.h"
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
 
 namespace steadyhand::executor {
@@ -78,6 +79,11 @@ void AddFlags(CLI::App& app, Flags& flags) {
   app.add_option("--listen", flags.server.address, "Where planners reach it")
       ->type_name("HOST:PORT")
       ->capture_default_str();
+  app.add_option("--health-listen", flags.server.health_address, "For probes, in plaintext")
+      ->type_name("HOST:PORT");
+  app.add_option("--tls-dir", flags.server.tls_dir,
+                 "A folder with tls.crt, tls.key and ca.crt. Admits only planners")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--allow-insecure", flags.server.allow_insecure,
                "Permit an address that is not loopback, although callers are not authenticated");
   app.add_option("--metrics-listen", flags.metrics_listen, metrics::kListenHelp);
@@ -94,6 +100,7 @@ absl::Status Run(const Flags& flags) {
   BlockShutdownSignals();
   rpc::CaptureLibraryLogs();
   RETURN_IF_ERROR(metrics::Serve(flags.metrics_listen));
+  RETURN_IF_ERROR(rpc::CheckIdentity(flags.server.tls_dir, rpc::kExecutorIdentity));
   ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
                                                          ? HostClient::Spawn(flags.host)
                                                          : HostClient::Listen(flags.host_socket));

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <functional>
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/ascii.h>
@@ -9,6 +10,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
 #include "services/lib/metrics/metrics.h"
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
 #include "services/lib/rpc/server.h"
 #include "services/lib/session/time.h"
@@ -31,6 +33,9 @@ struct Flags {
   std::vector<std::string> pools;
   std::string metrics_listen;
   Scaler::Options scaler;
+  std::string health_listen;
+  std::string tls_dir;
+  std::string public_tls_dir;
   bool allow_insecure = false;
 };
 
@@ -66,12 +71,31 @@ std::unique_ptr<Provider> NewModelProvider(const wire::PlannerTimers& timers) {
   return anthropic::NewProvider(std::move(options));
 }
 
+// What this planner shows to each kind of service, and expects of it.
+struct Peers {
+  rpc::Credentials recorders;
+  rpc::Credentials executors;
+  rpc::Credentials planners;
+};
+
+absl::StatusOr<Peers> LoadPeers(const std::string& tls_dir) {
+  RETURN_IF_ERROR(rpc::CheckIdentity(tls_dir, rpc::kPlannerIdentity));
+  Peers peers;
+  ASSIGN_OR_RETURN(peers.recorders, rpc::ServiceCredentials(tls_dir, rpc::kRecorderIdentity));
+  ASSIGN_OR_RETURN(peers.executors, rpc::ServiceCredentials(tls_dir, rpc::kExecutorIdentity));
+  ASSIGN_OR_RETURN(peers.planners, rpc::ServiceCredentials(tls_dir, rpc::kPlannerIdentity));
+  return peers;
+}
+
 absl::Status Serve(const Flags& flags) {
   ASSIGN_OR_RETURN(const Settings settings, LoadSettings(flags));
   const std::unique_ptr<Provider> provider = NewModelProvider(settings.config.timers());
+  ASSIGN_OR_RETURN(const Peers peers, LoadPeers(flags.tls_dir));
   Doorbell work;
-  Journal journal(flags.journal);
-  Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); });
+  Journal journal(flags.journal, peers.recorders);
+  auth::Gate gate(flags.tls_dir.empty() ? auth::FindKey()
+                                        : std::bind_front(&Journal::FindKey, &journal));
+  Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); }, peers.executors);
   Newsroom newsroom;
   const Surroundings surroundings{settings, journal, pools, *provider, newsroom};
   const std::stop_source shutdown;
@@ -87,16 +111,24 @@ absl::Status Serve(const Flags& flags) {
   }
 
   const auto relay = NewRelayService(newsroom, shutdown.get_token());
-  ASSIGN_OR_RETURN(
-      const auto relay_server,
-      rpc::Server::Start({flags.relay_listen, false, flags.allow_insecure}, {relay.get()}));
+  ASSIGN_OR_RETURN(const auto relay_server,
+                   rpc::Server::Start({.address = flags.relay_listen,
+                                       .allow_insecure = flags.allow_insecure,
+                                       .tls_dir = flags.tls_dir},
+                                      {relay.get()}));
   const std::string relay_host = flags.relay_listen.substr(0, flags.relay_listen.rfind(':'));
   const std::string address = flags.relay_address.empty()
                                   ? absl::StrCat(relay_host, ":", relay_server->port())
                                   : flags.relay_address;
-  const auto service = NewPlannerService(surroundings, address, shutdown.get_token());
-  ASSIGN_OR_RETURN(const auto server,
-                   rpc::Server::Start({flags.listen, true, flags.allow_insecure}, {service.get()}));
+  const auto service =
+      NewPlannerService(surroundings, gate, {address, peers.planners}, shutdown.get_token());
+  ASSIGN_OR_RETURN(const auto server, rpc::Server::Start({.address = flags.listen,
+                                                          .is_public = true,
+                                                          .allow_insecure = flags.allow_insecure,
+                                                          .tls_dir = flags.public_tls_dir,
+                                                          .checks_keys = gate.checks_keys(),
+                                                          .health_address = flags.health_listen},
+                                                         {service.get()}));
   server->SetServing(false);
   LogInfo("listening", {{"port", absl::StrCat(server->port())}, {"relay", address}});
 
@@ -133,8 +165,15 @@ int main(int argc, char** argv) try {
   app.add_option("--journal", flags.journal, "HOST:PORT of the recorders' Journal")->required();
   app.add_option("--pool", flags.pools, "NAME=HOST:PORT,... of executors; may be repeated");
   app.add_option("--config", flags.config, "A YAML or JSON file of models, pools and limits");
+  app.add_option("--health-listen", flags.health_listen, "HOST:PORT for probes, in plaintext");
+  app.add_option("--tls-dir", flags.tls_dir,
+                 "A folder with tls.crt, tls.key and ca.crt. Turns on mutual TLS and API keys")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--public-tls-dir", flags.public_tls_dir,
+                 "A folder with tls.crt and tls.key for --listen")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--allow-insecure", flags.allow_insecure,
-               "Listen beyond loopback without authentication");
+               "Listen beyond loopback without TLS or without authentication");
   app.add_option("--metrics-listen", flags.metrics_listen, steadyhand::metrics::kListenHelp);
   app.add_option("--scaler-lease", flags.scaler.lease,
                  "The Kubernetes Lease that elects the planner which scales the pools");

@@ -15,7 +15,8 @@ namespace {
 
 class JournalService final : public wire::Journal::Service {
  public:
-  JournalService(sql::Database& database, NoticeHub& hub) : database_(database), hub_(hub) {}
+  JournalService(sql::Database& database, NoticeHub& hub, auth::FindKey find_key)
+      : database_(database), hub_(hub), find_key_(std::move(find_key)) {}
 
   grpc::Status Submit(grpc::ServerContext*, const wire::SubmitRequest* request,
                       v1::RequestAnswer* response) override {
@@ -78,6 +79,11 @@ class JournalService final : public wire::Journal::Service {
     return rpc::Reply(database_.Run(recorder::CountQueued, *request), response);
   }
 
+  grpc::Status FindKey(grpc::ServerContext*, const wire::FindKeyRequest* request,
+                       v1::ApiKey* response) override {
+    return rpc::Reply(find_key_(request->sha256()), response);
+  }
+
   grpc::Status WatchNotices(grpc::ServerContext* context, const wire::WatchNoticesRequest*,
                             grpc::ServerWriter<wire::Notice>* writer) override {
     NoticeHub::Subscription subscription(hub_);
@@ -94,12 +100,14 @@ class JournalService final : public wire::Journal::Service {
  private:
   sql::Database& database_;
   NoticeHub& hub_;
+  const auth::FindKey find_key_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub) {
-  return std::make_shared<JournalService>(database, hub);
+std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub,
+                                                  auth::FindKey find_key) {
+  return std::make_shared<JournalService>(database, hub, std::move(find_key));
 }
 
 }  // namespace steadyhand::recorder

@@ -44,10 +44,22 @@ int Main(int argc, char** argv) {
   CLI::App app("Keeps Steadyhand's history and queue in PostgreSQL.", "steadyhand-recorder");
   app.set_version_flag("--version", STEADYHAND_VERSION);
   app.option_defaults()->always_capture_default();
-  app.add_option("--listen", options.listen, "HOST:PORT of the public Recorder service");
+  app.add_option("--listen", options.listen, "HOST:PORT of the Recorder and Keys APIs");
   app.add_option("--journal-listen", options.journal_listen, "HOST:PORT of the planners' Journal");
+  app.add_option("--health-listen", options.health_listen, "HOST:PORT for probes, in plaintext");
+  CLI::Option* tls_dir =
+      app.add_option("--tls-dir", options.tls_dir,
+                     "A folder with tls.crt, tls.key and ca.crt. Turns on mutual TLS and API keys")
+          ->check(CLI::ExistingDirectory);
+  app.add_option("--public-tls-dir", options.public_tls_dir,
+                 "A folder with tls.crt and tls.key for --listen")
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--bootstrap-key-file", options.bootstrap_key_file,
+                 "A file with 32 or more random characters: a key that has every role")
+      ->check(CLI::ExistingFile)
+      ->needs(tls_dir);
   app.add_flag("--allow-insecure", options.allow_insecure,
-               "Listen beyond loopback although callers are not authenticated");
+               "Listen beyond loopback without TLS or without authentication");
   app.add_option("--database-url-file", url_file,
                  "A file with PostgreSQL's URL, instead of STEADYHAND_DATABASE_URL");
   app.add_option("--database-connections", options.database_connections,

@@ -3,7 +3,6 @@
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/rpc/status.h"
-#include "services/lib/session/summary.h"
 #include "services/recorder/services.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
@@ -14,25 +13,22 @@ namespace {
 
 constexpr int kBlobChunkBytes = 1 << 20;
 
-// The one place that decides whose history a call may read.
-std::string TenantOf(const grpc::ServerContext& /*context*/) { return std::string(kDefaultTenant); }
-
 absl::Status CallerLeft() { return absl::CancelledError("the caller has gone"); }
 
 // No stream keeps a database connection while it writes, so a slow reader holds up nobody.
 class RecorderService final : public v1::Recorder::Service {
  public:
-  RecorderService(sql::Database& database, NoticeHub& hub) : database_(database), hub_(hub) {}
+  RecorderService(sql::Database& database, NoticeHub& hub, auth::Gate& gate)
+      : database_(database), hub_(hub), gate_(gate) {}
 
   grpc::Status ListSessions(grpc::ServerContext* context, const v1::ListSessionsRequest* request,
                             v1::ListSessionsResponse* response) override {
-    return rpc::Reply(database_.Run(recorder::ListSessions, TenantOf(*context), *request),
-                      response);
+    return List(recorder::ListSessions, *context, *request, response);
   }
 
   grpc::Status ListEvents(grpc::ServerContext* context, const v1::ListEventsRequest* request,
                           v1::ListEventsResponse* response) override {
-    return rpc::Reply(database_.Run(recorder::ListEvents, TenantOf(*context), *request), response);
+    return List(recorder::ListEvents, *context, *request, response);
   }
 
   grpc::Status FollowEvents(grpc::ServerContext* context, const v1::FollowEventsRequest* request,
@@ -46,14 +42,24 @@ class RecorderService final : public v1::Recorder::Service {
   }
 
  private:
+  template <typename Work, typename Request, typename Response>
+  grpc::Status List(Work work, const grpc::ServerContext& context, const Request& request,
+                    Response* response) {
+    const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::Reply(database_.Run(work, pass->key().tenant(), request), response);
+  }
+
   absl::Status Follow(const grpc::ServerContext& context, const v1::FollowEventsRequest& request,
                       grpc::ServerWriter<v1::Event>& writer) {
+    ASSIGN_OR_RETURN(auth::Pass pass, gate_.Admit(context, request));
     wire::ReadLogRequest read;
-    *read.mutable_session() = MakeKey(TenantOf(context), request.session());
+    *read.mutable_session() = MakeKey(pass.key().tenant(), request.session());
     read.set_after_sequence(request.after_sequence());
     NoticeHub::Subscription subscription(hub_, read.session());
     while (!context.IsCancelled()) {
       ASSIGN_OR_RETURN(const auto notices, subscription.Await(rpc::kCallerCheckInterval));
+      RETURN_IF_ERROR(pass.Renew());
       if (notices.empty()) continue;
       ASSIGN_OR_RETURN(const bool ended, CatchUp(read, writer));
       if (ended) return absl::OkStatus();
@@ -77,8 +83,9 @@ class RecorderService final : public v1::Recorder::Service {
 
   absl::Status SendBlob(const grpc::ServerContext& context, const v1::GetBlobRequest& request,
                         grpc::ServerWriter<v1::BlobChunk>& writer) {
+    ASSIGN_OR_RETURN(const auth::Pass pass, gate_.Admit(context, request));
     wire::ReadBlobRequest read;
-    read.set_tenant(TenantOf(context));
+    read.set_tenant(pass.key().tenant());
     read.set_sha256(request.sha256());
     for (int64_t offset = 0;; offset += kBlobChunkBytes) {
       ASSIGN_OR_RETURN(wire::Blob piece, database_.Run(ReadBlob, read, offset, kBlobChunkBytes));
@@ -92,12 +99,14 @@ class RecorderService final : public v1::Recorder::Service {
 
   sql::Database& database_;
   NoticeHub& hub_;
+  auth::Gate& gate_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::Service> MakeRecorderService(sql::Database& database, NoticeHub& hub) {
-  return std::make_shared<RecorderService>(database, hub);
+std::shared_ptr<grpc::Service> MakeRecorderService(sql::Database& database, NoticeHub& hub,
+                                                   auth::Gate& gate) {
+  return std::make_shared<RecorderService>(database, hub, gate);
 }
 
 }  // namespace steadyhand::recorder

@@ -10,8 +10,10 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/rpc/server.h"
+#include "services/recorder/key_finder.h"
 #include "services/recorder/listener.h"
 #include "services/recorder/services.h"
 #include "services/recorder/sql/settings.h"
@@ -43,9 +45,9 @@ struct Servers {
   std::unique_ptr<rpc::Server> journal;
 };
 
-absl::StatusOr<std::unique_ptr<rpc::Server>> StartNotServing(const rpc::Server::Options& options,
-                                                             grpc::Service* service) {
-  ASSIGN_OR_RETURN(std::unique_ptr<rpc::Server> server, rpc::Server::Start(options, {service}));
+absl::StatusOr<std::unique_ptr<rpc::Server>> StartNotServing(
+    const rpc::Server::Options& options, const std::vector<grpc::Service*>& services) {
+  ASSIGN_OR_RETURN(std::unique_ptr<rpc::Server> server, rpc::Server::Start(options, services));
   server->SetServing(false);
   LogInfo("listening", {{"service", options.is_public ? "Recorder" : "Journal"},
                         {"port", absl::StrCat(server->port())}});
@@ -58,16 +60,25 @@ absl::Status Serve(const Options& options) {
   ASSIGN_OR_RETURN(const std::string connection, sql::ConnectionString(options.database_url));
   sql::Database database(connection, options.database_connections);
   NoticeHub hub;
-  const auto recorder = MakeRecorderService(database, hub);
-  const auto journal = MakeJournalService(database, hub);
+  RETURN_IF_ERROR(rpc::CheckIdentity(options.tls_dir, rpc::kRecorderIdentity));
+  ASSIGN_OR_RETURN(const auth::FindKey find_key,
+                   MakeKeyFinder(database, options.bootstrap_key_file));
+  auth::Gate gate(options.tls_dir.empty() ? nullptr : find_key);
+  const auto recorder = MakeRecorderService(database, hub, gate);
+  const auto keys = MakeKeysService(database, gate);
+  const auto journal = MakeJournalService(database, hub, find_key);
   Servers servers;
   ASSIGN_OR_RETURN(servers.recorder, StartNotServing({.address = options.listen,
                                                       .is_public = true,
-                                                      .allow_insecure = options.allow_insecure},
-                                                     recorder.get()));
+                                                      .allow_insecure = options.allow_insecure,
+                                                      .tls_dir = options.public_tls_dir,
+                                                      .checks_keys = gate.checks_keys(),
+                                                      .health_address = options.health_listen},
+                                                     {recorder.get(), keys.get()}));
   ASSIGN_OR_RETURN(servers.journal, StartNotServing({.address = options.journal_listen,
-                                                     .allow_insecure = options.allow_insecure},
-                                                    journal.get()));
+                                                     .allow_insecure = options.allow_insecure,
+                                                     .tls_dir = options.tls_dir},
+                                                    {journal.get()}));
   absl::Status schema;
   std::jthread background([&](const std::stop_token& stop) {
     schema = AwaitSchema(database, stop);

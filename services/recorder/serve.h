@@ -7,10 +7,17 @@
 namespace steadyhand::recorder {
 
 struct Options {
-  // HOST:PORT of the public `Recorder` service, and of the planners' `Journal`.
+  // HOST:PORT of the public services, and of the planners' `Journal`.
   std::string listen = "127.0.0.1:7402";
   std::string journal_listen = "127.0.0.1:7403";
-  // Permits addresses that are not loopback.
+  // HOST:PORT for probes, if any.
+  std::string health_listen;
+  // The recorder's identity. With it, the Journal needs a planner's certificate, and the public
+  // services an API key.
+  std::string tls_dir;
+  std::string public_tls_dir;
+  std::string bootstrap_key_file;
+  // Permits addresses that are not loopback without those.
   bool allow_insecure = false;
   std::string database_url;
   // The size of the pool. One more connection listens for notices.

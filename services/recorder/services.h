@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "services/lib/auth/gate.h"
 #include "services/recorder/notice_hub.h"
 #include "services/recorder/sql/database.h"
 
@@ -11,8 +12,11 @@ class Service;
 
 namespace steadyhand::recorder {
 
-// The two gRPC services. The arguments outlive them.
-std::shared_ptr<grpc::Service> MakeRecorderService(sql::Database& database, NoticeHub& hub);
-std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub);
+// The gRPC services. The arguments outlive them.
+std::shared_ptr<grpc::Service> MakeRecorderService(sql::Database& database, NoticeHub& hub,
+                                                   auth::Gate& gate);
+std::shared_ptr<grpc::Service> MakeKeysService(sql::Database& database, auth::Gate& gate);
+std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub,
+                                                  auth::FindKey find_key);
 
 }  // namespace steadyhand::recorder

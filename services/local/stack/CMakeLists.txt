@@ -1,1 +1,1 @@
-steadyhand_library(local_stack PUBLIC process PRIVATE local_postgres rpc)
+steadyhand_library(local_stack PUBLIC process PRIVATE local_postgres local_trust rpc)

@@ -66,8 +66,11 @@ bool Folder::IsClaimed() const {
 bool Folder::HasHistory() const { return access(DataOf("postgres").c_str(), F_OK) == 0; }
 
 absl::Status Folder::Publish(const Endpoints& endpoints) const {
-  return WriteFile(env_file(), absl::StrCat(kPlannerVariable, "=", endpoints.planner, "\n",
-                                            kRecorderVariable, "=", endpoints.recorder, "\n"));
+  return WriteFile(
+      env_file(),
+      absl::StrCat(kPlannerVariable, "=", endpoints.planner, "\n", kRecorderVariable, "=",
+                   endpoints.recorder, "\n", kApiKeyVariable, "=", endpoints.api_key, "\n"),
+      0600);
 }
 
 void Folder::Withdraw() const { unlink(env_file().c_str()); }
@@ -84,6 +87,7 @@ absl::StatusOr<Endpoints> Folder::FindEndpoints() const {
     const std::pair<std::string, std::string> entry = absl::StrSplit(line, absl::MaxSplits('=', 1));
     if (entry.first == kPlannerVariable) endpoints.planner = entry.second;
     if (entry.first == kRecorderVariable) endpoints.recorder = entry.second;
+    if (entry.first == kApiKeyVariable) endpoints.api_key = entry.second;
   }
   return endpoints;
 }

@@ -11,11 +11,14 @@ namespace steadyhand::local {
 
 inline constexpr char kPlannerVariable[] = "STEADYHAND_PLANNER";
 inline constexpr char kRecorderVariable[] = "STEADYHAND_RECORDER";
+inline constexpr char kApiKeyVariable[] = "STEADYHAND_API_KEY";
 
 // Where callers reach a stack. Replicas' addresses are joined by commas, as `rpc::Dial` takes them.
 struct Endpoints {
   std::string planner;
   std::string recorder;
+  // The bootstrap key.
+  std::string api_key;
 };
 
 // The folder of a local stack, which need not be running.
@@ -25,6 +28,10 @@ class Folder {
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path env_file() const { return path_ / "env"; }
+  std::filesystem::path trust() const { return path_ / "trust"; }
+  std::filesystem::path api_key_file() const { return trust() / "api-key"; }
+  // Of "planner", "recorder" or "executor".
+  std::filesystem::path TlsDirOf(const std::string& service) const { return trust() / service; }
   std::filesystem::path DataOf(const std::string& process) const { return path_ / process; }
   std::filesystem::path PidFileOf(const std::string& process) const;
   std::filesystem::path LogOf(const std::string& process) const;
@@ -35,7 +42,8 @@ class Folder {
   bool IsClaimed() const;
   bool HasHistory() const;
 
-  // Writes the env file, whose presence says that the stack is ready.
+  // Writes the env file, whose presence says that the stack is ready. Only this user can
+  // read it.
   absl::Status Publish(const Endpoints& endpoints) const;
   void Withdraw() const;
   // Reads it. UNAVAILABLE unless a stack is running here and ready.

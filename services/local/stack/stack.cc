@@ -12,6 +12,7 @@
 #include "services/local/stack/desktop_user.h"
 #include "services/local/stack/environment.h"
 #include "services/local/stack/health.h"
+#include "services/local/stack/secrets.h"
 #include "services/local/stack/supervised.h"
 
 namespace steadyhand::local {
@@ -51,6 +52,7 @@ absl::StatusOr<std::unique_ptr<Stack>> Stack::Start(const Options& options,
   Folder folder(options.dir);
   ASSIGN_OR_RETURN(UniqueFd lock, folder.Claim());
   std::unique_ptr<Stack> stack(new Stack(options, std::move(folder), std::move(lock)));
+  ASSIGN_OR_RETURN(stack->endpoints_.api_key, PrepareSecrets(stack->folder_));
   // The desktops come up while the database does.
   ASSIGN_OR_RETURN(const std::string executors, stack->StartExecutors());
   RETURN_IF_ERROR(stack->StartPostgres());
@@ -82,7 +84,9 @@ absl::StatusOr<std::string> Stack::StartExecutors() {
   for (int i = 0; i < options_.executors; ++i) {
     const std::string name = absl::StrCat("executor-", i);
     ASSIGN_OR_RETURN(const std::string address, FreeAddress());
+    ASSIGN_OR_RETURN(const std::string health, FreeAddress());
     process::Command command = ServiceCommand("executor", address);
+    AddFlag(command, "--health-listen", health);
     AddFlag(command, "--screen", options_.screen);
     AddFlag(command, "--dir", folder_.DataOf(name));
     if (SeparatesDesktops()) {
@@ -95,7 +99,7 @@ absl::StatusOr<std::string> Stack::StartExecutors() {
     }
     AddFlags(command, options_.executor_flags);
     // SIGTERM would have it wait for its session.
-    RETURN_IF_ERROR(Supervise(executors_, name, std::move(command), SIGINT, HealthOf(address)));
+    RETURN_IF_ERROR(Supervise(executors_, name, std::move(command), SIGINT, HealthOf(health)));
     AddToList(addresses, address);
   }
   return addresses;
@@ -118,6 +122,7 @@ absl::StatusOr<std::string> Stack::StartRecorders() {
     ASSIGN_OR_RETURN(const std::string journal, FreeAddress());
     process::Command command = ServiceCommand("recorder", address);
     AddFlag(command, "--journal-listen", journal);
+    AddFlag(command, "--bootstrap-key-file", folder_.api_key_file());
     AddFlags(command, options_.recorder_flags);
     command.environment[kDatabaseUrlVariable] = database_url_;
     RETURN_IF_ERROR(Supervise(recorders_, i == 0 ? "recorder" : absl::StrCat("recorder-", i),
@@ -150,7 +155,7 @@ process::Command Stack::ServiceCommand(const std::string& service,
                                        const std::string& address) const {
   const std::string name = "steadyhand-" + service;
   return {.arguments = {options_.programs.empty() ? SiblingProgram(name) : options_.programs / name,
-                        "--listen", address},
+                        "--listen", address, "--tls-dir", folder_.TlsDirOf(service)},
           .environment = KeylessEnvironment(process::CurrentEnvironment(), options_.environment)};
 }
 

@@ -19,7 +19,8 @@ class Postgres;
 class Supervised;
 
 // PostgreSQL and the services, as separate processes on loopback. A process that dies is started
-// again on the same ports. None outlives this process, however it ends.
+// again on the same ports. None outlives this process, however it ends. The services use
+// mutual TLS among themselves. The public ports are plaintext, and need an API key.
 //
 // The processes are named "postgres", "recorder", "recorder-1", ..., "planner-0", ... and
 // "executor-0", ...; `Folder` says where their ids and logs are.

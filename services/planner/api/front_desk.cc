@@ -5,6 +5,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include "services/lib/auth/roles.h"
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
@@ -44,14 +45,15 @@ template <typename Request>
 absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller, const Request& request) {
   RETURN_IF_ERROR(CheckRequestId(request.request_id()));
   wire::SubmitRequest envelope;
-  envelope.set_tenant(caller.tenant);
-  envelope.set_actor(caller.name);
+  envelope.set_tenant(caller.key.tenant());
+  envelope.set_actor(caller.key.owner());
   envelope.set_request_id(request.request_id().empty() ? RandomHex(16) : request.request_id());
   envelope.set_request_digest(DigestOf(request));
   return envelope;
 }
 
-std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec) {
+std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec,
+                       const std::string& traceparent) {
   v1::Event event;
   event.set_session(NewSessionName());
   event.set_sequence(1);
@@ -60,6 +62,7 @@ std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpe
   event.set_min_reader_version(kReaderVersion);
   *event.mutable_session_created()->mutable_spec() = spec;
   event.mutable_session_created()->set_request_id(envelope.request_id());
+  event.mutable_session_created()->set_traceparent(traceparent);
   return event.SerializeAsString();
 }
 
@@ -95,8 +98,8 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                      surroundings_.settings.models.Find(spec->model().id()));
     validity = surroundings_.provider.CheckUsable(model);
     wire::NewSession& session = *envelope.mutable_create_session();
-    session.set_first_event(FirstEvent(envelope, *spec));
-    session.set_max_queued(surroundings_.settings.LimitsOf(caller.tenant).max_queued());
+    session.set_first_event(FirstEvent(envelope, *spec, caller.traceparent));
+    session.set_max_queued(surroundings_.settings.LimitsOf(caller.key.tenant()).max_queued());
   }
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
                    Submit(surroundings_.journal, envelope, validity));
@@ -106,7 +109,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::GetSessionRequest& request) {
   RETURN_IF_ERROR(CheckSessionName(request.name()));
-  return surroundings_.journal.ReadSession(MakeKey(caller.tenant, request.name()));
+  return surroundings_.journal.ReadSession(MakeKey(caller.key.tenant(), request.name()));
 }
 
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
@@ -155,13 +158,13 @@ absl::StatusOr<v1::Brake> FrontDesk::Handle(const Caller& caller,
 
 absl::StatusOr<v1::ListBrakesResponse> FrontDesk::Handle(const Caller& caller,
                                                          const v1::ListBrakesRequest& /*request*/) {
-  return surroundings_.journal.ReadBrakes(caller.tenant);
+  return surroundings_.journal.ReadBrakes(caller.key.tenant());
 }
 
 absl::StatusOr<v1::ListPoolsResponse> FrontDesk::Handle(const Caller& caller,
                                                         const v1::ListPoolsRequest& /*request*/) {
   ASSIGN_OR_RETURN(wire::CountQueuedResponse counts,
-                   surroundings_.journal.CountQueued(caller.tenant));
+                   surroundings_.journal.CountQueued(caller.key.tenant()));
   const std::vector<Pools::Member> members = surroundings_.pools.Members();
   v1::ListPoolsResponse response;
   for (const wire::PoolConfig& configured : surroundings_.settings.config.pools()) {
@@ -175,7 +178,7 @@ absl::StatusOr<v1::ListPoolsResponse> FrontDesk::Handle(const Caller& caller,
       executor.set_state(member.status.state());
       *executor.mutable_screen_size() = member.status.screen_size();
       executor.set_problem(member.status.problem());
-      if (member.status.session().tenant() == caller.tenant) {
+      if (member.status.session().tenant() == caller.key.tenant()) {
         executor.set_session(member.status.session().name());
       }
     }
@@ -188,9 +191,13 @@ absl::StatusOr<v1::RequestAnswer> FrontDesk::Handle(const Caller& caller,
   if (request.request_id().empty()) return absl::InvalidArgumentError("request_id is empty");
   RETURN_IF_ERROR(CheckRequestId(request.request_id()));
   wire::FindAnswerRequest find;
-  find.set_tenant(caller.tenant);
+  find.set_tenant(caller.key.tenant());
   find.set_request_id(request.request_id());
-  return surroundings_.journal.FindAnswer(find);
+  ASSIGN_OR_RETURN(v1::RequestAnswer answer, surroundings_.journal.FindAnswer(find));
+  if (answer.has_create_key() || answer.has_revoke_key()) {
+    RETURN_IF_ERROR(auth::CheckRole(caller.key, v1::ROLE_ADMIN, "a request about a key"));
+  }
+  return answer;
 }
 
 }  // namespace steadyhand::planner

@@ -8,8 +8,9 @@
 namespace steadyhand::planner {
 
 struct Caller {
-  std::string tenant;
-  std::string name;
+  v1::ApiKey key;
+  // Valid, or empty.
+  std::string traceparent;
 };
 
 // The Planner API's unary calls, without gRPC. They go through the Journal, so it does not matter

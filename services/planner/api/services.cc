@@ -1,9 +1,8 @@
 #include "services/planner/api/services.h"
 
 #include "services/lib/rpc/status.h"
-#include "services/lib/session/summary.h"
 #include "services/planner/api/front_desk.h"
-#include "services/planner/api/watching.h"
+#include "services/planner/api/traceparent.h"
 #include "steadyhand/internal/v1/relay.grpc.pb.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
 
@@ -12,7 +11,12 @@ namespace {
 
 using Context = grpc::ServerContext;
 
-Caller CallerOf(const Context& /*context*/) { return {std::string(kDefaultTenant), "anonymous"}; }
+Caller CallerOf(const Context& context, const auth::Pass& pass) {
+  const auto& headers = context.client_metadata();
+  if (headers.count("traceparent") != 1) return {pass.key()};
+  const grpc::string_ref header = headers.find("traceparent")->second;
+  return {pass.key(), ValidTraceparent({header.data(), header.size()})};
+}
 
 Audience AudienceOf(const Context& context, const std::stop_token& shutdown) {
   return {[&context] { return context.IsCancelled(); }, shutdown};
@@ -20,10 +24,11 @@ Audience AudienceOf(const Context& context, const std::stop_token& shutdown) {
 
 class PlannerService : public v1::Planner::Service {
  public:
-  PlannerService(const Surroundings& surroundings, std::string own_address,
+  PlannerService(const Surroundings& surroundings, auth::Gate& gate, Relays relays,
                  std::stop_token shutdown)
       : surroundings_(surroundings),
-        own_address_(std::move(own_address)),
+        gate_(gate),
+        relays_(std::move(relays)),
         shutdown_(std::move(shutdown)),
         front_desk_(surroundings) {}
 
@@ -66,25 +71,38 @@ class PlannerService : public v1::Planner::Service {
 
   grpc::Status WatchSession(Context* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override {
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return rpc::ToGrpc(planner::WatchSession(
-        surroundings_, own_address_, CallerOf(*context), *request, AudienceOf(*context, shutdown_),
+        surroundings_, relays_, CallerOf(*context, *pass), *request, AudienceWith(*context, *pass),
         [writer](const v1::WatchSessionResponse& response) { writer->Write(response); }));
   }
   grpc::Status WaitSession(Context* context, const v1::WaitSessionRequest* request,
                            v1::Session* response) override {
-    return rpc::Reply(planner::WaitSession(surroundings_, CallerOf(*context), *request,
-                                           AudienceOf(*context, shutdown_)),
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::Reply(planner::WaitSession(surroundings_, CallerOf(*context, *pass), *request,
+                                           AudienceWith(*context, *pass)),
                       response);
   }
 
  private:
   template <typename Request, typename Response>
   grpc::Status Serve(const Context& context, const Request& request, Response* response) {
-    return rpc::Reply(front_desk_.Handle(CallerOf(context), request), response);
+    const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::Reply(front_desk_.Handle(CallerOf(context, *pass), request), response);
+  }
+
+  Audience AudienceWith(const Context& context, auth::Pass& pass) const {
+    Audience audience = AudienceOf(context, shutdown_);
+    audience.check_key = [&pass] { return pass.Renew(); };
+    return audience;
   }
 
   const Surroundings surroundings_;
-  const std::string own_address_;
+  auth::Gate& gate_;
+  const Relays relays_;
   const std::stop_token shutdown_;
   FrontDesk front_desk_;
 };
@@ -107,10 +125,9 @@ class RelayService : public wire::Relay::Service {
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewPlannerService(const Surroundings& surroundings,
-                                                 std::string own_address,
-                                                 std::stop_token shutdown) {
-  return std::make_unique<PlannerService>(surroundings, std::move(own_address),
+std::unique_ptr<grpc::Service> NewPlannerService(const Surroundings& surroundings, auth::Gate& gate,
+                                                 Relays relays, std::stop_token shutdown) {
+  return std::make_unique<PlannerService>(surroundings, gate, std::move(relays),
                                           std::move(shutdown));
 }
 

@@ -21,16 +21,17 @@ absl::StatusOr<Newsroom::News> AwaitNews(Newsroom::Subscription& subscription,
       subscription.Await(std::min(timeout, rpc::kCallerCheckInterval), audience.shutdown);
   if (audience.shutdown.stop_requested()) return absl::UnavailableError("this planner is stopping");
   if (audience.gone()) return absl::CancelledError("the caller has gone");
+  RETURN_IF_ERROR(audience.check_key());
   return news;
 }
 
 // One caller's view of a session: its events in order, with live text in its place between them.
 class Watch {
  public:
-  Watch(const Surroundings& surroundings, const std::string& own_address, wire::SessionKey session,
+  Watch(const Surroundings& surroundings, const Relays& relays, wire::SessionKey session,
         int64_t after, const std::function<void(const v1::WatchSessionResponse&)>& send)
       : journal_(surroundings.journal),
-        own_address_(own_address),
+        relays_(relays),
         session_(std::move(session)),
         send_(send),
         last_sent_(after),
@@ -78,9 +79,9 @@ class Watch {
   void ListenTo(const std::string& owner) {
     if (std::exchange(owner_, owner) == owner) return;
     relay_ = {};
-    if (owner.empty() || owner == own_address_) return;
+    if (owner.empty() || owner == relays_.own_address) return;
     relay_ = std::jthread([this, owner](const std::stop_token& stop) {
-      wire::Relay::Stub stub(rpc::Dial(owner));
+      wire::Relay::Stub stub(rpc::Dial(owner, relays_.credentials));
       do {
         rpc::Stream(stub, &wire::Relay::Stub::WatchLiveText, session_,
                     [this](const v1::LiveText& text) { subscription_.Relay(text); },
@@ -91,7 +92,7 @@ class Watch {
   }
 
   Journal& journal_;
-  const std::string& own_address_;
+  const Relays& relays_;
   const wire::SessionKey session_;
   const std::function<void(const v1::WatchSessionResponse&)>& send_;
   int64_t last_sent_;
@@ -103,7 +104,7 @@ class Watch {
 
 }  // namespace
 
-absl::Status WatchSession(const Surroundings& surroundings, const std::string& own_address,
+absl::Status WatchSession(const Surroundings& surroundings, const Relays& relays,
                           const Caller& caller, const v1::WatchSessionRequest& request,
                           const Audience& audience,
                           const std::function<void(const v1::WatchSessionResponse&)>& send) {
@@ -111,7 +112,7 @@ absl::Status WatchSession(const Surroundings& surroundings, const std::string& o
   if (request.after_sequence() < 0 || request.after_sequence() == INT64_MAX) {
     return absl::InvalidArgumentError("after_sequence is out of range");
   }
-  return Watch(surroundings, own_address, MakeKey(caller.tenant, request.name()),
+  return Watch(surroundings, relays, MakeKey(caller.key.tenant(), request.name()),
                request.after_sequence(), send)
       .Run(audience);
 }
@@ -124,7 +125,7 @@ absl::StatusOr<v1::Session> WaitSession(const Surroundings& surroundings, const 
       request.has_timeout() ? FromProto(request.timeout()) : absl::InfiniteDuration();
   if (timeout < absl::ZeroDuration()) return absl::InvalidArgumentError("the timeout is negative");
   const absl::Time deadline = SteadyNow() + timeout;
-  const wire::SessionKey key = MakeKey(caller.tenant, request.name());
+  const wire::SessionKey key = MakeKey(caller.key.tenant(), request.name());
   Newsroom::Subscription subscription(surroundings.newsroom, key);
   while (true) {
     ASSIGN_OR_RETURN(const Newsroom::News news,

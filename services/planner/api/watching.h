@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "services/lib/rpc/credentials.h"
 #include "services/planner/api/front_desk.h"
 
 // The calls that wait. Each ends with UNAVAILABLE when the planner stops, which tells the caller to
@@ -15,10 +16,18 @@ struct Audience {
   std::function<bool()> gone;
   // Stopped when the planner shuts down.
   std::stop_token shutdown;
+  // Fails once the caller's key has expired or been revoked.
+  std::function<absl::Status()> check_key = absl::OkStatus;
 };
 
-// `own_address` tells this planner's sessions from those whose text must be relayed.
-absl::Status WatchSession(const Surroundings& surroundings, const std::string& own_address,
+// How live text is fetched from the planner that owns a session.
+struct Relays {
+  // Where the others reach this planner's Relay.
+  std::string own_address;
+  rpc::Credentials credentials;
+};
+
+absl::Status WatchSession(const Surroundings& surroundings, const Relays& relays,
                           const Caller& caller, const v1::WatchSessionRequest& request,
                           const Audience& audience,
                           const std::function<void(const v1::WatchSessionResponse&)>& send);

@@ -61,8 +61,8 @@ struct Journal::Connection {
   Stub stub;
 };
 
-Journal::Journal(const std::string& address)
-    : connection_(new Connection{Stub(rpc::Dial(address))}) {}
+Journal::Journal(const std::string& address, const rpc::Credentials& credentials)
+    : connection_(new Connection{Stub(rpc::Dial(address, credentials))}) {}
 
 Journal::~Journal() = default;
 
@@ -88,6 +88,12 @@ absl::StatusOr<wire::CountQueuedResponse> Journal::CountQueued(const std::string
   wire::CountQueuedRequest request;
   request.set_tenant(tenant);
   return Persist(connection_->stub, &Stub::CountQueued, request, kForACaller);
+}
+
+absl::StatusOr<v1::ApiKey> Journal::FindKey(const std::string& sha256) {
+  wire::FindKeyRequest request;
+  request.set_sha256(sha256);
+  return Persist(connection_->stub, &Stub::FindKey, request, kForACaller);
 }
 
 absl::StatusOr<wire::ReadLogResponse> Journal::ReadLog(const wire::SessionKey& session,

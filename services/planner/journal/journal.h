@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/session/wire.h"
 #include "steadyhand/internal/v1/journal.pb.h"
 
@@ -17,7 +18,7 @@ namespace steadyhand::planner {
 // of the planner, and decides how long each call may take. Thread-safe.
 class Journal {
  public:
-  explicit Journal(const std::string& address);
+  explicit Journal(const std::string& address, const rpc::Credentials& credentials = {});
   ~Journal();
 
   // For callers: these bridge the loss of one recorder, and fail once all stay away.
@@ -27,6 +28,7 @@ class Journal {
   absl::StatusOr<v1::ListBrakesResponse> ReadBrakes(const std::string& tenant);
   absl::StatusOr<wire::CountQueuedResponse> CountQueued(const std::string& tenant);
   absl::StatusOr<wire::ReadLogResponse> ReadLog(const wire::SessionKey& session, int64_t after);
+  absl::StatusOr<v1::ApiKey> FindKey(const std::string& sha256);
 
   // For running sessions, which pause while the record is away: these try until `stop`.
   absl::StatusOr<wire::ReadLogResponse> ReadLog(const wire::SessionKey& session, int64_t after,

@@ -65,8 +65,9 @@ struct ExecutorLink::Connection {
   std::unique_ptr<StatusWatch> watch;
 };
 
-ExecutorLink::ExecutorLink(std::string address)
-    : address_(std::move(address)), connection_(new Connection{Stub(rpc::Dial(address_))}) {}
+ExecutorLink::ExecutorLink(std::string address, const rpc::Credentials& credentials)
+    : address_(std::move(address)),
+      connection_(new Connection{Stub(rpc::Dial(address_, credentials))}) {}
 
 ExecutorLink::~ExecutorLink() { StopWatching(); }
 

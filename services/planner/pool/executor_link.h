@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "services/lib/rpc/credentials.h"
 #include "services/lib/session/wire.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 
@@ -17,7 +18,7 @@ namespace steadyhand::planner {
 // Thread-safe.
 class ExecutorLink {
  public:
-  explicit ExecutorLink(std::string address);
+  explicit ExecutorLink(std::string address, const rpc::Credentials& credentials = {});
   ~ExecutorLink();
 
   const std::string& address() const { return address_; }

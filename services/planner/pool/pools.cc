@@ -16,10 +16,12 @@ bool Pools::Entry::OnOffer() const {
   return member.status.state() == v1::EXECUTOR_STATE_IDLE && SteadyNow() >= doubted_until;
 }
 
-Pools::Pools(wire::PlannerConfig config, Resolve resolve, std::function<void()> on_idle)
+Pools::Pools(wire::PlannerConfig config, Resolve resolve, std::function<void()> on_idle,
+             rpc::Credentials credentials)
     : config_(std::move(config)),
       resolve_(std::move(resolve)),
       on_idle_(std::move(on_idle)),
+      credentials_(std::move(credentials)),
       follower_([this](const std::stop_token& stop) { Follow(stop); }) {}
 
 Pools::~Pools() {
@@ -71,7 +73,7 @@ void Pools::Refresh() {
     for (const auto& [address, pool] : pool_of) {
       if (entries_.contains(address)) continue;
       Member& member = entries_[address].member;
-      member = {pool, std::make_shared<ExecutorLink>(address)};
+      member = {pool, std::make_shared<ExecutorLink>(address, credentials_)};
       member.status.set_state(v1::EXECUTOR_STATE_UNREACHABLE);
     }
   }
@@ -110,7 +112,7 @@ std::map<std::string, int> Pools::CountIdle() const {
 std::shared_ptr<ExecutorLink> Pools::LinkTo(const std::string& address) const {
   const std::lock_guard lock(mutex_);
   const auto entry = entries_.find(address);
-  return entry == entries_.end() ? std::make_shared<ExecutorLink>(address)
+  return entry == entries_.end() ? std::make_shared<ExecutorLink>(address, credentials_)
                                  : entry->second.member.link;
 }
 

@@ -36,7 +36,8 @@ class Pools {
   using Resolve = std::function<absl::StatusOr<std::set<std::string>>(const std::string&)>;
 
   // `on_idle` is called whenever an executor comes on offer.
-  Pools(wire::PlannerConfig config, Resolve resolve, std::function<void()> on_idle);
+  Pools(wire::PlannerConfig config, Resolve resolve, std::function<void()> on_idle,
+        rpc::Credentials credentials = {});
   ~Pools();
 
   std::vector<Member> Members() const;
@@ -71,6 +72,7 @@ class Pools {
   const wire::PlannerConfig config_;
   const Resolve resolve_;
   const std::function<void()> on_idle_;
+  const rpc::Credentials credentials_;
   // The last answer for each configured name, which stands while DNS is away.
   std::map<std::string, std::set<std::string>> resolved_;
 

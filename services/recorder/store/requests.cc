@@ -79,24 +79,28 @@ absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,
 
 }  // namespace
 
-absl::StatusOr<v1::RequestAnswer> Submit(sql::Connection& db, const wire::SubmitRequest& request) {
-  const std::string& tenant = request.tenant();
-  const std::string& id = request.request_id();
+absl::StatusOr<v1::RequestAnswer> AnswerOnce(sql::Connection& db, const std::string& tenant,
+                                             const std::string& id, const std::string& digest,
+                                             RequestWork work) {
   RETURN_IF_ERROR(CheckRequest(tenant, id));
   bool first = false;
   v1::RequestAnswer answer;
   RETURN_IF_ERROR(db.Transact([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const sql::Rows reserved,
-                     db.Query(kReserve, {tenant, id, request.request_digest()}));
+    ASSIGN_OR_RETURN(const sql::Rows reserved, db.Query(kReserve, {tenant, id, digest}));
     first = !reserved.empty();
     if (!first) return absl::OkStatus();
-    RETURN_IF_ERROR(CarryOut(db, request, answer));
+    RETURN_IF_ERROR(work(answer));
     const v1::Session& session =
         answer.has_create_session() ? answer.create_session() : answer.cancel_session();
     return db.Execute(kRecordAnswer, {tenant, id, answer.SerializeAsString(), session.name()});
   }));
   if (first) return answer;
-  return ReadAnswer(db, tenant, id, &request.request_digest());
+  return ReadAnswer(db, tenant, id, &digest);
+}
+
+absl::StatusOr<v1::RequestAnswer> Submit(sql::Connection& db, const wire::SubmitRequest& request) {
+  return AnswerOnce(db, request.tenant(), request.request_id(), request.request_digest(),
+                    [&](v1::RequestAnswer& answer) { return CarryOut(db, request, answer); });
 }
 
 absl::StatusOr<v1::RequestAnswer> FindAnswer(sql::Connection& db,

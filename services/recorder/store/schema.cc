@@ -12,11 +12,12 @@
 namespace steadyhand::recorder {
 
 std::string_view Migration1();
+std::string_view Migration2();
 
 namespace {
 
 // A released migration never changes.
-constexpr std::array kMigrations = {Migration1};
+constexpr std::array kMigrations = {Migration1, Migration2};
 constexpr int64_t kNewestVersion = kMigrations.size();
 constexpr absl::Duration kMigrationTimeout = absl::Hours(1);
 

@@ -23,9 +23,10 @@ namespace {
 constexpr absl::Duration kPatience = absl::Minutes(4);
 
 // The one place where a caller connects.
-std::shared_ptr<grpc::Channel> Connect(const std::string& addresses, int replica) {
-  const std::vector<std::string> each = absl::StrSplit(addresses, ',');
-  return rpc::Dial(each.at(replica));
+std::shared_ptr<grpc::Channel> Connect(const local::Stack& stack,
+                                       std::string local::Endpoints::* service, int replica) {
+  const std::vector<std::string> each = absl::StrSplit(stack.endpoints().*service, ',');
+  return rpc::Dial(each.at(replica), {.api_key = stack.endpoints().api_key});
 }
 
 }  // namespace
@@ -119,7 +120,7 @@ absl::Status Deployment::CallPlanner(const google::protobuf::Message& request,
                                      google::protobuf::Message& response, int planner) {
   const std::string path = absl::StrCat(
       "/steadyhand.v1.Planner/", absl::StripSuffix(request.GetDescriptor()->name(), "Request"));
-  const auto channel = Connect(stack_->endpoints().planner, planner);
+  const auto channel = Connect(*stack_, &local::Endpoints::planner, planner);
   rpc::CallContext context({.timeout = kPatience});
   return rpc::FromGrpc(grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
                                                          google::protobuf::MessageLite>(
@@ -151,7 +152,7 @@ void Deployment::Cancel(const std::string& name, int planner) {
 absl::Status Deployment::Watch(
     const std::string& name, int64_t after, int planner,
     const std::function<void(const v1::WatchSessionResponse&)>& on_item) {
-  v1::Planner::Stub stub(Connect(stack_->endpoints().planner, planner));
+  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, planner));
   v1::WatchSessionRequest request;
   request.set_name(name);
   request.set_after_sequence(after);
@@ -160,7 +161,7 @@ absl::Status Deployment::Watch(
 }
 
 std::vector<v1::Event> Deployment::History(const std::string& name) {
-  v1::Recorder::Stub stub(Connect(stack_->endpoints().recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
   v1::ListEventsRequest request;
   request.set_session(name);
   std::vector<v1::Event> events;
@@ -179,7 +180,7 @@ std::vector<v1::Event> Deployment::History(const std::string& name, v1::Event::K
 }
 
 std::string Deployment::Blob(const v1::BlobRef& ref) {
-  v1::Recorder::Stub stub(Connect(stack_->endpoints().recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
   v1::GetBlobRequest request;
   request.set_sha256(ref.sha256());
   std::string bytes;

@@ -1,0 +1,1 @@
+steadyhand_library(auth PUBLIC base messages PRIVATE session stubs)

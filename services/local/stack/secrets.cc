@@ -1,0 +1,41 @@
+#include "services/local/stack/secrets.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include <absl/strings/ascii.h>
+
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/files.h"
+#include "services/lib/base/status.h"
+#include "services/lib/rpc/credentials.h"
+#include "services/local/trust/authority.h"
+
+namespace steadyhand::local {
+namespace {
+
+absl::StatusOr<std::string> KeptApiKey(const std::filesystem::path& file) {
+  if (access(file.c_str(), F_OK) != 0) {
+    RETURN_IF_ERROR(WriteFile(file, "shk_" + RandomHex(32) + "\n", 0600));
+  }
+  ASSIGN_OR_RETURN(std::string key, ReadFile(file));
+  absl::StripAsciiWhitespace(&key);
+  return key;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> PrepareSecrets(const Folder& folder) {
+  const std::filesystem::path trust = folder.trust();
+  if ((mkdir(trust.c_str(), 0700) != 0 && errno != EEXIST) || chmod(trust.c_str(), 0700) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot make " + trust.string() + " a private folder");
+  }
+  ASSIGN_OR_RETURN(const Authority authority, Authority::Create());
+  RETURN_IF_ERROR(authority.Issue(rpc::kPlannerIdentity, folder.TlsDirOf("planner")));
+  RETURN_IF_ERROR(authority.Issue(rpc::kRecorderIdentity, folder.TlsDirOf("recorder")));
+  RETURN_IF_ERROR(authority.Issue(rpc::kExecutorIdentity, folder.TlsDirOf("executor")));
+  return KeptApiKey(folder.api_key_file());
+}
+
+}  // namespace steadyhand::local

@@ -1,0 +1,1 @@
+steadyhand_library(local_trust PUBLIC base PRIVATE OpenSSL::Crypto)

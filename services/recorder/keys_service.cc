@@ -1,0 +1,52 @@
+#include "services/lib/rpc/status.h"
+#include "services/recorder/services.h"
+#include "services/recorder/store/api_keys.h"
+#include "steadyhand/v1/keys.grpc.pb.h"
+
+namespace steadyhand::recorder {
+namespace {
+
+class KeysService final : public v1::Keys::Service {
+ public:
+  KeysService(sql::Database& database, auth::Gate& gate) : database_(database), gate_(gate) {}
+
+  grpc::Status CreateKey(grpc::ServerContext* context, const v1::CreateKeyRequest* request,
+                         v1::CreateKeyResponse* response) override {
+    return Serve(recorder::CreateKey, *context, *request, response);
+  }
+
+  grpc::Status ListKeys(grpc::ServerContext* context, const v1::ListKeysRequest* request,
+                        v1::ListKeysResponse* response) override {
+    return Serve(recorder::ListKeys, *context, *request, response);
+  }
+
+  grpc::Status RevokeKey(grpc::ServerContext* context, const v1::RevokeKeyRequest* request,
+                         v1::ApiKey* response) override {
+    return Serve(recorder::RevokeKey, *context, *request, response);
+  }
+
+ private:
+  template <typename Work, typename Request, typename Response>
+  grpc::Status Serve(Work work, const grpc::ServerContext& context, const Request& request,
+                     Response* response) {
+    // Otherwise anybody could make a key that works once authentication is turned on.
+    if (!gate_.checks_keys()) {
+      return rpc::ToGrpc(absl::FailedPreconditionError(
+          "this recorder has no keys, since it runs without authentication (no --tls-dir)"));
+    }
+    const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::Reply(database_.Run(work, pass->key(), request), response);
+  }
+
+  sql::Database& database_;
+  auth::Gate& gate_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::Service> MakeKeysService(sql::Database& database, auth::Gate& gate) {
+  return std::make_shared<KeysService>(database, gate);
+}
+
+}  // namespace steadyhand::recorder

@@ -1,0 +1,2 @@
+steadyhand_tests(trust_tests local_stack local_trust recorder_sql rpc test_model)
+add_dependencies(trust_tests programs)
