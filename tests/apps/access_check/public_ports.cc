@@ -155,11 +155,12 @@ class PublicCheck {
     }
     RETURN_IF_ERROR(
         Call(owner_, "PauseQueue", kSelector + std::string(" reason: 'kept'")).status());
-    const std::string spec = "spec {goals {task: 'Wait.'} labels {key: 'access' value: 'check'}}";
-    const std::string creation = spec + " request_id: 'first'";
+    const std::string spec = "spec {goals {task: 'Wait.'} labels {key: 'access' value: 'check'} ";
+    const std::string creation = spec + "} request_id: 'first'";
     ASSIGN_OR_RETURN(const std::string created, Call(owner_, "CreateSession", creation));
-    // This one is left for CancelSessions.
-    RETURN_IF_ERROR(Call(owner_, "CreateSession", spec).status());
+    // This one is left for CancelSessions. The stranger makes none like it.
+    const std::string second = "labels {key: 'second' value: 'yes'}}";
+    RETURN_IF_ERROR(Call(owner_, "CreateSession", spec + second).status());
     ASSIGN_OR_RETURN(const std::string blob, FindBlob());
     RETURN_IF_ERROR(MakeKey(tenant_, "roles: ROLE_READ").status());
 
@@ -173,7 +174,7 @@ class PublicCheck {
         {"WatchSession", by_name},
         {"WaitSession", {by_name.request + " timeout {}", session}},
         {"CancelSession", by_name},
-        {"CancelSessions", {kSelector, "session_count"}},
+        {"CancelSessions", {"selector {" + second, "session_count"}},
         {"PauseQueue", {kSelector + std::string(" reason: 'changed'"), ""}},
         {"ResumeQueue", {kSelector, ""}},
         {"ListBrakes", {"", "kept"}},

@@ -75,9 +75,11 @@ TEST_F(RestartTest, GrpcurlReturnsTheSessionThroughReflection) {
   if (!process::Run({.arguments = {"grpcurl", "-version"}}, absl::Minutes(1)).ok()) {
     GTEST_SKIP() << "grpcurl is not on the PATH";
   }
-  const auto page = FromJson<v1::ListEventsResponse>(OutputOf(
-      {"grpcurl", "-plaintext", "-d", absl::StrCat(R"({"session":")", session_.name(), R"("})"),
-       product_.stack().endpoints().recorder, "steadyhand.v1.Recorder/ListEvents"}));
+  const auto page = FromJson<v1::ListEventsResponse>(
+      OutputOf({"grpcurl", "-plaintext", "-H",
+                "authorization: Bearer " + product_.stack().endpoints().api_key, "-d",
+                absl::StrCat(R"({"session":")", session_.name(), R"("})"),
+                product_.stack().endpoints().recorder, "steadyhand.v1.Recorder/ListEvents"}));
   EXPECT_EQ(AsText(page.events()), AsText(events_));
 }
 
