@@ -49,7 +49,7 @@ absl::StatusOr<Folders> MakeFolders(const Options& options) {
     return absl::ErrnoToStatus(errno, "cannot make the desktop's folder in /tmp");
   }
   Folders folders{.scratch = scratch, .home = fs::path(scratch) / "home"};
-  if (const absl::Status status = HandOver(folders.scratch, options); !status.ok()) {
+  if (absl::Status status = HandOver(folders.scratch, options); !status.ok()) {
     rmdir(scratch.c_str());
     return status;
   }

@@ -88,7 +88,7 @@ std::string Authority(absl::string_view cookie) {
 absl::StatusOr<std::string> StartServer(ScreenSize size, const process::Environment& environment,
                                         Processes& processes, EventLoop& loop) {
   std::random_device random;
-  const std::string name = absl::StrCat(":", std::uniform_int_distribution(1000, 49999)(random));
+  std::string name = absl::StrCat(":", std::uniform_int_distribution(1000, 49999)(random));
   ASSIGN_OR_RETURN(process::Pipe ready, process::Pipe::Open());
   fcntl(ready.read_end.get(), F_SETFL, O_NONBLOCK);
   const process::Command command = {
@@ -141,8 +141,7 @@ absl::Status StartWindowManagerAndPanel(const wire::HostDisplay& display,
   if (absl::IsNotFound(panel.status())) return absl::OkStatus();
   RETURN_IF_ERROR(panel.status());
 
-  const absl::Status shown =
-      readiness.AwaitPanel([&] { return panel->Await(loop, -1, kLookInterval); });
+  absl::Status shown = readiness.AwaitPanel([&] { return panel->Await(loop, -1, kLookInterval); });
   panel->LetRun(loop);
   if (absl::IsCancelled(shown)) return shown;
   if (!shown.ok()) LogWarning("the desktop has no panel", {{"error", shown.message()}});

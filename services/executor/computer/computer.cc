@@ -146,7 +146,7 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
   ASSIGN_OR_RETURN(const gesture::Gesture gesture, gesture::Parse(action, desktop->size()));
   RETURN_IF_ERROR(input.Check(gesture));
   Settler settler(*desktop, screen, earlier, RuleAfter(gesture, view.settle));
-  const absl::Status sent = input.Send(gesture, {stop, [&] { return settler.Rest(stop); }});
+  absl::Status sent = input.Send(gesture, {stop, [&] { return settler.Rest(stop); }});
   if (absl::IsUnavailable(sent)) return Ended(v1::OUTCOME_UNKNOWN, sent.message());
   if (absl::IsFailedPrecondition(sent)) {
     RETURN_IF_ERROR(desktop->RestoreKeyboard());

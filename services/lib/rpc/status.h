@@ -14,8 +14,9 @@ absl::Status FromGrpc(const grpc::Status& status);
 // Finishes a unary handler.
 template <typename Response>
 grpc::Status Reply(absl::StatusOr<Response> result, Response* response) {
-  if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 }  // namespace steadyhand::rpc

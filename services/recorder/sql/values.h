@@ -18,6 +18,7 @@ struct Byteas : std::vector<absl::string_view> {};
 // A statement's parameter, in PostgreSQL's binary form. Its SQL type must be the one named here.
 class Parameter {
  public:
+  // NOLINTBEGIN(google-explicit-constructor): a statement takes a plain list of values.
   // text or bytea. Text that holds NUL makes the statement fail.
   Parameter(std::string bytes) : bytes_(std::move(bytes)) {}
   // bigint, or boolean for a bool.
@@ -34,6 +35,7 @@ class Parameter {
   Parameter(const Byteas& elements);
   Parameter(const std::vector<int64_t>& elements);
   Parameter(const std::vector<absl::Time>& elements);
+  // NOLINTEND(google-explicit-constructor)
 
   const std::string& bytes() const { return bytes_; }
 

@@ -53,8 +53,8 @@ absl::StatusOr<v1::RequestAnswer> ReadAnswer(sql::Connection& db, const std::str
 
 template <typename Message>
 absl::Status Store(absl::StatusOr<Message> result, Message* field) {
-  if (result.ok()) *field = *std::move(result);
-  return result.status();
+  ASSIGN_OR_RETURN(*field, std::move(result));
+  return absl::OkStatus();
 }
 
 absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,

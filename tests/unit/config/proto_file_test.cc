@@ -64,8 +64,9 @@ TEST(ConfigTest, EverySpellingOfAFileMeansTheSame) {
            absl::StrReplaceAll(clean, {{"7", "007"}, {"xhigh", "XHigh"}}),
            Utf16(wide, false),
            Utf16(wide, true),
-           "{\n\t\"goals\":\t[{\"task\":\"\\u00e9\\ud83d\\ude42\\n\"}],\n\t\"queue\": null,\n"
-           "\t\"model\":{\"effort\":\"xhigh\"},\n\t\"limits\": {\"maxSteps\": \"7\"}\n}",
+           std::string(
+               "{\n\t\"goals\":\t[{\"task\":\"\\u00e9\\ud83d\\ude42\\n\"}],\n\t\"queue\": null,\n"
+               "\t\"model\":{\"effort\":\"xhigh\"},\n\t\"limits\": {\"maxSteps\": \"7\"}\n}"),
        }) {
     EXPECT_EQ(Parse(text).DebugString(), expected.DebugString()) << text;
   }

@@ -140,9 +140,11 @@ TEST_F(BatchTest, RacingOwnersRunEachBatchOnceAndInOrder) {
   };
   {
     std::vector<std::jthread> planners;
+    planners.reserve(4);
     for (unsigned seed = 0; seed < 4; ++seed) planners.emplace_back(race, seed);
   }
   std::vector<std::string> expected;
+  expected.reserve(kBatches);
   for (int i = 0; i < kBatches; ++i) expected.push_back(hash(i));
   EXPECT_EQ(desk_.Typed(), expected);
 }

@@ -15,6 +15,7 @@ TEST_F(LeaseTest, GivesTheDesktopToOneOfManyWhoAskAtOnce) {
         std::async(std::launch::async, [=, this] { return Acquire(Session({name})); }));
   }
   std::vector<std::string> refusals;
+  refusals.reserve(answers.size());
   for (auto& answer : answers) refusals.push_back(Reason(answer.get()));
   EXPECT_EQ(std::ranges::count(refusals, reasons::kExecutorBusy), 7);
   EXPECT_EQ(std::ranges::count(refusals, ""), 1);
