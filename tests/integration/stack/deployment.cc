@@ -13,6 +13,7 @@
 #include "services/lib/base/files.h"
 #include "services/lib/config/proto_file.h"
 #include "services/lib/rpc/client.h"
+#include "steadyhand/v1/keys.grpc.pb.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
 #include "tests/support/paths.h"
@@ -23,9 +24,11 @@ namespace {
 constexpr absl::Duration kPatience = absl::Minutes(4);
 
 // The one place where a caller connects.
-std::shared_ptr<grpc::Channel> Connect(const std::string& addresses, int replica) {
-  const std::vector<std::string> each = absl::StrSplit(addresses, ',');
-  return rpc::Dial(each.at(replica));
+std::shared_ptr<grpc::Channel> Connect(const local::Stack& stack,
+                                       std::string local::Endpoints::* service, int replica,
+                                       const std::string& key = "") {
+  const std::vector<std::string> each = absl::StrSplit(stack.endpoints().*service, ',');
+  return rpc::Dial(each.at(replica), {.api_key = key.empty() ? stack.endpoints().api_key : key});
 }
 
 }  // namespace
@@ -117,11 +120,18 @@ std::string Deployment::Typed() const {
   return typed;
 }
 
+void Deployment::ActAs(const std::string& owner, const std::string& roles) {
+  v1::Keys::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
+  const auto request =
+      Parse<v1::CreateKeyRequest>(absl::StrCat("{owner: ", owner, ", roles: ", roles, "}"));
+  api_key_ = Must(rpc::Call(stub, &v1::Keys::Stub::CreateKey, request)).secret();
+}
+
 absl::Status Deployment::CallPlanner(const google::protobuf::Message& request,
                                      google::protobuf::Message& response, int planner) {
   const std::string path = absl::StrCat(
       "/steadyhand.v1.Planner/", absl::StripSuffix(request.GetDescriptor()->name(), "Request"));
-  const auto channel = Connect(stack_->endpoints().planner, planner);
+  const auto channel = Connect(*stack_, &local::Endpoints::planner, planner, api_key_);
   rpc::CallContext context({.timeout = kPatience});
   return rpc::FromGrpc(grpc::internal::BlockingUnaryCall<google::protobuf::MessageLite,
                                                          google::protobuf::MessageLite>(
@@ -172,7 +182,7 @@ void Deployment::Cancel(const std::string& name, int planner) {
 absl::Status Deployment::Watch(
     const std::string& name, int64_t after, int planner,
     const std::function<void(const v1::WatchSessionResponse&)>& on_item) {
-  v1::Planner::Stub stub(Connect(stack_->endpoints().planner, planner));
+  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, planner));
   v1::WatchSessionRequest request;
   request.set_name(name);
   request.set_after_sequence(after);
@@ -181,7 +191,7 @@ absl::Status Deployment::Watch(
 }
 
 std::vector<v1::Event> Deployment::History(const std::string& name) {
-  v1::Recorder::Stub stub(Connect(stack_->endpoints().recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
   v1::ListEventsRequest request;
   request.set_session(name);
   std::vector<v1::Event> events;
@@ -200,7 +210,7 @@ std::vector<v1::Event> Deployment::History(const std::string& name, v1::Event::K
 }
 
 std::string Deployment::Blob(const v1::BlobRef& ref) {
-  v1::Recorder::Stub stub(Connect(stack_->endpoints().recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
   v1::GetBlobRequest request;
   request.set_sha256(ref.sha256());
   std::string bytes;

@@ -50,6 +50,9 @@ class Deployment {
   std::vector<std::string> Inputs(const std::string& prefix = "") const;
   std::string Typed() const;
 
+  // From now on, calls to planners use a new key of that owner's. `roles` is a YAML list.
+  void ActAs(const std::string& owner, const std::string& roles);
+
   // Makes the unary call that takes this request.
   template <typename Response, typename Request>
   absl::StatusOr<Response> Call(const Request& request, int planner = 0) {
@@ -89,6 +92,8 @@ class Deployment {
   StandIn model_;
   local::Stack::Options options_;
   std::unique_ptr<local::Stack> stack_;
+  // Empty: the stack's own.
+  std::string api_key_;
 };
 
 // Parses YAML into a message.

@@ -70,6 +70,27 @@ TEST(WaitsTest, AnApprovalGivenAfterEveryPlannerHasRestartedIsHonouredOnce) {
   EXPECT_GT(ends[0].epoch(), product.History(name, v1::Event::kWaitStarted)[0].epoch());
 }
 
+TEST(WaitsTest, AnOperatorsApprovalNeedsTheRoleAndCanExcludeTheRequester) {
+  Deployment product(
+      {.script = kSubmitScript,
+       .config =
+           "policy: {approvals: [{name: Four eyes, keys: Return, exclude_requester: true}]}"});
+  product.ActAs("clerk", "[run, read, approve]");
+  const std::string name = product.Create(product.WithLogger(Deployment::Spec("Submit")));
+  const v1::OpenWait wait = product.NextWait(name);
+  constexpr auto kDenied = absl::StatusCode::kPermissionDenied;
+  EXPECT_THAT(product.Respond(name, wait, "decision: yes"), IsError(kDenied, "creator"));
+  product.ActAs("colleague", "[run, read]");
+  EXPECT_THAT(product.Respond(name, wait, "decision: yes"), IsError(kDenied, "ROLE_APPROVE"));
+  EXPECT_EQ(product.Typed(), "a");
+
+  product.ActAs("controller", "[read, approve]");
+  Must(product.Respond(name, wait, "decision: yes"));
+  product.NextWait(name, wait.id());
+  EXPECT_EQ(product.Typed(), "a\nb");
+  EXPECT_EQ(product.History(name, v1::Event::kWaitEnded).at(0).actor(), "controller");
+}
+
 TEST(WaitsTest, AWaitTimesOutAsConfiguredAndWithinTheSessionsLifetime) {
   Deployment product({.script = kSubmitScript});
   const auto spec = [&](const std::string& yaml) {
