@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/auth/roles.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/planner/settings/work.h"
@@ -21,11 +22,7 @@ bool NeedsAPerson(v1::WaitKind kind) {
 absl::Status CheckResponder(const v1::Session& session, const v1::OpenWait& wait,
                             const v1::ApiKey& key) {
   const v1::Role role = NeedsAPerson(wait.kind()) ? v1::ROLE_APPROVE : v1::ROLE_RUN;
-  if (std::ranges::find(key.roles(), role) == key.roles().end()) {
-    return WithReason(
-        absl::PermissionDeniedError("this wait needs a key with " + v1::Role_Name(role)),
-        reasons::kRoleMissing);
-  }
+  RETURN_IF_ERROR(auth::CheckRole(key, role, "this wait"));
   if (wait.exclude_requester() && key.owner() == session.creator()) {
     return absl::PermissionDeniedError("the session's creator may not give this approval");
   }

@@ -20,10 +20,10 @@ bool Verifies(const ModelRequest& request) {
 }
 
 TEST(GoalsTest, AFalseDoneDoesNotSucceedAndTheNextGoalWaitsForATrueOne) {
-  // The verdict follows the real screen: the logger's window is blue.
+  // The verdict follows the real screen: the logger's window is magenta.
   Deployment product({.script = R"(
 verifications:
-  - match_screen: {color: "#3060a0", tolerance: 0}
+  - match_screen: {color: "#ff00ff"}
     turns: [{calls: [{name: report_verdict, input: {holds: false, finding: It is still open.}}]}]
   - turns:
       - text: It looks fine.
@@ -33,17 +33,19 @@ verifications:
 conversations:
   - {match: Lie, turns: [{text: Closed., repeat: forever}]}
   - turns:
-      - {expect: [A blue window, No window is open], text: Closed.}
+      - {expect: [A magenta window, No window is open], text: Closed.}
       - expect: {contains: [It is still open., before you repeat anything], not_contains: Admire}
         calls: [{name: key, input: {text: alt+F4}}]
       - text: Closed now.
       - {expect: Admire, text: Admired.})"});
   const auto spec = [&](const std::string& task) {
-    return product.WithLogger(Deployment::Spec(task, R"(
+    v1::SessionSpec made = product.WithLogger(Deployment::Spec(task, R"(
 instructions: Standing rule.
 verification: {}
 desktop: {settle: {first_change: 5s, quiet: 500ms}}
-goals: [{expected_screen: A blue window, done_when: No window is open}, {task: Admire the desktop}])"));
+goals: [{expected_screen: A magenta window, done_when: No window is open}, {task: Admire the desktop}])"));
+    made.mutable_desktop()->mutable_applications(0)->add_command("--background=ff00ff");
+    return made;
   };
 
   const v1::Session liar = product.Run(spec("Lie"));

@@ -81,7 +81,7 @@ TEST(WaitsTest, AnOperatorsApprovalNeedsTheRoleAndCanExcludeTheRequester) {
   constexpr auto kDenied = absl::StatusCode::kPermissionDenied;
   EXPECT_THAT(product.Respond(name, wait, "decision: yes"), IsError(kDenied, "creator"));
   product.ActAs("colleague", "[run, read]");
-  EXPECT_THAT(product.Respond(name, wait, "decision: yes"), IsError(kDenied, "ROLE_APPROVE"));
+  EXPECT_THAT(product.Respond(name, wait, "decision: yes"), IsError(kDenied, "approve"));
   EXPECT_EQ(product.Typed(), "a");
 
   product.ActAs("controller", "[read, approve]");
@@ -122,7 +122,7 @@ conversations:
         calls:
           - {name: type, input: {text: a}}
           - {name: look_up, input: {vendor: Acme}}
-          - {name: ask_question, input: {question: Which account?}}
+          - {name: ask_question, input: {question: "Which account?"}}
           - {name: type, input: {text: b}}
       - {expect: [V-12, "4000"], text: Booked.}
       - {expect: Print it, calls: [{name: look_up, input: {vendor: None}}, {name: type, input: {text: c}}]}
