@@ -1,0 +1,1 @@
+steadyhand_tests(policy_test policy)
