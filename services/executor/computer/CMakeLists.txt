@@ -1,1 +1,1 @@
-steadyhand_library(computer PUBLIC session desktop PRIVATE input screen)
+steadyhand_library(computer PUBLIC session desktop PRIVATE input screen staleness)

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -13,6 +14,7 @@
 #include "services/executor/input/input.h"
 #include "services/executor/screen/screen.h"
 #include "services/executor/screen/settler.h"
+#include "services/executor/staleness/stale_guard.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
@@ -92,11 +94,28 @@ bool DependsOnSize(const v1::Action& action) {
          (SendsInput(action) && !action.has_key_up() && !action.has_button_up());
 }
 
+// Where the gesture presses, drops or points. Empty for the keyboard.
+std::vector<Point> PointsOf(const gesture::Gesture& gesture, Point pointer) {
+  if (const auto* click = std::get_if<gesture::Click>(&gesture))
+    return {click->point.value_or(pointer)};
+  if (const auto* scroll = std::get_if<gesture::Scroll>(&gesture))
+    return {scroll->point.value_or(pointer)};
+  if (const auto* drag = std::get_if<gesture::Drag>(&gesture))
+    return {drag->path.front(), drag->path.back()};
+  if (const auto* move = std::get_if<gesture::Move>(&gesture)) return {move->point};
+  if (std::holds_alternative<gesture::SetButton>(gesture)) return {pointer};
+  return {};
+}
+
 }  // namespace
 
 struct Computer::Parts {
   explicit Parts(std::unique_ptr<Desktop> owned)
-      : desktop(std::move(owned)), screen(*desktop), input(*desktop), shown_size(desktop->size()) {}
+      : desktop(std::move(owned)),
+        screen(*desktop),
+        input(*desktop),
+        guard(*desktop, screen),
+        shown_size(desktop->size()) {}
 
   // An error means that nothing was sent.
   absl::StatusOr<Performed> Perform(const v1::Action& action, const ViewSettings& view,
@@ -105,6 +124,13 @@ struct Computer::Parts {
                                    absl::FunctionRef<v1::ActionResult()> start,
                                    const ViewSettings& view, const std::stop_token& stop);
 
+  absl::StatusOr<std::optional<Performed>> RefuseIfStale(const v1::Action& action,
+                                                         const Basis& basis,
+                                                         const ViewSettings& view,
+                                                         const std::stop_token& stop);
+
+  // Copies the screen, and returns what has lately changed by itself.
+  absl::StatusOr<std::vector<Change>> UpdateScreen();
   absl::StatusOr<Performed> Zoom(const v1::Region& region, const ViewSettings& view);
   absl::StatusOr<Performed> ReportPointer() const;
   absl::Status AwaitNewWindow(std::vector<WindowId> known, absl::Duration timeout, Settler& settler,
@@ -119,6 +145,7 @@ struct Computer::Parts {
   std::unique_ptr<Desktop> desktop;
   Screen screen;
   Input input;
+  StaleGuard guard;
   // The size that the caller knows of.
   image::Size shown_size;
 };
@@ -134,7 +161,7 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
     AttachScreenshot(performed, view);
     return performed;
   }
-  ASSIGN_OR_RETURN(const std::vector<Change> earlier, screen.Update());
+  ASSIGN_OR_RETURN(const std::vector<Change> earlier, UpdateScreen());
   if (desktop->size() != shown_size && DependsOnSize(action)) {
     Performed performed =
         Refused(absl::AbortedError("the action was meant for a screen of another size"));
@@ -145,6 +172,10 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
 
   ASSIGN_OR_RETURN(const gesture::Gesture gesture, gesture::Parse(action, desktop->size()));
   RETURN_IF_ERROR(input.Check(gesture));
+  if (SendsInput(action)) guard.BeginAction();
+  const absl::Cleanup end_action = [&] {
+    if (SendsInput(action)) guard.EndAction(action.has_move());
+  };
   Settler settler(*desktop, screen, earlier, RuleAfter(gesture, view.settle));
   absl::Status sent = input.Send(gesture, {stop, [&] { return settler.Rest(stop); }});
   if (absl::IsUnavailable(sent)) return Ended(v1::OUTCOME_UNKNOWN, sent.message());
@@ -171,8 +202,10 @@ absl::StatusOr<Performed> Computer::Parts::Launch(const v1::Launch& launch,
         "cannot wait %g s for a window. Choose 0 to %g s.", absl::ToDoubleSeconds(timeout),
         absl::ToDoubleSeconds(kLongestWindowTimeout)));
   }
-  ASSIGN_OR_RETURN(const std::vector<Change> earlier, screen.Update());
+  ASSIGN_OR_RETURN(const std::vector<Change> earlier, UpdateScreen());
   ASSIGN_OR_RETURN(std::vector<WindowId> known, desktop->Windows());
+  guard.BeginAction();
+  const absl::Cleanup end_action = [&] { guard.EndAction(false); };
   Settler settler(*desktop, screen, earlier, RuleAfterLaunch(view.settle));
   Performed performed = {start()};
   if (performed.result.outcome() != v1::OUTCOME_DONE) return performed;
@@ -185,6 +218,33 @@ absl::StatusOr<Performed> Computer::Parts::Launch(const v1::Launch& launch,
   }
   Finish(performed, settler, view, stop);
   return performed;
+}
+
+absl::StatusOr<std::optional<Performed>> Computer::Parts::RefuseIfStale(
+    const v1::Action& action, const Basis& basis, const ViewSettings& view,
+    const std::stop_token& stop) {
+  RETURN_IF_ERROR(CheckImageSize(view.image_size));
+  ASSIGN_OR_RETURN(const gesture::Gesture gesture, gesture::Parse(action, shown_size));
+  ASSIGN_OR_RETURN(const Point pointer, desktop->PointerPosition());
+  const Aim aim = {PointsOf(gesture, pointer), basis.approved, pointer};
+  ASSIGN_OR_RETURN(const std::string difference,
+                   guard.FindDifference(basis.frame_sha256, aim, stop));
+  if (difference.empty() || stop.stop_requested()) return std::nullopt;
+
+  Performed performed = Refused(absl::AbortedError(
+      absl::StrCat("The screen has changed since the screenshot on which this action was ",
+                   basis.approved ? "approved: " : "chosen: ", difference)));
+  Remark(performed, "Look at the new screenshot, and decide again.");
+  performed.result.set_refusal(v1::REFUSAL_STALE_SCREEN);
+  Settler settler(*desktop, screen, guard.TakeChanges(), RuleAfter(gesture::Wait{}, view.settle));
+  Finish(performed, settler, view, stop);
+  return performed;
+}
+
+absl::StatusOr<std::vector<Change>> Computer::Parts::UpdateScreen() {
+  ASSIGN_OR_RETURN(std::vector<Change> changes, screen.Update());
+  for (const Change& change : guard.TakeChanges()) changes.push_back(change);
+  return changes;
 }
 
 absl::StatusOr<Performed> Computer::Parts::Zoom(const v1::Region& region,
@@ -243,7 +303,10 @@ void Computer::Parts::Finish(Performed& performed, Settler& settler, const ViewS
 
 void Computer::Parts::AttachScreenshot(Performed& performed, const ViewSettings& view) {
   const image::Size size = screen.bitmap().size;
-  Attach(performed, {0, 0, size.width, size.height}, ImageSize(view));
+  guard.Remember([&] {
+    Attach(performed, {0, 0, size.width, size.height}, ImageSize(view));
+    return performed.result.frame().image().sha256();
+  });
   if (size == shown_size) return;
   Remark(performed,
          absl::StrFormat("The screen has changed from %dx%d to %dx%d; go by the new screenshot.",
@@ -281,6 +344,31 @@ Performed Computer::Perform(const v1::Action& action, const ViewSettings& view,
 Performed Computer::Launch(const v1::Launch& launch, absl::FunctionRef<v1::ActionResult()> start,
                            const ViewSettings& view, const std::stop_token& stop) {
   return Timed(stop, [&] { return parts_->Launch(launch, start, view, stop); });
+}
+
+v1::ActionResult Computer::PerformAside(absl::FunctionRef<v1::ActionResult()> perform) {
+  parts_->guard.BeginAction();
+  v1::ActionResult result = perform();
+  parts_->guard.EndAction(false);
+  return result;
+}
+
+std::optional<Performed> Computer::RefuseIfStale(const v1::Action& action, const Basis& basis,
+                                                 const ViewSettings& view,
+                                                 const std::stop_token& stop) {
+  absl::StatusOr<std::optional<Performed>> refusal =
+      parts_->RefuseIfStale(action, basis, view, stop);
+  return refusal.ok() ? *std::move(refusal) : Refused(refusal.status());
+}
+
+bool Computer::WatchScreen() { return parts_->guard.Watch(); }
+
+Hands Computer::hands() {
+  const gesture::Keys& held = parts_->input.held_keys();
+  Hands hands = {{held.begin(), held.end()}};
+  if (const absl::StatusOr<Performed> report = parts_->ReportPointer(); report.ok())
+    hands.pointer = report->result.cursor();
+  return hands;
 }
 
 bool Computer::ReleaseHeldInput() {

@@ -2,12 +2,14 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "services/lib/keys/keys.h"
 #include "services/lib/session/wire.h"
 #include "steadyhand/v1/action.pb.h"
 #include "steadyhand/v1/session.pb.h"
@@ -27,6 +29,19 @@ struct Performed {
   v1::ActionResult result;
   // The bytes that `result.frame` names.
   std::optional<wire::Blob> picture;
+};
+
+// The screenshot on which an action was chosen.
+struct Basis {
+  std::string frame_sha256;
+  bool approved = false;
+};
+
+// The state of the keyboard and the pointer.
+struct Hands {
+  std::set<keys::Keysym> held_keys;
+  // Absent if the display is gone.
+  std::optional<v1::Point> pointer;
 };
 
 // Carries out pointer, keyboard and screen actions on a `Desktop`. Not thread-safe.
@@ -51,6 +66,19 @@ class Computer {
   // says, and then for the screen to settle.
   Performed Launch(const v1::Launch& launch, absl::FunctionRef<v1::ActionResult()> start,
                    const ViewSettings& view, const std::stop_token& stop);
+
+  // Calls `perform`, which acts by other means than input. What that does to the screen is then
+  // known as the session's own doing.
+  v1::ActionResult PerformAside(absl::FunctionRef<v1::ActionResult()> perform);
+
+  // A refusal with a fresh screenshot, if the screen has really changed where the pointer or
+  // keyboard action would go.
+  std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
+                                         const ViewSettings& view, const std::stop_token& stop);
+  // Call several times a second between actions, for as long as it returns true.
+  bool WatchScreen();
+
+  Hands hands();
 
   // Releases the keys and buttons that actions have left down. Returns whether there were any.
   bool ReleaseHeldInput();

@@ -44,6 +44,22 @@ struct Typed {
 
 using WindowId = uint32_t;
 
+// A top-level window with its frame, or a popup.
+struct Window {
+  WindowId id = 0;
+  image::Rect bounds;
+  bool is_tooltip = false;
+  bool operator==(const Window&) const = default;
+};
+
+struct WindowStack {
+  // The visible ones, from the top down.
+  std::vector<Window> windows;
+  // The one that gets the keys, or 0.
+  WindowId focused = 0;
+  bool operator==(const WindowStack&) const = default;
+};
+
 // The screen and input devices of one desktop. Not thread-safe.
 //
 // Every call is UNAVAILABLE once the display is gone or has stopped answering, which is for good.
@@ -70,6 +86,8 @@ class Desktop {
                                                 const std::stop_token& stop) = 0;
   // The applications' visible top-level windows.
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
+  // Empty if there is no way to tell.
+  virtual absl::StatusOr<WindowStack> Stack() = 0;
 
   virtual absl::StatusOr<Point> PointerPosition() = 0;
   virtual absl::Status Move(Point point) = 0;

@@ -30,6 +30,7 @@ class Input {
   absl::Status Send(const gesture::Gesture& gesture, const Pace& pace);
   // Returns whether anything was held.
   bool ReleaseAll();
+  const gesture::Keys& held_keys() const { return held_keys_; }
 
  private:
   absl::Status Do(const gesture::Click& click, const Pace& pace);

@@ -1,1 +1,1 @@
-steadyhand_library(lease PUBLIC base session)
+steadyhand_library(lease PUBLIC base policy session)

@@ -1,6 +1,7 @@
 #include "services/executor/lease/batch_runner.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -41,8 +42,11 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
     if (stop.stop_requested() || !desktop_lost_.empty()) break;
     const absl::Time start = SteadyNow();
     const std::string objection = TakeObjection(action, request.actions_size(), picture_bytes);
-    Performed performed = objection.empty() ? Perform(action, view, stop)
-                                            : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
+    std::optional<Performed> refusal = objection.empty()
+                                           ? guards_.Refuse(request, report.results_size(), stop)
+                                           : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
+    Performed performed = refusal ? *std::move(refusal) : Perform(action, view, stop);
+    guards_.Note(action, performed.result);
     *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
     if (performed.picture) picture_bytes += AddOnce(*std::move(performed.picture), report);
     const bool done = performed.result.outcome() == v1::OUTCOME_DONE;

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "services/executor/lease/batch_guards.h"
 #include "services/executor/lease/workstation.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 
@@ -17,7 +18,8 @@ class BatchRunner {
   // A batch whose pictures have reached this size goes no further.
   static constexpr size_t kMaxPictureBytes = size_t{32} << 20;
 
-  explicit BatchRunner(Workstation& workstation) : workstation_(workstation) {}
+  explicit BatchRunner(Workstation& workstation)
+      : workstation_(workstation), guards_(workstation) {}
 
   // Performs the actions in order until one is not done or a stop is requested. The rest are
   // SKIPPED. Once the desktop is lost, no batch performs anything.
@@ -34,6 +36,7 @@ class BatchRunner {
   void NoticeLoss();
 
   Workstation& workstation_;
+  BatchGuards guards_;
   std::string desktop_lost_;
   bool held_input_dropped_ = false;
 };

@@ -12,6 +12,8 @@ namespace steadyhand::executor {
 namespace {
 
 constexpr absl::Duration kIdleCheckInterval = absl::Milliseconds(500);
+// An odd number, so that no common animation looks the same each time.
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(73);
 constexpr absl::Duration kShortestRetryPause = absl::Milliseconds(100);
 constexpr absl::Duration kLongestRetryPause = absl::Seconds(3);
 
@@ -35,17 +37,24 @@ void Executor::Work(const std::stop_token& stop) {
     return must_release_input() || queued_ || desktop_check_.due() || must_prepare() ||
            stop.stop_requested();
   };
+  bool watching = false;
   while (!stop.stop_requested()) {
-    const bool idle = !mutex_.AwaitWithTimeout(absl::Condition(&has_work), kIdleCheckInterval);
+    const bool idle = !mutex_.AwaitWithTimeout(absl::Condition(&has_work),
+                                               watching ? kWatchInterval : kIdleCheckInterval);
     // In this order, all that a lease asked for is done before its desktop is replaced.
     if (must_release_input()) {
       ReleaseInput();
     } else if (queued_) {
       RunBatch();
+      watching = true;
     } else if (desktop_check_.due() || (idle && clean_)) {
       CheckDesktop();
     } else if (must_prepare()) {
+      watching = false;
       PrepareDesktop(stop);
+    } else if (watching) {
+      const Unlocked unlocked(mutex_);
+      watching = workstation_->WatchScreen();
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 
 #include <absl/status/status.h>
@@ -26,6 +27,13 @@ class Workstation {
   // only if the desktop is gone.
   virtual Performed Perform(const v1::Action& action, const ViewSettings& view,
                             const std::stop_token& stop) = 0;
+
+  // As those of `Computer`.
+  virtual std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
+                                                 const ViewSettings& view,
+                                                 const std::stop_token& stop) = 0;
+  virtual bool WatchScreen() = 0;
+  virtual Hands hands() = 0;
 
   // Releases the keys and buttons that actions have left down. Returns whether there were any.
   virtual bool ReleaseHeldInput() = 0;

@@ -10,8 +10,6 @@ namespace {
 
 constexpr int kTile = 16;
 constexpr size_t kPixelBytes = image::BitmapView::kPixelBytes;
-// The most that hovering or pressing alters a colour channel in common themes.
-constexpr int kShade = 64;
 
 bool SameColour(const uint8_t* a, const uint8_t* b) { return std::memcmp(a, b, 3) == 0; }
 
@@ -92,14 +90,14 @@ std::vector<Change> FindChanges(image::BitmapView before, image::BitmapView afte
   return tiles.TakeClusters();
 }
 
-image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area) {
+image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area,
+                            int shade) {
   image::Rect bounds;
   for (int y = area.y; y < area.y + area.height; ++y) {
     for (int x = area.x; x < area.x + area.width; ++x) {
       const uint8_t* a = before.Row(y) + x * kPixelBytes;
       const uint8_t* b = after.Row(y) + x * kPixelBytes;
-      if (std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])}) >
-          kShade) {
+      if (std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])}) > shade) {
         bounds = Union(bounds, {x, y, 1, 1});
       }
     }

@@ -16,8 +16,12 @@ struct Change {
 // Compares two pictures of one size. Changes that lie apart are reported apart.
 std::vector<Change> FindChanges(image::BitmapView before, image::BitmapView after);
 
+// The most that hovering or pressing alters a colour channel in common themes.
+inline constexpr int kShade = 64;
+
 // The bounds of the pixels in `area` that differ by more than a shade. Empty if there are none.
-image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area);
+image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area,
+                            int shade = kShade);
 
 inline bool IsEmpty(image::Rect rect) { return rect.width <= 0 || rect.height <= 0; }
 // The smallest rectangle around both. An empty one does not count.

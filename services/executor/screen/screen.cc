@@ -6,7 +6,6 @@
 #include "services/lib/session/blobs.h"
 
 namespace steadyhand::executor {
-namespace {}  // namespace
 
 absl::StatusOr<std::vector<Change>> Screen::Update() {
   // What was drawn so far is about to be copied, and should wake nobody.
@@ -64,7 +63,7 @@ absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> draw
     for (int y = 0; y < bounds.height; ++y) {
       const size_t first = static_cast<size_t>(bounds.y + y) * size.width + bounds.x;
       std::memcpy(&bitmap_.bytes[first * image::BitmapView::kPixelBytes], source.Row(y),
-                  bounds.width * kPixelBytes);
+                  size_t{image::BitmapView::kPixelBytes} * bounds.width);
     }
     encoded_.reset();
   }

@@ -39,8 +39,18 @@ class X11Workstation : public Workstation {
                          : MakeResult(v1::OUTCOME_UNKNOWN, result.status().message());
     };
     if (action.has_launch()) return computer_->Launch(action.launch(), on_host, view, stop);
-    return {on_host()};
+    return {SendsInput(action) ? computer_->PerformAside(on_host) : on_host()};
   }
+
+  std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
+                                         const ViewSettings& view,
+                                         const std::stop_token& stop) override {
+    return computer_->RefuseIfStale(action, basis, view, stop);
+  }
+
+  bool WatchScreen() override { return computer_->WatchScreen(); }
+
+  Hands hands() override { return computer_->hands(); }
 
   bool ReleaseHeldInput() override { return computer_->ReleaseHeldInput(); }
 

@@ -8,6 +8,7 @@
 #include "services/executor/x11/damage.h"
 #include "services/executor/x11/grabber.h"
 #include "services/executor/x11/keyboard.h"
+#include "services/executor/x11/stack_reader.h"
 #include "services/executor/x11/windows.h"
 #include "services/lib/base/status.h"
 
@@ -20,6 +21,7 @@ class X11Desktop final : public Desktop {
              x11::SpareKeys spares, bool use_shared_memory)
       : connection_(std::move(connection)),
         windows_(windows),
+        stack_reader_(*connection_),
         grabber_(*connection_, use_shared_memory),
         damage_(*connection_, connection_->root()),
         keyboard_(*connection_, windows_, std::move(spares)) {}
@@ -62,6 +64,8 @@ class X11Desktop final : public Desktop {
 
   absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
 
+  absl::StatusOr<WindowStack> Stack() override { return stack_reader_.Read(); }
+
   absl::StatusOr<Point> PointerPosition() override {
     ASSIGN_OR_RETURN(
         const auto pointer,
@@ -98,6 +102,7 @@ class X11Desktop final : public Desktop {
  private:
   std::unique_ptr<x11::Connection> connection_;
   x11::Windows windows_;
+  x11::StackReader stack_reader_;
   x11::Grabber grabber_;
   x11::Damage damage_;
   x11::Keyboard keyboard_;

@@ -1,1 +1,1 @@
-steadyhand_tests(executor_unit_test lease)
+steadyhand_tests(executor_unit_test lease staleness)

@@ -76,6 +76,15 @@ class FakeWorkstation : public Workstation {
     return performed;
   }
 
+  std::optional<Performed> RefuseIfStale(const v1::Action&, const Basis&, const ViewSettings&,
+                                         const std::stop_token&) override {
+    return std::nullopt;
+  }
+
+  bool WatchScreen() override { return false; }
+
+  Hands hands() override { return {}; }
+
   bool ReleaseHeldInput() override { return desk_.holding.exchange(false); }
 
  private:

@@ -1,0 +1,1 @@
+steadyhand_library(staleness PUBLIC desktop screen)
