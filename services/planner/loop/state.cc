@@ -42,6 +42,10 @@ void NoteRepeat(Conduct& conduct, const std::vector<v1::Action>& actions,
 
 void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& actions,
                 const v1::BatchFinished& finished) {
+  // A command that runs before a stale click does not break a row of refusals.
+  const bool refused = std::ranges::any_of(finished.results(), [](const v1::ActionResult& result) {
+    return result.refusal() != v1::REFUSAL_UNSPECIFIED;
+  });
   for (int i = 0; i < finished.results_size(); ++i) {
     const v1::ActionResult& result = finished.results(i);
     state.progress.NoteAction(actions[i], result);
@@ -51,7 +55,7 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
     if (!MayHaveRun(result)) continue;
     policy::Advance(tenure.context, actions[i]);
     if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
-    if (SendsInput(actions[i])) tenure.conduct.refusals_in_a_row = 0;
+    if (SendsInput(actions[i]) && !refused) tenure.conduct.refusals_in_a_row = 0;
   }
   NoteRepeat(tenure.conduct, actions, finished);
 }
