@@ -87,7 +87,33 @@ class AreaComparison {
     });
   }
 
+  // A dialog within a window takes the keys unseen by X, but it dims what lies behind it. Text
+  // that scrolls leaves most of its background as it was.
+  bool DiffersMostly(image::Rect window) const {
+    if (IsEmpty(window)) return false;
+    const int64_t most = int64_t{window.width} * window.height * 2 / 3;
+    const std::vector<image::Rect> squares = ChangedSquares(window);
+    if (std::ssize(squares) * kSquare * kSquare <= most) return false;
+    int64_t pixels = 0;
+    for (const Change& change : FindChanges(Expected(window, {}).view(), screen_.Crop(window)))
+      pixels += change.pixels;
+    return pixels > most;
+  }
+
  private:
+  std::vector<image::Rect> ChangedSquares(image::Rect area) const {
+    std::vector<image::Rect> squares;
+    for (int y = area.y - area.y % kSquare; y < area.y + area.height; y += kSquare) {
+      if (frame_.pixels.Matches(screen_, Intersection({area.x, y, area.width, kSquare}, area)))
+        continue;
+      for (int x = area.x - area.x % kSquare; x < area.x + area.width; x += kSquare) {
+        const image::Rect square = {x, y, kSquare, kSquare};
+        if (!frame_.pixels.Matches(screen_, Intersection(square, area))) squares.push_back(square);
+      }
+    }
+    return squares;
+  }
+
   Bitmap Expected(image::Rect area, image::Rect target) const {
     Bitmap expected = frame_.pixels.Crop(area);
     const auto take = [&](const Snapshot& source, image::Rect part) {
@@ -95,15 +121,11 @@ class AreaComparison {
     };
     const Snapshot& now = timeline_.last_look().pixels;
     const Snapshot& left = timeline_.as_the_session_left_it();
-    for (int y = area.y - area.y % kSquare; y < area.y + area.height; y += kSquare) {
-      for (int x = area.x - area.x % kSquare; x < area.x + area.width; x += kSquare) {
-        const image::Rect square = {x, y, kSquare, kSquare};
-        if (frame_.pixels.Matches(screen_, Intersection(square, area))) continue;
-        if (WasAnimating(square, Overlap(square, target))) {
-          take(now, square);
-        } else if (left.size() == now.size() && IsOwnEffect(square, target)) {
-          take(left, square);
-        }
+    for (const image::Rect square : ChangedSquares(area)) {
+      if (WasAnimating(square, Overlap(square, target))) {
+        take(now, square);
+      } else if (left.size() == now.size() && IsOwnEffect(square, target)) {
+        take(left, square);
       }
     }
     for (const WindowStack* stack : {&frame_.windows, &timeline_.last_look().windows}) {
@@ -173,14 +195,14 @@ bool PixelsDiffer(const Timeline& timeline, const Timeline::Frame& frame, image:
     const image::Rect whole = {0, 0, screen.size.width, screen.size.height};
     return window.id == 0 ? whole : Intersection(window.bounds, whole);
   };
-  if (aim.points.empty() && aim.approved) {
-    const image::Rect window = visible_part(FocusedWindow(stack));
-    return comparison.Differs(window, window);
-  }
+  const auto window_differs = [&](image::Rect window) {
+    return aim.approved ? comparison.Differs(window, window) : comparison.DiffersMostly(window);
+  };
+  if (aim.points.empty()) return window_differs(visible_part(FocusedWindow(stack)));
   return std::ranges::any_of(aim.points, [&](Point point) {
     const image::Rect window = visible_part(WindowAt(stack, point));
-    if (aim.approved) return comparison.Differs(window, window);
-    return comparison.Differs(Intersection(Around(point, kSurroundings), window),
+    return window_differs(window) ||
+           comparison.Differs(Intersection(Around(point, kSurroundings), window),
                               Around(point, kTargetItself));
   });
 }

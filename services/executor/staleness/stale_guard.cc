@@ -53,8 +53,8 @@ absl::StatusOr<std::string> StaleGuard::FindDifference(absl::string_view sha256,
     if (!PixelsDiffer(timeline_, *frame, screen_.bitmap().view(), aim, start)) return "";
     const absl::Time deadline = start + kBenefitOfDoubt;
     if (timeline_.last_look().time >= deadline || !Pause(kPauseBetweenLooks, stop)) {
-      return aim.approved ? "the window shows something else"
-                          : "the surroundings of the target look different";
+      return aim.approved || aim.points.empty() ? "the window shows something else"
+                                                : "the surroundings of the target look different";
     }
     RETURN_IF_ERROR(Look(deadline - SteadyNow(), stop));
   }

@@ -120,12 +120,17 @@ TEST_F(StaleScreenTest, ADialogWithinAWindowStopsAClickWhileAVideoAndASpinnerDoN
       << Quote(Content("input"));
 }
 
-TEST_F(StaleScreenTest, ATerminalThatPrintsTakesKeys) {
+TEST_F(StaleScreenTest, AWindowThatIsDimmedTakesNoKeysButATerminalThatPrintsDoes) {
   StartScene("");
-  const std::string before = Screenshot();
-  ChangeScene(0, 200, "printf '%s\\n' {1..3}$RANDOM$RANDOM");
-  EXPECT_THAT(On(before, {Type("ok")}), WasDone());
-  EXPECT_TRUE(Eventually([&] { return Content("input") == "ok"; }));
+  const std::string bright = Screenshot();
+  ChangeScene(0, 440, "box 1 1 35 100 4");
+  EXPECT_THAT(On(bright, {Type("no")}), WasStale("shows something else"));
+
+  ChangeScene(0, 440, "printf '\\e[2J'");
+  const std::string blank = Screenshot();
+  ChangeScene(0, 400, "printf $RANDOM%s {1..200}");
+  EXPECT_THAT(On(blank, {Type("ok")}), WasDone());
+  EXPECT_TRUE(Eventually([&] { return Content("input") == "ok"; })) << Content("input");
 }
 
 TEST_F(StaleScreenTest, TheTooltipUnderTheSessionsPointerStopsNothing) {
