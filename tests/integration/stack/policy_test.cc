@@ -103,7 +103,7 @@ TEST(GuardsTest, ADialogStopsAClickThatWasChosenOrApprovedBeforeItOpened) {
 conversations:
   - match: Chosen
     turns:
-      - calls: [{name: ask_question, input: {question: Now?}}]
+      - calls: [{name: ask_question, input: {question: Ready}}]
       - calls: [{name: left_click, input: {coordinate: [300, 200]}}, {name: type, input: {text: a}}]
       - expect: [The screen has changed, No input was sent]
         calls: [{name: left_click, input: {coordinate: {find: {color: "#ff8001", tolerance: 0}}}}]
@@ -116,7 +116,7 @@ conversations:
     turns:
       - repeat: 3
         calls:
-          - {name: ask_question, input: {question: Now?}}
+          - {name: ask_question, input: {question: Ready}}
           - {name: bash, input: {command: "true"}}
           - {name: left_click, input: {coordinate: [300, 200]}})"});
   InterruptedSession chosen(product, "Chosen", "waits: {allow_questions: true}");
@@ -137,8 +137,8 @@ conversations:
   EXPECT_EQ(approved.StaleRefusals(), 1);
   EXPECT_EQ(approved.DialogInputs(), "ready\n");
 
-  InterruptedSession restless(product, "Restless",
-                              "{waits: {allow_questions: true}, tools: [computer, shell]}");
+  InterruptedSession restless(
+      product, "Restless", "{waits: {allow_questions: true}, tools: {enabled: [computer, shell]}}");
   for (int i = 0; i < 3; ++i) {
     ASSERT_EQ(restless.NextWait().kind(), v1::WAIT_KIND_QUESTION);
     restless.OpenDialog("200x100+250+180");
