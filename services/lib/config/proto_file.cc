@@ -73,7 +73,8 @@ absl::Status FillMap(const Node& node, const Place& place, const FieldDescriptor
     const Place below = place.Below(key);
     Message& entry = *message.GetReflection()->AddMessage(&message, &field);
     RETURN_IF_ERROR(FillValue(key, below, *field.message_type()->map_key(), entry));
-    if (const auto [first, fresh] = lines.emplace(entry.SerializeAsString(), key.line); !fresh) {
+    if (const auto [first, fresh] = lines.emplace(entry.SerializePartialAsString(), key.line);
+        !fresh) {
       return Repeated(below, first->second);
     }
     RETURN_IF_ERROR(
