@@ -20,6 +20,7 @@
 #include "services/planner/dispatch/session_metrics.h"
 #include "services/planner/pool/resolve.h"
 #include "services/planner/scaling/scaler.h"
+#include "services/planner/webhooks/courier.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -100,6 +101,10 @@ absl::Status Serve(const Flags& flags) {
   const Surroundings surroundings{settings, journal, pools, *provider, newsroom};
   const std::stop_source shutdown;
 
+  Doorbell deliveries;
+  ASSIGN_OR_RETURN(const auto courier,
+                   Courier::Start(settings.config.webhooks(), journal, deliveries));
+
   ZeroSessionCounters();
   RETURN_IF_ERROR(metrics::Serve(flags.metrics_listen));
   const bool scales = !flags.scaler.lease.empty();
@@ -132,7 +137,7 @@ absl::Status Serve(const Flags& flags) {
   server->SetServing(false);
   LogInfo("listening", {{"port", absl::StrCat(server->port())}, {"relay", address}});
 
-  const Dispatcher dispatcher(surroundings, address, work);
+  const Dispatcher dispatcher(surroundings, address, work, deliveries);
   bool signalled = false;
   while (!signalled && !dispatcher.ready())
     signalled = AwaitShutdownSignal(absl::Milliseconds(10)) != 0;

@@ -4,10 +4,13 @@
 #include "services/recorder/store/append.h"
 #include "services/recorder/store/brakes.h"
 #include "services/recorder/store/claims.h"
+#include "services/recorder/store/deliveries.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/inbox.h"
 #include "services/recorder/store/queue.h"
 #include "services/recorder/store/requests.h"
+#include "services/recorder/store/spending.h"
+#include "services/recorder/store/uploads.h"
 #include "steadyhand/internal/v1/journal.grpc.pb.h"
 
 namespace steadyhand::recorder {
@@ -67,6 +70,26 @@ class JournalService final : public wire::Journal::Service {
   grpc::Status Append(grpc::ServerContext*, const wire::AppendRequest* request,
                       wire::AppendResponse* response) override {
     return rpc::Reply(database_.Run(recorder::Append, *request), response);
+  }
+
+  grpc::Status WriteBlob(grpc::ServerContext*, const wire::WriteBlobRequest* request,
+                         wire::WriteBlobResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::WriteBlob, *request), response);
+  }
+
+  grpc::Status ReadSpending(grpc::ServerContext*, const wire::ReadSpendingRequest* request,
+                            wire::ReadSpendingResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ReadSpending, *request), response);
+  }
+
+  grpc::Status ClaimDeliveries(grpc::ServerContext*, const wire::ClaimDeliveriesRequest* request,
+                               wire::ClaimDeliveriesResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::ClaimDeliveries, *request), response);
+  }
+
+  grpc::Status SettleDelivery(grpc::ServerContext*, const wire::SettleDeliveryRequest* request,
+                              wire::SettleDeliveryResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::SettleDelivery, *request), response);
   }
 
   grpc::Status ReadBrakes(grpc::ServerContext*, const wire::ReadBrakesRequest* request,

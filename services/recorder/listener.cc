@@ -19,6 +19,7 @@ void Publish(const std::string& payload, NoticeHub& hub) {
   if (words.size() != 3) return;
   wire::Notice notice;
   if (words[0] == "queue") notice.set_queue(true);
+  if (words[0] == "deliveries") notice.set_deliveries(true);
   if (words[0] == "log") *notice.mutable_log() = MakeKey(words[2], words[1]);
   if (words[0] == "inbox") *notice.mutable_inbox() = MakeKey(words[2], words[1]);
   if (notice.kind_case() != wire::Notice::KIND_NOT_SET) hub.Publish(notice);

@@ -18,6 +18,7 @@
 #include "services/recorder/services.h"
 #include "services/recorder/sql/settings.h"
 #include "services/recorder/store/schema.h"
+#include "services/recorder/sweeper.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -88,6 +89,7 @@ absl::Status Serve(const Options& options) {
     }
     database.Open();
     servers.SetServing(true);
+    const std::jthread sweeper([&] { SweepUploads(database, stop); });
     RelayNotices(database, hub, stop);
   });
 

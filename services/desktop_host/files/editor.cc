@@ -71,6 +71,11 @@ absl::StatusOr<View> InsertIn(const fs::path& path, const v1::InsertInFile& acti
   return Apply(path, edit, action.text());
 }
 
+absl::StatusOr<View> Fetch(const fs::path& path, const v1::GetFile& /*action*/) {
+  ASSIGN_OR_RETURN(std::string content, LoadFile(path));
+  return View{std::move(content)};
+}
+
 template <typename FileAction>
 v1::ActionResult Perform(absl::StatusOr<View> (*operation)(const fs::path&, const FileAction&),
                          const FileAction& action, const fs::path& home) {
@@ -95,6 +100,7 @@ v1::ActionResult PerformFileAction(const v1::Action& action, const fs::path& hom
   if (action.has_create_file()) return Perform(Create, action.create_file(), home);
   if (action.has_replace_in_file()) return Perform(ReplaceIn, action.replace_in_file(), home);
   if (action.has_insert_in_file()) return Perform(InsertIn, action.insert_in_file(), home);
+  if (action.has_get_file()) return Perform(Fetch, action.get_file(), home);
   return MakeResult(v1::OUTCOME_REFUSED, "the desktop host does not perform this kind of action");
 }
 

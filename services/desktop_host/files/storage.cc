@@ -11,18 +11,20 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/unique_fd.h"
+#include "services/lib/host_channel/limits.h"
 
 namespace steadyhand::desktop_host {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMaxFileBytes = size_t{32} << 20;
+using host_channel::kMaxFileBytes;
+
 constexpr int kMaxLinks = 40;
 
 absl::Status TooLarge(size_t size) {
-  return absl::InvalidArgumentError(absl::StrCat("it is too large for the editor, at ", size,
-                                                 " bytes (the limit is ", kMaxFileBytes, ")"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("it is too large, at ", size, " bytes (the limit is ", kMaxFileBytes, ")"));
 }
 
 absl::Status RequireRegular(const struct stat& info) {

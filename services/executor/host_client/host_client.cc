@@ -39,6 +39,10 @@ absl::Duration TimeLimit(const v1::Action& action) {
                     host_channel::kMaxShellTimeout);
 }
 
+size_t OutputLimit(const v1::Action& action) {
+  return action.has_get_file() ? host_channel::kMaxFileBytes : host_channel::kMaxOutputBytes;
+}
+
 absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::HostRequest& request,
                                          absl::Duration timeout, const std::stop_token& stop) {
   absl::Time deadline = SteadyNow() + timeout;
@@ -57,15 +61,16 @@ absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::Hos
     RETURN_IF_ERROR(channel.Send(cancel, deadline));
   }
   wire::HostReply reply;
-  RETURN_IF_ERROR(channel.Receive(reply, host_channel::kMaxReplyBytes, SteadyNow() + kGrace));
+  const size_t file_bytes = request.action().has_get_file() ? host_channel::kMaxFileBytes : 0;
+  RETURN_IF_ERROR(
+      channel.Receive(reply, host_channel::kMaxReplyBytes + file_bytes, SteadyNow() + kGrace));
   return reply;
 }
 
-bool IsPlausible(const v1::ActionResult& result) {
+bool IsPlausible(const v1::ActionResult& result, const v1::Action& action) {
   return (result.outcome() == v1::OUTCOME_DONE || result.outcome() == v1::OUTCOME_FAILED ||
           result.outcome() == v1::OUTCOME_REFUSED) &&
-         result.output().size() <= host_channel::kMaxOutputBytes &&
-         result.omitted_output_bytes() >= 0;
+         result.output().size() <= OutputLimit(action) && result.omitted_output_bytes() >= 0;
 }
 
 // Leaves out whatever else a host might put in, such as a frame or unknown fields.
@@ -163,7 +168,8 @@ absl::StatusOr<std::unique_ptr<HostClient>> HostClient::Listen(
 
 bool HostClient::Handles(const v1::Action& action) {
   return action.has_launch() || action.has_shell() || action.has_view_file() ||
-         action.has_create_file() || action.has_replace_in_file() || action.has_insert_in_file();
+         action.has_create_file() || action.has_replace_in_file() || action.has_insert_in_file() ||
+         action.has_get_file();
 }
 
 absl::StatusOr<HostClient::Display> HostClient::Reset(const std::stop_token& stop) {
@@ -199,7 +205,7 @@ absl::StatusOr<v1::ActionResult> HostClient::Perform(const v1::Action& action,
   }
   ASSIGN_OR_RETURN(const wire::HostReply reply,
                    link_->Call(request, TimeLimit(action) + kAnswerTimeout, stop));
-  if (!IsPlausible(reply.result())) return link_->Lose("it sent an invalid result");
+  if (!IsPlausible(reply.result(), action)) return link_->Lose("it sent an invalid result");
   return HostFieldsOf(reply.result());
 }
 

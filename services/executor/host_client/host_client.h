@@ -62,7 +62,8 @@ class HostClient {
   // Listens at `socket` for a host that was started with --connect. Reset waits for it.
   static absl::StatusOr<std::unique_ptr<HostClient>> Listen(const std::filesystem::path& socket);
 
-  // Whether Perform takes this kind: Launch, Shell and the four file actions.
+  // Whether Perform takes this kind: Launch, Shell, the editor's four actions, and GetFile, whose
+  // output is the whole file.
   static bool Handles(const v1::Action& action);
 
   HostClient(const HostClient&) = delete;

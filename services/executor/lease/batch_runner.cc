@@ -35,6 +35,7 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
                                    const std::stop_token& stop) {
   const ViewSettings view{request.image_size(), request.settle()};
   wire::BatchReport report;
+  FileTransfer files(request, report);
   size_t picture_bytes = 0;
   // Looking first tells input that was never sent from input whose fate is unknown.
   NoticeLoss();
@@ -45,7 +46,7 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
     std::optional<Performed> refusal = objection.empty()
                                            ? guards_.Refuse(request, report.results_size(), stop)
                                            : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
-    Performed performed = refusal ? *std::move(refusal) : Perform(action, view, stop);
+    Performed performed = refusal ? *std::move(refusal) : Perform(action, files, view, stop);
     guards_.Note(action, performed.result);
     *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
     if (performed.picture) picture_bytes += AddOnce(*std::move(performed.picture), report);
@@ -82,9 +83,11 @@ std::string BatchRunner::TakeObjection(const v1::Action& action, int batch_size,
   return "";
 }
 
-Performed BatchRunner::Perform(const v1::Action& action, const ViewSettings& view,
-                               const std::stop_token& stop) {
-  Performed performed = workstation_.Perform(action, view, stop);
+Performed BatchRunner::Perform(const v1::Action& action, FileTransfer& files,
+                               const ViewSettings& view, const std::stop_token& stop) {
+  Performed performed = FileTransfer::Handles(action)
+                            ? Performed{files.Perform(action, workstation_, stop)}
+                            : workstation_.Perform(action, view, stop);
   NoticeLoss();
   v1::ActionResult& result = performed.result;
   if (result.outcome() == v1::OUTCOME_UNKNOWN && desktop_lost_.empty()) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "services/executor/lease/batch_guards.h"
+#include "services/executor/lease/file_transfer.h"
 #include "services/executor/lease/workstation.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 
@@ -31,7 +32,7 @@ class BatchRunner {
  private:
   // Why the action must not begin, or nothing.
   std::string TakeObjection(const v1::Action& action, int batch_size, size_t picture_bytes);
-  Performed Perform(const v1::Action& action, const ViewSettings& view,
+  Performed Perform(const v1::Action& action, FileTransfer& files, const ViewSettings& view,
                     const std::stop_token& stop);
   void NoticeLoss();
 

@@ -11,6 +11,7 @@ bool SendsInput(const v1::Action& action) {
     case v1::Action::kZoom:
     case v1::Action::kCursorPosition:
     case v1::Action::kViewFile:
+    case v1::Action::kGetFile:
       return false;
     default:
       return true;

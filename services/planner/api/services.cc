@@ -3,6 +3,7 @@
 #include "services/lib/rpc/status.h"
 #include "services/planner/api/front_desk.h"
 #include "services/planner/api/traceparent.h"
+#include "services/planner/api/uploads.h"
 #include "steadyhand/internal/v1/relay.grpc.pb.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
 
@@ -30,7 +31,8 @@ class PlannerService : public v1::Planner::Service {
         gate_(gate),
         relays_(std::move(relays)),
         shutdown_(std::move(shutdown)),
-        front_desk_(surroundings) {}
+        front_desk_(surroundings),
+        uploads_(surroundings.journal) {}
 
   grpc::Status CreateSession(Context* context, const v1::CreateSessionRequest* request,
                              v1::Session* response) override {
@@ -77,6 +79,12 @@ class PlannerService : public v1::Planner::Service {
     return Serve(*context, *request, response);
   }
 
+  grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
+                          v1::BlobRef* response) override {
+    const absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, v1::UploadFileRequest());
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::Reply(uploads_.Receive(pass->key().tenant(), *context, *reader), response);
+  }
   grpc::Status WatchSession(Context* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override {
     absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
@@ -113,6 +121,7 @@ class PlannerService : public v1::Planner::Service {
   const Relays relays_;
   const std::stop_token shutdown_;
   FrontDesk front_desk_;
+  Uploads uploads_;
 };
 
 class RelayService : public wire::Relay::Service {

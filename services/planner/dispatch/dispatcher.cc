@@ -22,12 +22,14 @@ Dispatcher::Job::Job(const Surroundings& surroundings, const wire::ClaimedSessio
         work.Ring();
       }) {}
 
-Dispatcher::Dispatcher(const Surroundings& surroundings, std::string address, Doorbell& work)
+Dispatcher::Dispatcher(const Surroundings& surroundings, std::string address, Doorbell& work,
+                       Doorbell& deliveries)
     : surroundings_(surroundings),
       address_(std::move(address)),
       claim_duration_(FromProto(surroundings.settings.config.timers().claim())),
       renewal_interval_(claim_duration_ / kRenewalsPerClaim),
       work_(work),
+      deliveries_(deliveries),
       claimer_([this](const std::stop_token& stop) { ClaimWork(stop); }) {
   keepers_.emplace_back([this](const std::stop_token& stop) { RenewClaims(stop); });
   keepers_.emplace_back([this](const std::stop_token& stop) { RenewLeases(stop); });
@@ -150,6 +152,8 @@ void Dispatcher::OnNotice(const wire::Notice& notice) {
     surroundings_.newsroom.AnnounceLog(notice.log());
   } else if (notice.has_inbox()) {
     ForRunnersOf(notice.inbox(), [](Runner& runner) { runner.Interrupt(); });
+  } else if (notice.has_deliveries()) {
+    deliveries_.Ring();
   } else {
     if (notice.everything()) surroundings_.newsroom.AnnounceEveryLog();
     work_.Ring();

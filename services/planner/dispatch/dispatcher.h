@@ -15,8 +15,9 @@ namespace steadyhand::planner {
 class Dispatcher {
  public:
   // `address` is where other planners reach this one. `work` is rung when an executor comes on
-  // offer.
-  Dispatcher(const Surroundings& surroundings, std::string address, Doorbell& work);
+  // offer. The dispatcher rings `deliveries` when a webhook may be due.
+  Dispatcher(const Surroundings& surroundings, std::string address, Doorbell& work,
+             Doorbell& deliveries);
   // Hands every session over.
   ~Dispatcher();
 
@@ -47,6 +48,7 @@ class Dispatcher {
   const absl::Duration claim_duration_;
   const absl::Duration renewal_interval_;
   Doorbell& work_;
+  Doorbell& deliveries_;
   std::atomic<bool> ready_ = false;
 
   std::mutex mutex_;

@@ -95,6 +95,12 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
     request.set_frame_sha256(batch->running->frame_sha256());
     request.set_approved(batch->running->approval() != 0);
   }
+  for (const v1::Action& action : actions) {
+    if (!action.has_put_file()) continue;
+    wire::Blob& blob = *request.add_blobs();
+    *blob.mutable_ref() = action.put_file().content();
+    ASSIGN_OR_RETURN(*blob.mutable_data(), log_.ReadBlob(blob.ref()));
+  }
   *request.mutable_image_size() = tenure->desktop.image_size();
   *request.mutable_settle() = log_.state().session.spec().desktop().settle();
 

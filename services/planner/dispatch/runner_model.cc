@@ -1,5 +1,6 @@
 // The runner's dealings with the model.
 
+#include <absl/strings/str_format.h>
 #include <absl/time/clock.h>
 
 #include "services/lib/base/log.h"
@@ -8,6 +9,17 @@
 #include "services/planner/dispatch/runner.h"
 
 namespace steadyhand::planner {
+namespace {
+
+v1::SessionEnded OverBudget(int64_t spent_micros, int64_t budget_micros) {
+  return Failed(v1::FAILURE_REASON_TENANT_BUDGET,
+                absl::StrFormat("its tenant has spent $%.2f of a daily budget of $%.2f, which "
+                                "begins anew at midnight UTC",
+                                static_cast<double>(spent_micros) / 1e6,
+                                static_cast<double>(budget_micros) / 1e6));
+}
+
+}  // namespace
 
 absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop) {
   RETURN_IF_ERROR(log_.Commit());
@@ -16,6 +28,13 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
   if (const absl::Duration delay = step.not_before - absl::Now(); delay > absl::ZeroDuration()) {
     Pause(std::min(delay, TimeLeft()), stop);
     return absl::OkStatus();
+  }
+  const std::string& tenant = claim().session().tenant();
+  if (const int64_t budget = surroundings_.settings.LimitsOf(tenant).max_daily_cost_micros();
+      budget > 0) {
+    ASSIGN_OR_RETURN(const int64_t spent,
+                     surroundings_.journal.ReadSpending(tenant, quit_.get_token()));
+    if (spent >= budget) return Take(steps::Finish{OverBudget(spent, budget)}, stop);
   }
 
   v1::LiveText live;

@@ -10,6 +10,11 @@
 #include "services/planner/dispatch/session_metrics.h"
 
 namespace steadyhand::planner {
+namespace {
+
+bool IsLarge(const wire::Blob& blob) { return blob.data().size() > size_t{4} << 20; }
+
+}  // namespace
 
 SessionLog::SessionLog(Journal& journal, wire::Claim claim, std::stop_token quit)
     : journal_(journal), claim_(std::move(claim)), quit_(std::move(quit)) {}
@@ -44,7 +49,7 @@ void SessionLog::Add(v1::Event event) {
 }
 
 void SessionLog::AddBlob(wire::Blob blob) {
-  recent_[blob.ref().sha256()] = blob.data();
+  if (!IsLarge(blob)) recent_[blob.ref().sha256()] = blob.data();
   if (stored_.insert(blob.ref().sha256()).second) *pending_.add_blobs() = std::move(blob);
 }
 
@@ -79,6 +84,7 @@ absl::Status SessionLog::Commit() {
   if (pending_.events().empty()) return absl::OkStatus();
   *pending_.mutable_claim() = claim_;
   const absl::Time start = SteadyNow();
+  RETURN_IF_ERROR(StoreLargeBlobs());
   RETURN_IF_ERROR(journal_.Append(pending_, quit_));
   CountCommitTime(SteadyNow() - start);
   for (const std::string& bytes : pending_.events()) {
@@ -86,6 +92,20 @@ absl::Status SessionLog::Commit() {
   }
   // Clearing would keep the pictures' buffers.
   pending_ = wire::AppendRequest();
+  return absl::OkStatus();
+}
+
+// One at a time, since together they could outlast an append's deadline at every try.
+absl::Status SessionLog::StoreLargeBlobs() {
+  auto& blobs = *pending_.mutable_blobs();
+  for (int i = blobs.size() - 1; i >= 0; --i) {
+    if (!IsLarge(blobs[i])) continue;
+    wire::WriteBlobRequest request;
+    request.set_tenant(claim_.session().tenant());
+    *request.mutable_blob() = std::move(blobs[i]);
+    blobs.DeleteSubrange(i, 1);
+    RETURN_IF_ERROR(journal_.WriteBlob(request, quit_));
+  }
   return absl::OkStatus();
 }
 

@@ -36,6 +36,8 @@ class SessionLog {
   absl::StatusOr<std::string> ReadBlob(const v1::BlobRef& ref);
 
  private:
+  absl::Status StoreLargeBlobs();
+
   Journal& journal_;
   const wire::Claim claim_;
   const std::stop_token quit_;

@@ -117,6 +117,24 @@ absl::StatusOr<wire::ReadInboxResponse> Journal::ReadInbox(const wire::SessionKe
   return Persist(connection_->stub, &Stub::ReadInbox, session, kUntilStopped, stop);
 }
 
+absl::Status Journal::WriteBlob(const wire::WriteBlobRequest& request) {
+  return Persist(connection_->stub, &Stub::WriteBlob, request, kForACaller).status();
+}
+
+absl::Status Journal::WriteBlob(const wire::WriteBlobRequest& request,
+                                const std::stop_token& stop) {
+  return Persist(connection_->stub, &Stub::WriteBlob, request, kUntilStopped, stop).status();
+}
+
+absl::StatusOr<int64_t> Journal::ReadSpending(const std::string& tenant,
+                                              const std::stop_token& stop) {
+  wire::ReadSpendingRequest request;
+  request.set_tenant(tenant);
+  ASSIGN_OR_RETURN(const wire::ReadSpendingResponse spending,
+                   Persist(connection_->stub, &Stub::ReadSpending, request, kUntilStopped, stop));
+  return spending.cost_micros();
+}
+
 absl::Status Journal::Append(const wire::AppendRequest& request, const std::stop_token& stop) {
   return Persist(connection_->stub, &Stub::Append, request, kUntilStopped, stop).status();
 }
@@ -141,6 +159,18 @@ absl::StatusOr<wire::CountQueuedResponse> Journal::CountQueued(
     const wire::CountQueuedRequest& request, const std::stop_token& stop) {
   return rpc::Call(connection_->stub, &Stub::CountQueued, request,
                    {.timeout = rpc::kBriefTimeout, .stop = stop});
+}
+
+absl::StatusOr<wire::ClaimDeliveriesResponse> Journal::ClaimDeliveries(
+    const wire::ClaimDeliveriesRequest& request) {
+  return rpc::Call(connection_->stub, &Stub::ClaimDeliveries, request,
+                   {.timeout = rpc::kBriefTimeout});
+}
+
+absl::Status Journal::SettleDelivery(const wire::SettleDeliveryRequest& request) {
+  return rpc::Call(connection_->stub, &Stub::SettleDelivery, request,
+                   {.timeout = rpc::kBriefTimeout})
+      .status();
 }
 
 void Journal::WatchNotices(absl::FunctionRef<void(const wire::Notice&)> on_notice,

@@ -27,6 +27,7 @@ class Journal {
   absl::StatusOr<v1::Session> ReadSession(const wire::SessionKey& session);
   absl::StatusOr<v1::ListBrakesResponse> ReadBrakes(const std::string& tenant);
   absl::StatusOr<wire::CountQueuedResponse> CountQueued(const std::string& tenant);
+  absl::Status WriteBlob(const wire::WriteBlobRequest& request);
   absl::StatusOr<wire::ReadLogResponse> ReadLog(const wire::SessionKey& session, int64_t after);
   absl::StatusOr<v1::ApiKey> FindKey(const std::string& sha256);
 
@@ -37,6 +38,8 @@ class Journal {
                                       const std::stop_token& stop);
   absl::StatusOr<wire::ReadInboxResponse> ReadInbox(const wire::SessionKey& session,
                                                     const std::stop_token& stop);
+  absl::Status WriteBlob(const wire::WriteBlobRequest& request, const std::stop_token& stop);
+  absl::StatusOr<int64_t> ReadSpending(const std::string& tenant, const std::stop_token& stop);
   absl::Status Append(const wire::AppendRequest& request, const std::stop_token& stop);
 
   // For work that comes round again by itself: these try once.
@@ -45,6 +48,9 @@ class Journal {
   absl::StatusOr<wire::RenewClaimsResponse> RenewClaims(const wire::RenewClaimsRequest& request,
                                                         absl::Duration timeout);
   absl::Status YieldClaim(const wire::YieldClaimRequest& request);
+  absl::StatusOr<wire::ClaimDeliveriesResponse> ClaimDeliveries(
+      const wire::ClaimDeliveriesRequest& request);
+  absl::Status SettleDelivery(const wire::SettleDeliveryRequest& request);
   absl::StatusOr<wire::CountQueuedResponse> CountQueued(const wire::CountQueuedRequest& request,
                                                         const std::stop_token& stop);
 

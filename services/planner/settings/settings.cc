@@ -11,6 +11,7 @@
 #include "services/lib/policy/policy.h"
 #include "services/planner/kubernetes/api.h"
 #include "services/planner/settings/resolver.h"
+#include "services/planner/settings/webhooks.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
@@ -23,6 +24,7 @@ void ResolveTenant(Resolver& resolver, wire::TenantLimits& limits, int running, 
   limits.set_max_running(
       resolver.Count("max_running", limits.max_running(), running, kMostSessions));
   limits.set_max_queued(resolver.Count("max_queued", limits.max_queued(), queued, kMostSessions));
+  resolver.Require(limits.max_daily_cost_micros() >= 0, "max_daily_cost_micros is negative");
   resolver.Require(Annotate(policy::Validate(limits.policy()), "a tenant's policy"));
 }
 
@@ -86,9 +88,13 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
   for (auto& [name, limits] : *config.mutable_tenants()) {
     if (!limits.has_policy() && usual.has_policy()) *limits.mutable_policy() = usual.policy();
     ResolveTenant(resolver, limits, usual.max_running(), usual.max_queued());
+    if (limits.max_daily_cost_micros() == 0) {
+      limits.set_max_daily_cost_micros(usual.max_daily_cost_micros());
+    }
   }
   resolver.Require(Annotate(policy::Validate(config.policy()), "policy"));
   ResolveTimers(resolver, *config.mutable_timers());
+  ResolveWebhookConfig(resolver, *config.mutable_webhooks());
   CheckPools(resolver, config);
   std::set<std::string> deployments;
   for (wire::PoolConfig& pool : *config.mutable_pools())

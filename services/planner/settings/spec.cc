@@ -10,7 +10,9 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
+#include "services/planner/settings/files.h"
 #include "services/planner/settings/resolver.h"
+#include "services/planner/settings/webhooks.h"
 #include "services/planner/settings/work.h"
 #include "services/planner/toolsets/toolset.h"
 
@@ -165,6 +167,8 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
   ResolveLimits(resolver, *spec.mutable_limits(),
                 FromProto(settings.config.max_session_duration()));
   ResolveQueue(resolver, *spec.mutable_queue());
+  CheckFiles(resolver, spec);
+  CheckWebhooks(resolver, spec, settings.config.webhooks());
   ResolveWork(resolver, spec, settings.PoliciesOf(tenant));
   RETURN_IF_ERROR(resolver.status());
   return spec;

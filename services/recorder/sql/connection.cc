@@ -134,6 +134,8 @@ absl::StatusCode CodeFor(absl::string_view sqlstate) {
   if (EndsConnection(sqlstate) || IsAnyOf(sqlstate, {"40", "53", "55P03", "57", "58"})) {
     return absl::StatusCode::kUnavailable;
   }
+  // A row that was just looked up has been deleted, as an upload is when it expires.
+  if (sqlstate == "23503") return absl::StatusCode::kUnavailable;
   // Bad data; a value too large.
   if (IsAnyOf(sqlstate, {"22", "54"})) return absl::StatusCode::kInvalidArgument;
   return absl::StatusCode::kInternal;

@@ -64,8 +64,18 @@ constexpr char kWrite[] = R"sql(
     ON CONFLICT DO NOTHING
   ), consumed AS (
     DELETE FROM inbox WHERE session_id = (SELECT id FROM head) AND id = ANY ($27::bigint[])
+  ), spent AS (
+    INSERT INTO spending (tenant, day, part, cost_micros)
+    SELECT tenant, (now() AT TIME ZONE 'UTC')::date, id % 16, $29 FROM head WHERE $29::bigint > 0
+    ON CONFLICT (tenant, day, part) DO UPDATE SET cost_micros = spending.cost_micros + $29
+  ), announced AS (
+    INSERT INTO deliveries (session_id, sequence, url)
+    SELECT id, $3 + place, url FROM head JOIN webhooks ON session_id = id, unnest(urls) AS url,
+      unnest($20::text[]) WITH ORDINALITY AS e (kind, place)
+    WHERE kind IN ('wait_started', 'session_ended') RETURNING true
   )
-  SELECT notice('log', name, tenant), CASE WHEN $28 THEN notice('queue') END FROM head)sql";
+  SELECT notice('log', name, tenant), CASE WHEN $28 THEN notice('queue') END,
+    CASE WHEN EXISTS (SELECT FROM announced) THEN notice('deliveries') END FROM head)sql";
 
 // A request that is sound in itself.
 struct Batch {
@@ -80,6 +90,7 @@ struct Batch {
 struct Head {
   int64_t id = 0;
   int64_t stored_sequence = 0;
+  int64_t stored_cost_micros = 0;
   v1::Session summary;
   std::string hash;
   bool leased = false;
@@ -245,7 +256,7 @@ absl::StatusOr<bool> Write(sql::Connection& db, const wire::AppendRequest& reque
       /* 15 */ head.leased, head.lease_token, head.cancel_requested,
       /* 18 */ events.times, events.steps, events.kinds, events.hashes, events.bodies,
       /* 23 */ blobs.digests, blobs.media_types, blobs.data, batch.digests,
-      /* 27 */ consumed, head.queue_changed}));
+      /* 27 */ consumed, head.queue_changed, usage.cost_micros() - head.stored_cost_micros}));
   // clang-format on
   return !written.empty();
 }
@@ -260,6 +271,7 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& r
             .lease_token = row.String("lease_token")};
   RETURN_IF_ERROR(ParseStored(row.String("summary"), head.summary));
   head.stored_sequence = head.summary.last_sequence();
+  head.stored_cost_micros = head.summary.usage().cost_micros();
   ASSIGN_OR_RETURN(const auto fresh, SkipStored(batch.events, row.String("stored_hashes")));
   if (fresh.empty() && (request.consumed_messages().empty() || HasEnded(head.summary))) return true;
   for (const NewEvent& next : fresh) RETURN_IF_ERROR(Fold(next, request.lease_token(), head));

@@ -9,9 +9,11 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/recorder/store/business_keys.h"
+#include "services/recorder/store/deliveries.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/locks.h"
 #include "services/recorder/store/new_event.h"
+#include "services/recorder/store/uploads.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -150,6 +152,8 @@ absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tena
   Apply(session, first.event);
   RETURN_IF_ERROR(CheckRoom(db, tenant, request.max_queued()));
   RETURN_IF_ERROR(Insert(db, tenant, first, session));
+  RETURN_IF_ERROR(KeepInputs(db, tenant, session));
+  RETURN_IF_ERROR(KeepWebhooks(db, tenant, session));
   RETURN_IF_ERROR(TakeBusinessKey(db, tenant, session));
   return session;
 }

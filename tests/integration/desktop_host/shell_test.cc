@@ -139,7 +139,7 @@ TEST_F(ShellTest, TakesALongCommandAndRefusesBadOnes) {
            {ShellAction(""), "empty"},
            {ShellAction(std::string("touch a\0b", 9)), "NUL"},
            {ShellAction("touch a #" + std::string(2 << 20, 'a')), "limit"},
-           {ShellAction("touch a #" + std::string(17 << 20, 'a')), "limit"},
+           {ShellAction("touch a #" + std::string(34 << 20, 'a')), "limit"},
            {ShellAction("touch a", absl::Hours(2)), "time limit"},
            {ShellAction("touch a", absl::Seconds(-1)), "time limit"},
            {v1::Action(), "kind of action"}}) {

@@ -60,8 +60,18 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
   Restart();
 }
 
-void Deployment::Restart() {
+std::string Deployment::Sql(const std::string& statements) {
+  const process::Finished psql =
+      Must(process::Run({.arguments = {"psql", "--no-psqlrc", "--tuples-only", "--no-align",
+                                       "--command", statements, stack_->database_url()}},
+                        kPatience));
+  EXPECT_EQ(psql.status, 0) << psql.output;
+  return psql.output;
+}
+
+void Deployment::Restart(const std::function<void()>& meanwhile) {
   stack_.reset();
+  meanwhile();
   stack_ = Must(local::Stack::Start(options_));
 }
 
@@ -188,6 +198,23 @@ absl::Status Deployment::Watch(
   request.set_after_sequence(after);
   return rpc::Stream(stub, &v1::Planner::Stub::WatchSession, request, on_item,
                      {.timeout = kPatience});
+}
+
+absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
+  constexpr size_t kPieceBytes = 1'000'000;
+  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, 0));
+  rpc::CallContext context({.timeout = kPatience});
+  v1::BlobRef ref;
+  const auto writer = stub.UploadFile(&context, &ref);
+  v1::UploadFileRequest piece;
+  for (size_t offset = 0; offset < bytes.size(); offset += kPieceBytes) {
+    piece.set_data(bytes.substr(offset, kPieceBytes));
+    writer->Write(piece);
+  }
+  writer->WritesDone();
+  const absl::Status status = rpc::FromGrpc(writer->Finish());
+  if (!status.ok()) return status;
+  return ref;
 }
 
 std::vector<v1::Event> Deployment::History(const std::string& name) {

@@ -29,8 +29,10 @@ class Deployment {
 
   explicit Deployment(const Options& options);
 
-  // Stops every process, and starts new ones on the same folder.
-  void Restart();
+  // Stops every process, and starts new ones on the same folder. `meanwhile` runs in between.
+  void Restart(const std::function<void()>& meanwhile = [] {});
+  // What the statements print, without headings.
+  std::string Sql(const std::string& statements);
   // Replaces the database with a dump, and restarts.
   void Restore(const std::filesystem::path& dump);
   const std::filesystem::path& dir() const { return options_.dir; }
@@ -76,6 +78,8 @@ class Deployment {
   void Cancel(const std::string& name, int planner = 0);
   absl::Status Watch(const std::string& name, int64_t after, int planner,
                      const std::function<void(const v1::WatchSessionResponse&)>& on_item);
+
+  absl::StatusOr<v1::BlobRef> Upload(const std::string& bytes);
 
   // From the recorder.
   std::vector<v1::Event> History(const std::string& name);

@@ -9,3 +9,38 @@ CREATE TABLE business_keys (
 -- A wait takes one response.
 ALTER TABLE inbox ADD COLUMN wait_id bigint;
 CREATE UNIQUE INDEX inbox_responses ON inbox (session_id, wait_id);
+
+-- Blobs that were stored before any session named them. One that none names by its expiry goes.
+CREATE TABLE uploads (
+  tenant text COLLATE "C" NOT NULL,
+  sha256 text COLLATE "C" NOT NULL,
+  expire_time timestamptz NOT NULL,
+  PRIMARY KEY (tenant, sha256),
+  FOREIGN KEY (tenant, sha256) REFERENCES blobs
+);
+CREATE INDEX uploads_by_expiry ON uploads (expire_time);
+
+-- A day's cost is spread over several rows, so that a tenant's sessions do not queue for one.
+CREATE TABLE spending (
+  tenant text COLLATE "C" NOT NULL,
+  day date NOT NULL,
+  part bigint NOT NULL,
+  cost_micros bigint NOT NULL,
+  PRIMARY KEY (tenant, day, part)
+);
+
+CREATE TABLE webhooks (
+  session_id bigint PRIMARY KEY REFERENCES sessions,
+  urls bytea[] NOT NULL
+);
+
+-- The outbox. A row is written with its event, and goes once it has arrived or is given up.
+CREATE TABLE deliveries (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  session_id bigint NOT NULL REFERENCES sessions,
+  sequence bigint NOT NULL,
+  url bytea NOT NULL,
+  attempts bigint NOT NULL DEFAULT 0,
+  due_time timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX deliveries_due ON deliveries (due_time);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "services/lib/session/wire.h"
+#include "services/recorder/sql/connection.h"
+#include "steadyhand/internal/v1/journal.pb.h"
+
+// Blobs that are stored before a session names them.
+namespace steadyhand::recorder {
+
+// `Journal.WriteBlob`.
+absl::StatusOr<wire::WriteBlobResponse> WriteBlob(sql::Connection& db,
+                                                  const wire::WriteBlobRequest& request);
+
+// Makes a new session's inputs part of its record. BLOB_NOT_FOUND: the tenant lacks one.
+absl::Status KeepInputs(sql::Connection& db, const std::string& tenant, const v1::Session& session);
+
+// Deletes a few of the uploads that no session has named in time. Returns whether more may be due.
+absl::StatusOr<bool> ExpireUploads(sql::Connection& db);
+
+}  // namespace steadyhand::recorder
