@@ -5,6 +5,7 @@
 #include "clients/cli/describe.h"
 #include "clients/cli/options.h"
 #include "clients/cli/terminal.h"
+#include "clients/cli/waits.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -40,16 +41,18 @@ std::string BrakeTable(const std::vector<v1::Brake>& brakes) {
 std::string Format(const v1::Session& session) {
   const v1::SessionSpec& spec = session.spec();
   std::string text = absl::StrCat("Session: ", Cell(session.name()), "\n");
-  for (const v1::Goal& goal : spec.goals()) {
-    absl::StrAppend(&text, "Task:    ", Cell(goal.task()), "\n");
-  }
+  for (const v1::Goal& goal : spec.goals()) text += Describe(goal);
   absl::StrAppend(&text, "Model:   ", Cell(spec.model().id()), "\n");
   absl::StrAppend(&text, "Pool:    ", Cell(spec.desktop().pool()), "\n");
   if (!spec.labels().empty()) {
     absl::StrAppend(&text, "Labels:  ", FormatLabels({spec.labels().begin(), spec.labels().end()}),
                     "\n");
   }
-  return text + Summarize(session);
+  if (!spec.business_key().empty())
+    absl::StrAppend(&text, "Key:     ", Cell(spec.business_key()), "\n");
+  text += Summarize(session);
+  for (const v1::OpenWait& wait : session.waits()) absl::StrAppend(&text, "\n", Describe(wait));
+  return text;
 }
 
 std::string Format(const v1::CancelSessionsResponse& response) {
@@ -86,6 +89,10 @@ std::string Format(const v1::RequestAnswer& answer) {
       return "It created " + Cell(answer.create_session().name()) + "\n";
     case v1::RequestAnswer::kCancelSession:
       return "It asked to stop " + Cell(answer.cancel_session().name()) + "\n";
+    case v1::RequestAnswer::kRespond:
+      return "It responded to a wait of " + Cell(answer.respond().name()) + "\n";
+    case v1::RequestAnswer::kSendMessage:
+      return "It sent a message to " + Cell(answer.send_message().name()) + "\n";
     case v1::RequestAnswer::kCancelSessions:
       return Format(answer.cancel_sessions());
     case v1::RequestAnswer::kPauseQueue:

@@ -7,6 +7,8 @@
 #include "clients/cli/describe.h"
 #include "clients/cli/follower.h"
 #include "clients/cli/terminal.h"
+#include "clients/cli/waits.h"
+#include "services/lib/config/proto_file.h"
 #include "services/lib/session/summary.h"
 
 namespace steadyhand::cli {
@@ -62,7 +64,13 @@ absl::Status CancelOne(const ControlOptions& options) {
 }  // namespace
 
 absl::Status GetSession(const ControlOptions& options) {
-  return Print(options, FetchSession(options));
+  ASSIGN_OR_RETURN(const v1::Session session, FetchSession(options));
+  if (options.json) return PrintJson(session);
+  std::cout << Format(session);
+  for (const v1::OpenWait& wait : session.waits()) {
+    std::cout << HowToRespond(session.name(), wait, options.location);
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options) {
@@ -70,10 +78,44 @@ absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options) {
   ASSIGN_OR_RETURN(const v1::Session session, FetchSession(options));
   ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
   const Planner planner(target);
-  Follower follower(planner, session.name(), options.json);
+  Follower follower(planner, options.location, session.name(), options.json);
   RETURN_IF_ERROR(follower.Follow(options.reconnect_time, {.timeout = absl::InfiniteDuration()}));
   if (options.json) RETURN_IF_ERROR(PrintJson(follower.session()));
   return ExitCodeOf(follower.session());
+}
+
+absl::Status Respond(const ControlOptions& options) {
+  if (!options.yes && !options.no && options.text.empty() && options.goals.empty() &&
+      options.response_file.empty()) {
+    return absl::InvalidArgumentError("say how to respond: --yes, --no, --text, --goal or -f");
+  }
+  v1::RespondRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
+  request.set_wait_id(options.wait_id);
+  request.set_request_id(RequestIdOr(options.request_id));
+  v1::Response& response = *request.mutable_response();
+  if (const std::string& file = options.response_file; !file.empty()) {
+    RETURN_IF_ERROR(config::ReadProtoFile(file == "-" ? "/dev/stdin" : file, response));
+  }
+  if (options.yes || options.no)
+    response.set_decision(options.yes ? v1::DECISION_YES : v1::DECISION_NO);
+  if (!options.text.empty()) response.set_text(options.text);
+  for (const std::string& task : options.goals) response.add_goals()->set_task(task);
+  ASSIGN_OR_RETURN(const v1::Session session, Ask(options, &Planner::Stub::Respond, request));
+  if (options.json) return PrintJson(session);
+  std::cout << "Responded to wait " << request.wait_id() << " of " << request.name() << ".\n";
+  return absl::OkStatus();
+}
+
+absl::Status SendMessage(const ControlOptions& options) {
+  v1::SendMessageRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
+  request.set_text(options.text);
+  request.set_request_id(RequestIdOr(options.request_id));
+  ASSIGN_OR_RETURN(const v1::Session session, Ask(options, &Planner::Stub::SendMessage, request));
+  if (options.json) return PrintJson(session);
+  std::cout << "Sent the message to " << request.name() << ".\n";
+  return absl::OkStatus();
 }
 
 absl::Status CancelSessions(const ControlOptions& options) {

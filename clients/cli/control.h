@@ -18,6 +18,13 @@ struct ControlOptions {
   std::vector<std::string> labels;
   std::string reason;
   std::string request_id;
+  // A message, or a response with the fields that follow.
+  std::string text;
+  int64_t wait_id = 0;
+  bool yes = false;
+  bool no = false;
+  std::vector<std::string> goals;
+  std::string response_file;
   int after_failures = 0;
   bool disarm = false;
   absl::Duration reconnect_time = kDefaultReconnectTime;
@@ -26,6 +33,8 @@ struct ControlOptions {
 
 absl::Status GetSession(const ControlOptions& options);
 absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options);
+absl::Status Respond(const ControlOptions& options);
+absl::Status SendMessage(const ControlOptions& options);
 absl::Status CancelSessions(const ControlOptions& options);
 absl::Status PauseQueue(const ControlOptions& options);
 absl::Status ResumeQueue(const ControlOptions& options);

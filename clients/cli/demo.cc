@@ -59,8 +59,14 @@ absl::StatusOr<v1::SessionSpec> MakeDemoSpec(const Form& form, const fs::path& o
   const std::string values = absl::StrJoin(form, ", ", [](std::string* out, const auto& field) {
     absl::StrAppend(out, field.first, " \"", field.second, "\"");
   });
-  spec.add_goals()->set_task(
+  v1::Goal& goal = *spec.mutable_goals(0);
+  goal.set_task(
       absl::StrCat("Fill in the open form with ", values, ". Then press Submit, which closes it."));
+  v1::FileCheck& printed = *goal.add_checks()->mutable_file();
+  printed.set_path(output.string());
+  for (const auto& [name, value] : form) {
+    absl::StrAppend(printed.mutable_content()->mutable_equals(), value, "\n");
+  }
   v1::Launch& launch = *spec.mutable_desktop()->mutable_applications(0);
   launch.add_command(output.string());
   launch.add_command(absl::StrCat(Random(20, 1100)));
@@ -68,8 +74,8 @@ absl::StatusOr<v1::SessionSpec> MakeDemoSpec(const Form& form, const fs::path& o
   return spec;
 }
 
-// Holds the script, and the file to which the form prints. The desktop's user can write to that
-// file, and nobody else can learn its name.
+// Holds the script, and the file to which the form prints. The desktop's user can read and write
+// that file, and nobody else can learn its name.
 struct Workspace {
   fs::path folder;
   fs::path output;
@@ -80,7 +86,7 @@ absl::StatusOr<Workspace> MakeWorkspace() {
   if (mkdtemp(folder.data()) == nullptr) return absl::ErrnoToStatus(errno, "cannot make " + folder);
   Workspace workspace{folder, fs::path(folder) / RandomHex(8)};
   RETURN_IF_ERROR(WriteFile(workspace.output, ""));
-  if (chmod(folder.c_str(), 0711) != 0 || chmod(workspace.output.c_str(), 0622) != 0) {
+  if (chmod(folder.c_str(), 0711) != 0 || chmod(workspace.output.c_str(), 0666) != 0) {
     return absl::ErrnoToStatus(errno, "cannot share " + folder);
   }
   return workspace;

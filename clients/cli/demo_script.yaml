@@ -28,3 +28,9 @@ conversations:
           - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
           - screenshot
       - text: Invoice {2} is submitted.
+verifications:
+  - match_screen: {color: "#ffe119"}
+    turns:
+      - calls: [{name: report_verdict, input: {holds: false, finding: The form is still open.}}]
+  - turns:
+      - calls: [{name: report_verdict, input: {holds: true, finding: The form has closed.}}]

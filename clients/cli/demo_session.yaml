@@ -1,5 +1,10 @@
-# The demo's session. The program adds the task, and gives the shell three more arguments: the
-# file for what the form prints, and the window's position.
+# The demo's session. The program adds the task and a check of what the form prints. It gives the
+# shell three more arguments: the file for that, and the window's position.
+goals:
+  - done_when: The form has closed, and no error is shown.
+    commits: true
+waits:
+  timeout: 2m
 desktop:
   max_image_size: {width: 1280, height: 720}
   applications:

@@ -118,19 +118,101 @@ std::string Words(const v1::Action& action) {
       return "replace text in " + action.replace_in_file().path();
     case v1::Action::kInsertInFile:
       return "insert lines in " + action.insert_in_file().path();
+    case v1::Action::kPutFile:
+      return "put " + action.put_file().path();
+    case v1::Action::kGetFile:
+      return "fetch " + action.get_file().path();
     case v1::Action::KIND_NOT_SET:
       break;
   }
   return "an action that this version does not know";
 }
 
-bool IsUnverified(const v1::Session& session) {
-  return session.result().verification() == v1::VERIFICATION_UNVERIFIED;
+std::string Spaced(const Keys& words) {
+  return absl::StrJoin(words, " ",
+                       [](std::string* out, const std::string& word) { *out += Quote(word); });
+}
+
+// What the caller may conclude from the way in which the session ended. May be empty.
+absl::string_view Advice(const v1::Session& session) {
+  if (session.result().verification() == v1::VERIFICATION_UNVERIFIED) {
+    return "The model says that it is done. Steadyhand has not checked that.";
+  }
+  if (!HasEnded(session) || session.state() == v1::SESSION_STATE_SUCCEEDED) return "";
+  return session.result().input_sent()
+             ? "Input may have reached the desktop. Check before trying again."
+             : "No input was sent, so it is safe to try again.";
+}
+
+std::string Products(const v1::SessionResult& result) {
+  std::string text;
+  if (result.commit() != v1::COMMIT_UNSPECIFIED) {
+    absl::StrAppend(&text, "Commit:  ", EnumWords(v1::Commit_Name(result.commit()), "COMMIT_"),
+                    result.commit() == v1::COMMIT_IN_DOUBT ? ". A person must look.\n" : "\n");
+  }
+  if (!result.value().empty()) {
+    absl::StrAppend(&text, "Value:   ", OneLine(result.value(), std::string::npos), "\n");
+  }
+  for (const v1::StoredFile& output : result.outputs()) {
+    absl::StrAppend(&text, "Output:  ", OneLine(output.path(), kLongestLine), ", ",
+                    FormatCount(output.content().size_bytes()), " bytes\n");
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string Describe(const v1::Action& action) { return OneLine(Words(action), kLongestLine); }
+
+std::string DescribeInFull(const v1::Action& action) {
+  switch (action.kind_case()) {
+    case v1::Action::kTypeText:
+      return Printable("type " + Quote(action.type_text().text()));
+    case v1::Action::kLaunch:
+      return Printable("launch " + Spaced(action.launch().command()));
+    case v1::Action::kShell:
+      if (action.shell().command().empty()) break;
+      return Printable(absl::StrCat(action.shell().restart() ? "restart the shell and " : "",
+                                    "run ", Quote(action.shell().command())));
+    case v1::Action::kCreateFile:
+      return Printable(absl::StrCat("create ", Quote(action.create_file().path()), " with ",
+                                    Quote(action.create_file().content())));
+    case v1::Action::kReplaceInFile: {
+      const v1::ReplaceInFile& edit = action.replace_in_file();
+      return Printable(absl::StrCat("in ", Quote(edit.path()), " replace ", Quote(edit.old_text()),
+                                    " with ", Quote(edit.new_text())));
+    }
+    case v1::Action::kInsertInFile: {
+      const v1::InsertInFile& edit = action.insert_in_file();
+      return Printable(absl::StrCat("in ", Quote(edit.path()), " insert after line ",
+                                    edit.after_line(), " ", Quote(edit.text())));
+    }
+    default:
+      break;
+  }
+  return OneLine(Words(action), std::string::npos);
+}
+
+std::string Describe(const v1::Goal& goal) {
+  constexpr size_t kLongestTask = 500;
+  std::string text = absl::StrCat("Task:    ", OneLine(goal.task(), kLongestTask), "\n");
+  if (!goal.done_when().empty()) {
+    absl::StrAppend(&text, "         Done when: ", OneLine(goal.done_when(), kLongestTask), "\n");
+  }
+  std::vector<std::string> remarks;
+  if (const int checks = goal.checks_size(); checks > 0) {
+    remarks.push_back(
+        absl::StrCat("It has ", checks, checks == 1 ? " exact check." : " exact checks."));
+  }
+  if (goal.commits()) remarks.emplace_back("It commits, so it is never repeated.");
+  if (!remarks.empty()) absl::StrAppend(&text, "         ", absl::StrJoin(remarks, " "), "\n");
+  return text;
+}
+
+std::string Describe(v1::Verification verification) {
+  if (verification == v1::VERIFICATION_MODEL_VERIFIED) return "model-verified";
+  return EnumWords(v1::Verification_Name(verification), "VERIFICATION_");
+}
 
 std::string Describe(const v1::Size& size) {
   return absl::StrCat(size.width(), "x", size.height());
@@ -146,7 +228,9 @@ std::string Describe(const v1::Usage& usage) {
 
 std::string DescribeState(const v1::Session& session) {
   std::string state = EnumWords(v1::SessionState_Name(session.state()), "SESSION_STATE_");
-  if (IsUnverified(session)) state += " (unverified)";
+  if (session.result().verification() != v1::VERIFICATION_UNSPECIFIED) {
+    absl::StrAppend(&state, " (", Describe(session.result().verification()), ")");
+  }
   if (session.state() == v1::SESSION_STATE_FAILED) {
     const std::string& reason = v1::FailureReason_Name(session.result().failure_reason());
     absl::StrAppend(&state, " (", EnumWords(reason, "FAILURE_REASON_"), ")");
@@ -158,14 +242,12 @@ std::string Summarize(const v1::Session& session) {
   constexpr size_t kLongestMessage = 2000;
   const std::string message = OneLine(session.result().message(), kLongestMessage);
   std::string text = absl::StrCat("State:   ", DescribeState(session), "\n");
-  if (IsUnverified(session)) {
-    text += "         The model says that it is done. Steadyhand has not checked that.\n";
-  } else if (HasEnded(session) && session.state() != v1::SESSION_STATE_SUCCEEDED) {
-    text += session.result().input_sent()
-                ? "         Input may have reached the desktop. Check before trying again.\n"
-                : "         No input was sent, so it is safe to try again.\n";
+  text += BehindMargin("         ", Advice(session));
+  if (session.goals_reached() > 1 || session.spec().goals_size() > 1) {
+    absl::StrAppend(&text, "Goals:   ", session.goals_reached(), " reached\n");
   }
   if (!message.empty()) absl::StrAppend(&text, "Result:  ", message, "\n");
+  text += Products(session.result());
   absl::StrAppend(&text, "Total:   ", session.steps(),
                   session.steps() == 1 ? " step, " : " steps, ", Describe(session.usage()));
   if (HasEnded(session)) {

@@ -10,6 +10,12 @@ namespace steadyhand::cli {
 
 // One line: `double click (960, 540) with ctrl`.
 std::string Describe(const v1::Action& action);
+// The same with nothing cut short, for whoever must approve it.
+std::string DescribeInFull(const v1::Action& action);
+// Lines with the task, and how it is judged.
+std::string Describe(const v1::Goal& goal);
+// "checked", "model-verified", "unverified".
+std::string Describe(v1::Verification verification);
 // "1280x800".
 std::string Describe(const v1::Size& size);
 // "1,204 tokens in (900 cached), 85 out, $0.0042".

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/terminal.h"
@@ -17,10 +18,15 @@ static_assert(kLongestFailure > rpc::kCallTimeout);
 
 }  // namespace
 
-Follower::Follower(const Planner& planner, std::string name, bool quiet)
-    : planner_(planner), name_(std::move(name)), transcript_(quiet ? nowhere_ : std::cout) {}
+Follower::Follower(const Planner& planner, Location location, std::string name, bool quiet)
+    : planner_(planner),
+      location_(std::move(location)),
+      name_(std::move(name)),
+      quiet_(quiet),
+      transcript_(quiet ? nowhere_ : std::cout) {}
 
 absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOptions& limit) {
+  const absl::Cleanup stop_prompting = [this] { prompt_.reset(); };
   const absl::Time deadline = SteadyNow() + limit.timeout;
   std::optional<absl::Time> lost_time;
   do {
@@ -51,10 +57,18 @@ absl::Status Follower::WatchOnce(const rpc::CallOptions& limit, bool& answered) 
   request.set_after_sequence(session().last_sequence());
   const auto on_item = [&](const v1::WatchSessionResponse& item) {
     answered = true;
-    if (item.has_event()) transcript_.Add(item.event());
+    if (item.has_event()) Add(item.event());
     if (item.has_live_text()) transcript_.Add(item.live_text());
   };
   return rpc::Stream(planner_.stub(), &Planner::Stub::WatchSession, request, on_item, limit);
+}
+
+void Follower::Add(const v1::Event& event) {
+  if (event.has_wait_ended() || event.has_session_ended()) prompt_.reset();
+  transcript_.Add(event);
+  if (event.has_wait_started()) {
+    prompt_.emplace(planner_, location_, name_, event.wait_started().wait(), !quiet_);
+  }
 }
 
 ExitCode ExitCodeOf(const v1::Session& session) {

@@ -23,6 +23,7 @@ inline constexpr char kRun[] = R"(Examples:
   steadyhand run --local "Open a terminal and show the date"
   steadyhand run --tools computer,shell --max-steps 20 "Find the largest file in /usr/share"
   steadyhand run -f invoice.yaml --label batch=march --request-id invoice-1042 --json
+  steadyhand run --input in.csv=@march.csv --output out.csv --save-outputs . "Sum up in.csv"
 
 Flags override the file. Ctrl-C cancels the session.
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
@@ -37,6 +38,11 @@ inline constexpr char kHistory[] = R"(Examples:
 
 inline constexpr char kWatch[] =
     "Ctrl-C stops watching and leaves the session running. The exit code is that of `run`.";
+
+inline constexpr char kRespond[] = R"(Examples:
+  steadyhand respond sessions/ID 14 --yes
+  steadyhand respond sessions/ID 14 --no --text "wrong vendor"
+  steadyhand respond sessions/ID 31 --goal "Now print it")";
 
 inline constexpr char kCancel[] = R"(Examples:
   steadyhand cancel sessions/ID

@@ -7,6 +7,7 @@
 
 #include "clients/cli/connection.h"
 #include "clients/cli/describe.h"
+#include "clients/cli/files.h"
 #include "clients/cli/local_stacks.h"
 #include "clients/cli/record.h"
 #include "clients/cli/terminal.h"
@@ -66,15 +67,18 @@ std::string SessionTable(const std::vector<v1::Session>& sessions) {
   return FormatTable(rows);
 }
 
-absl::Status PrintEvents(const Recorder& recorder, const std::string& name, bool json) {
-  if (json) return ForEachEvent(recorder, name, PrintJson);
-  Transcript transcript(std::cout);
+// Returns the session's result, which is empty until it has ended.
+absl::StatusOr<v1::SessionResult> PrintEvents(const Recorder& recorder, const std::string& name,
+                                              bool json) {
+  std::ostream nowhere(nullptr);
+  std::ostream& story = json ? nowhere : std::cout;
+  Transcript transcript(story);
   RETURN_IF_ERROR(ForEachEvent(recorder, name, [&](const v1::Event& event) {
     transcript.Add(event);
-    return absl::OkStatus();
+    return json ? PrintJson(event) : absl::OkStatus();
   }));
-  if (!HasEnded(transcript.session())) std::cout << '\n' << Summarize(transcript.session());
-  return absl::OkStatus();
+  if (!HasEnded(transcript.session())) story << '\n' << Summarize(transcript.session());
+  return transcript.session().result();
 }
 
 }  // namespace
@@ -100,15 +104,16 @@ absl::Status ListSessions(const HistoryOptions& options, const std::vector<std::
 }
 
 absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,
-                         const std::string& screenshots) {
+                         const std::string& screenshots, const std::string& outputs) {
   ASSIGN_OR_RETURN(const std::string name, ParseSessionName(session));
   bool found = false;
   RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
-    const absl::Status status = PrintEvents(recorder, name, options.json);
-    if (ReasonOf(status) == reasons::kSessionNotFound) return false;
-    RETURN_IF_ERROR(status);
+    const absl::StatusOr<v1::SessionResult> result = PrintEvents(recorder, name, options.json);
+    if (ReasonOf(result.status()) == reasons::kSessionNotFound) return false;
+    RETURN_IF_ERROR(result.status());
     found = true;
     if (!screenshots.empty()) RETURN_IF_ERROR(SaveScreenshots(recorder, name, screenshots));
+    if (!outputs.empty()) RETURN_IF_ERROR(SaveOutputs(recorder, *result, outputs));
     return true;
   }));
   return found ? absl::OkStatus() : absl::NotFoundError("there is no session " + name);

@@ -21,8 +21,8 @@ struct HistoryOptions {
 absl::Status ListSessions(const HistoryOptions& options, const std::vector<std::string>& labels,
                           size_t limit);
 
-// `steadyhand history`. Also saves the frames if `screenshots` names a folder.
+// `steadyhand history`. Also saves the frames and the outputs, if folders are named for them.
 absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,
-                         const std::string& screenshots);
+                         const std::string& screenshots, const std::string& outputs);
 
 }  // namespace steadyhand::cli

@@ -1,4 +1,5 @@
 #include <iostream>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Invocation {
   KeyOptions keys;
   DoctorOptions doctor;
   std::string screenshots;
+  std::string outputs;
   size_t limit = 0;
   absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
 
@@ -76,14 +78,14 @@ CLI::Option* AddText(CLI::App& command, const std::string& name, const std::stri
 
 // In decimal: CLI11 alone would read "010" as eight.
 template <typename Integer>
-void AddNumber(CLI::App& command, const std::string& name, Integer& value, Integer most,
-               const std::string& help) {
+CLI::Option* AddNumber(CLI::App& command, const std::string& name, Integer& value, Integer most,
+                       const std::string& help) {
   const auto store = [&value, name, most](const std::string& text) {
     if (absl::SimpleAtoi(text, &value) && value >= 1 && value <= most) return;
     throw CLI::ValidationError(
         name, absl::StrCat("expected a number from 1 to ", most, ", found ", Quote(text)));
   };
-  command.add_option_function<std::string>(name, store, help)->type_name("N");
+  return command.add_option_function<std::string>(name, store, help)->type_name("N");
 }
 
 void AddReconnect(CLI::App& command, absl::Duration& time) {
@@ -108,6 +110,10 @@ void AddRequestId(CLI::App& command, std::string& id) {
 
 void AddScreenshots(CLI::App& command, std::string& folder) {
   AddValue(command, "--screenshots", "DIR", folder, "Save the session's frames there as PNG files");
+}
+
+void AddSaveOutputs(CLI::App& command, std::string& folder) {
+  AddValue(command, "--save-outputs", "DIR", folder, "Save the session's output files there");
 }
 
 std::vector<CLI::Option*> AddStackFlags(CLI::App& command, local::Stack::Options& stack) {
@@ -149,6 +155,11 @@ void AddRun(CLI::App& app, Invocation& call) {
   AddText(run, "--instructions", "TEXT", spec.instructions, "Standing instructions for the model");
   AddNumber(run, "--max-steps", spec.max_steps, kMostSteps, "The most model replies (default 100)");
   AddText(run, "--label", "KEY=VALUE", spec.labels, "Tag the session; repeatable");
+  run.add_flag("--no-verify", spec.no_verify, "Take the model's word that it is done");
+  AddValue(run, "--input", "PATH=@FILE", spec.inputs,
+           "Put FILE on the desktop at PATH; repeatable");
+  AddText(run, "--output", "PATH", spec.outputs, "Keep that file of the desktop's; repeatable");
+  AddSaveOutputs(run, call.run.outputs);
   AddRequestId(run, call.run.request_id);
   AddScreenshots(run, call.run.screenshots);
   AddReconnect(run, call.run.reconnect_time);
@@ -172,8 +183,9 @@ void AddHistoryCommands(CLI::App& app, Invocation& call) {
   CLI::App& history = *app.add_subcommand("history", "Show one session's events");
   AddText(history, "SESSION", "", call.control.session, "sessions/ID, or ID")->required();
   AddScreenshots(history, call.screenshots);
+  AddSaveOutputs(history, call.outputs);
   history.footer(help::kHistory)->callback([&] {
-    call.Finish(ShowHistory(call.history, call.control.session, call.screenshots));
+    call.Finish(ShowHistory(call.history, call.control.session, call.screenshots, call.outputs));
   });
 
   for (CLI::App* command : {&sessions, &history}) {
@@ -211,6 +223,27 @@ void AddSessionCommands(CLI::App& app, Invocation& call) {
   AddReconnect(watch, options.reconnect_time);
   watch.add_flag("--json", options.json, "Print only the final session, as proto JSON");
   watch.footer(help::kWatch)->callback([&] { call.outcome = WatchSession(call.control); });
+
+  CLI::App& respond = AddControl(app, call, "respond", "Give a session what it waits for", Respond);
+  add_session(respond)->required();
+  AddNumber(respond, "WAIT", options.wait_id, std::numeric_limits<int64_t>::max(),
+            "The wait's number, which `get` shows")
+      ->required();
+  respond.add_flag("--yes", options.yes, "Approve, confirm or go on")
+      ->disable_flag_override()
+      ->excludes(
+          respond.add_flag("--no", options.no, "Refuse, deny or end")->disable_flag_override());
+  AddText(respond, "--text", "TEXT", options.text, "The answer, the tool's result, or a remark");
+  AddText(respond, "--goal", "TASK", options.goals, "A follow-up goal; repeatable");
+  AddValue(respond, "-f,--file", "FILE", options.response_file,
+           "A Response in YAML or JSON; - is stdin");
+  AddRequestId(respond, options.request_id);
+  respond.footer(help::kRespond);
+
+  CLI::App& send = AddControl(app, call, "send", "Tell a session's model something", SendMessage);
+  add_session(send)->required();
+  AddText(send, "TEXT", "", options.text, "The message")->required();
+  AddRequestId(send, options.request_id);
 
   CLI::App& cancel = AddControl(app, call, "cancel", "Stop one session, or many", CancelSessions);
   CLI::Option* session = add_session(cancel);

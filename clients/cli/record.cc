@@ -12,7 +12,6 @@
 #include "services/lib/base/files.h"
 
 namespace steadyhand::cli {
-namespace {
 
 absl::StatusOr<std::string> FetchBlob(const Recorder& recorder, const v1::BlobRef& blob) {
   v1::GetBlobRequest request;
@@ -30,8 +29,6 @@ absl::StatusOr<std::string> FetchBlob(const Recorder& recorder, const v1::BlobRe
   return bytes;
 }
 
-}  // namespace
-
 absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
                           absl::FunctionRef<absl::Status(const v1::Event&)> visit) {
   v1::ListEventsRequest request;
@@ -44,18 +41,18 @@ absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
   return absl::OkStatus();
 }
 
-absl::Status PrepareScreenshotFolder(const std::filesystem::path& folder) {
+absl::Status PrepareFolder(const std::filesystem::path& folder, absl::string_view contents) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   if (!error) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("cannot save screenshots in ", folder.string(), ": ", error.message()));
+      absl::StrCat("cannot save ", contents, " in ", folder.string(), ": ", error.message()));
 }
 
 absl::Status SaveScreenshots(const Recorder& recorder, const std::string& session,
                              const std::filesystem::path& folder) {
-  RETURN_IF_ERROR(PrepareScreenshotFolder(folder));
+  RETURN_IF_ERROR(PrepareFolder(folder, "screenshots"));
   const std::string id = std::filesystem::path(session).filename();
   int count = 0;
   RETURN_IF_ERROR(ForEachEvent(recorder, session, [&](const v1::Event& event) -> absl::Status {

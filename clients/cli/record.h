@@ -10,12 +10,15 @@
 // Reads one session's record.
 namespace steadyhand::cli {
 
+// Fails unless the bytes have the digest.
+absl::StatusOr<std::string> FetchBlob(const Recorder& recorder, const v1::BlobRef& blob);
+
 // Visits the events so far, oldest first, until `visit` fails.
 absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
                           absl::FunctionRef<absl::Status(const v1::Event&)> visit);
 
 // Makes the folder if it is missing, and checks that files can be written there.
-absl::Status PrepareScreenshotFolder(const std::filesystem::path& folder);
+absl::Status PrepareFolder(const std::filesystem::path& folder, absl::string_view contents);
 
 // Saves each frame as ID-NUMBER-stepSTEP.png, and says so on standard error.
 absl::Status SaveScreenshots(const Recorder& recorder, const std::string& session,

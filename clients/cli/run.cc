@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/connection.h"
+#include "clients/cli/files.h"
 #include "clients/cli/follower.h"
 #include "clients/cli/local_stacks.h"
 #include "clients/cli/record.h"
@@ -59,7 +60,7 @@ struct Services {
 absl::StatusOr<Services> FindServices(const Location& location, const RunOptions& options) {
   Services services;
   ASSIGN_OR_RETURN(services.planner, location.FindPlanner());
-  if (!options.screenshots.empty()) {
+  if (!options.screenshots.empty() || !options.outputs.empty()) {
     ASSIGN_OR_RETURN(services.recorder, location.FindRecorder());
   }
   return services;
@@ -70,17 +71,22 @@ absl::StatusOr<v1::Session> RunOn(const Location& location, const v1::SessionSpe
   ASSIGN_OR_RETURN(const Services services, FindServices(location, options));
   const Planner planner(services.planner);
   if (options.local) RETURN_IF_ERROR(CancelLeftovers(planner));
+  RETURN_IF_ERROR(UploadInputs(planner, options.spec.inputs, interrupts.first()));
   ASSIGN_OR_RETURN(const v1::Session created,
                    Create(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
-  Follower follower(planner, created.name(), options.json);
+  Follower follower(planner, location, created.name(), options.json);
   absl::Status status = follower.Follow(
       options.reconnect_time, {.timeout = absl::InfiniteDuration(), .stop = interrupts.first()});
   if (absl::IsCancelled(status)) {
     status = Cancel(planner, created.name(), follower, interrupts.second());
   }
   RETURN_IF_ERROR(status);
+  // The exit code must go on saying how the session ended, or a script would run it again.
+  if (!options.outputs.empty()) {
+    status = SaveOutputs(Recorder(services.recorder), follower.session().result(), options.outputs);
+    if (!status.ok()) Note(absl::StrCat("Not all outputs were saved: ", status.message()));
+  }
   if (!options.screenshots.empty()) {
-    // The exit code must go on saying how the session ended, or a script would run it again.
     status = SaveScreenshots(Recorder(services.recorder), created.name(), options.screenshots);
     if (!status.ok()) Note(absl::StrCat("Not all screenshots were saved: ", status.message()));
   }
@@ -91,7 +97,10 @@ absl::StatusOr<v1::Session> RunOn(const Location& location, const v1::SessionSpe
 
 absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
                                        const Interrupts& interrupts) {
-  if (!options.screenshots.empty()) RETURN_IF_ERROR(PrepareScreenshotFolder(options.screenshots));
+  if (!options.screenshots.empty()) {
+    RETURN_IF_ERROR(PrepareFolder(options.screenshots, "screenshots"));
+  }
+  if (!options.outputs.empty()) RETURN_IF_ERROR(PrepareFolder(options.outputs, "outputs"));
   if (!options.local) return RunOn(options.location, spec, options, interrupts);
   const Overlap overlap =
       options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;

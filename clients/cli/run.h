@@ -22,8 +22,9 @@ struct RunOptions {
   bool local = false;
   local::Stack::Options stack;
   std::string request_id;
-  // A folder for the session's frames, if they are wanted.
+  // Folders for the session's frames and outputs, if they are wanted.
   std::string screenshots;
+  std::string outputs;
   absl::Duration reconnect_time = kDefaultReconnectTime;
   bool json = false;
   bool dry_run = false;

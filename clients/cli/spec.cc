@@ -1,7 +1,10 @@
 #include "clients/cli/spec.h"
 
+#include <algorithm>
+
 #include <absl/strings/ascii.h>
 
+#include "clients/cli/files.h"
 #include "clients/cli/options.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/names.h"
@@ -40,6 +43,12 @@ absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
   if (!flags.model.empty()) spec.mutable_model()->set_id(flags.model);
   if (flags.max_steps > 0) spec.mutable_limits()->set_max_steps(flags.max_steps);
   if (!flags.tools.empty()) RETURN_IF_ERROR(SetTools(flags.tools, *spec.mutable_tools()));
+  if (flags.no_verify) spec.mutable_verification()->set_disabled(true);
+  RETURN_IF_ERROR(AddInputs(flags.inputs, spec));
+  for (const std::string& path : flags.outputs) {
+    if (std::ranges::count(spec.outputs(), path, &v1::OutputFile::path) == 0)
+      spec.add_outputs()->set_path(path);
+  }
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(flags.labels));
   for (const auto& [key, value] : labels) (*spec.mutable_labels())[key] = value;
   return spec;

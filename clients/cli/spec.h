@@ -20,7 +20,11 @@ struct SpecFlags {
   std::string model;
   std::vector<std::string> tools;
   std::vector<std::string> labels;
+  // PATH=@FILE each.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
   int max_steps = 0;
+  bool no_verify = false;
 };
 
 absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags);

@@ -54,6 +54,13 @@ std::string OneLine(absl::string_view bytes, size_t max_bytes) {
                              {{"\n", " "}, {"\t", " "}});
 }
 
+std::string BehindMargin(absl::string_view margin, absl::string_view bytes) {
+  bytes = absl::StripTrailingAsciiWhitespace(bytes);
+  if (bytes.empty()) return "";
+  return absl::StrCat(
+      margin, absl::StrReplaceAll(Printable(bytes), {{"\n", absl::StrCat("\n", margin)}}), "\n");
+}
+
 std::string ShellWord(absl::string_view text) {
   const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains("+-./:=_", c);

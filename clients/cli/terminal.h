@@ -16,6 +16,8 @@ namespace steadyhand::cli {
 std::string Printable(absl::string_view bytes);
 // The same on one line, made from at most `max_bytes`.
 std::string OneLine(absl::string_view bytes, size_t max_bytes);
+// Whole lines, each behind `margin`. Empty if there is nothing but white space.
+std::string BehindMargin(absl::string_view margin, absl::string_view bytes);
 // One word of a command that the user can paste into a shell.
 std::string ShellWord(absl::string_view text);
 // This program, as such a word.

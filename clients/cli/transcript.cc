@@ -1,5 +1,6 @@
 #include "clients/cli/transcript.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -11,6 +12,7 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/terminal.h"
+#include "clients/cli/waits.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
@@ -33,6 +35,19 @@ std::optional<absl::string_view> After(absl::string_view whole, absl::string_vie
     if (!absl::ConsumePrefix(&whole, {&byte, 1})) return std::nullopt;
   }
   return whole;
+}
+
+absl::string_view HeadingOf(v1::Errand errand) {
+  switch (errand) {
+    case v1::ERRAND_SET_UP:
+      return "\nSetting up";
+    case v1::ERRAND_VERIFY:
+      return "\nChecking the goal";
+    case v1::ERRAND_COLLECT:
+      return "\nStoring the outputs";
+    default:
+      return "";
+  }
 }
 
 }  // namespace
@@ -63,6 +78,12 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kDesktopLost:
       return Line("The desktop was lost before any input, so the session waits for another: " +
                   OneLine(event.desktop_lost().message(), kLongestMessage));
+    case v1::Event::kConversationStarted:
+      if (event.conversation_started().verifies())
+        verifier_ = event.conversation_started().conversation();
+      return;
+    case v1::Event::kMessageAdded:
+      return ShowMessage(event.message_added());
     case v1::Event::kModelCallFailed:
       return ShowFailure(event.model_call_failed());
     case v1::Event::kModelReplied:
@@ -70,9 +91,25 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kConversationPruned:
       return Line("  Old screenshots and results are left out of later requests.");
     case v1::Event::kBatchProposed:
-      return ShowProposal(event.batch_proposed());
+      return ShowProposal(event.sequence(), event.batch_proposed());
+    case v1::Event::kBatchRefused:
+      return Line("  Refused by the policy, so none of it was sent: " +
+                  OneLine(event.batch_refused().message(), kLongestMessage));
+    case v1::Event::kBatchStarted:
+      return ShowStart(event.batch_started());
     case v1::Event::kBatchFinished:
       return ShowResults(event.batch_finished());
+    case v1::Event::kGoalJudged:
+      return ShowVerdict(event.goal_judged());
+    case v1::Event::kWaitStarted:
+      Line("");
+      out_ << Describe(event.wait_started().wait());
+      return;
+    case v1::Event::kWaitEnded:
+      return ShowResponse(event.actor(), event.wait_ended());
+    case v1::Event::kMessageReceived:
+      return Line(absl::StrCat("Message from ", OneLine(event.actor(), kLongestMessage), ": ",
+                               OneLine(event.message_received().text(), kLongestMessage)));
     case v1::Event::kCancelRequested:
       return Line(absl::StrCat("Cancel requested by ", OneLine(event.actor(), kLongestMessage),
                                event.cancel_requested().reason().empty() ? "" : ": ",
@@ -89,13 +126,46 @@ void Transcript::Show(const v1::Event& event) {
 void Transcript::ShowCreation(const v1::Event& event) {
   const v1::SessionSpec& spec = event.session_created().spec();
   Line("Session: " + OneLine(event.session(), kLongestMessage));
-  for (const v1::Goal& goal : spec.goals()) {
-    Line("Task:    " + OneLine(goal.task(), kLongestMessage));
-  }
+  for (const v1::Goal& goal : spec.goals()) ShowGoal(goal);
   Line(absl::StrCat("Model:   ", OneLine(spec.model().id(), kLongestMessage), ", for at most ",
                     spec.limits().max_steps(), " steps, ",
                     FormatElapsed(FromProto(spec.limits().max_duration())), " and ",
                     FormatDollars(spec.limits().max_cost_micros())));
+}
+
+void Transcript::ShowGoal(const v1::Goal& goal) {
+  tasks_.push_back(OneLine(goal.task(), kLongestMessage));
+  out_ << Describe(goal);
+}
+
+void Transcript::ShowMessage(const v1::MessageAdded& message) {
+  verifying_ = verifier_ != 0 && message.conversation() == verifier_;
+  const int goal = message.goal();
+  if (verifying_ || tasks_.size() < 2 || goal < 1 || goal > std::ssize(tasks_)) return;
+  Line(absl::StrCat("\nGoal ", goal, " of ", tasks_.size(), ": ", tasks_[goal - 1]));
+}
+
+void Transcript::ShowVerdict(const v1::GoalJudged& verdict) {
+  Line(absl::StrCat("\nGoal ", verdict.goal(),
+                    verdict.reached() ? " is reached (" + Describe(verdict.verification()) + ")"
+                                      : " is not reached"));
+  out_ << BehindMargin(kTextMargin, Abbreviate(verdict.finding(), kLongestOutput));
+}
+
+void Transcript::ShowResponse(const std::string& actor, const v1::WaitEnded& end) {
+  if (!end.has_response())
+    return Line(absl::StrCat("Nobody responded to wait ", end.wait_id(), " in time."));
+  const v1::Response& response = end.response();
+  std::string line =
+      absl::StrCat(OneLine(actor, kLongestMessage), " responded to wait ", end.wait_id());
+  if (response.decision() != v1::DECISION_UNSPECIFIED) {
+    absl::StrAppend(&line, " with ",
+                    EnumWords(v1::Decision_Name(response.decision()), "DECISION_"));
+  }
+  if (!response.text().empty())
+    absl::StrAppend(&line, ": ", OneLine(response.text(), kLongestMessage));
+  Line(line);
+  for (const v1::Goal& goal : response.goals()) ShowGoal(goal);
 }
 
 void Transcript::ShowReply(const v1::ModelReplied& reply) {
@@ -118,21 +188,34 @@ void Transcript::ShowFailure(const v1::ModelCallFailed& failure) {
   }
 }
 
-void Transcript::ShowProposal(const v1::BatchProposed& proposal) {
-  proposed_.clear();
+void Transcript::ShowProposal(int64_t sequence, const v1::BatchProposed& proposal) {
+  // An errand can come between two parts of the model's proposal.
+  if (proposal.errand() == v1::ERRAND_UNSPECIFIED) proposals_.clear();
+  if (const absl::string_view heading = HeadingOf(proposal.errand()); !heading.empty())
+    Line(heading);
+  std::vector<std::string>& actions = proposals_[sequence];
   for (const v1::Call& call : proposal.calls()) {
     if (!call.error().empty()) {
       Line("  An invalid call is not run, nor any after it: " +
            OneLine(call.error(), kLongestMessage));
       return;
     }
-    for (const v1::Action& action : call.actions()) proposed_.push_back(Describe(action));
+    if (call.has_result()) Line("  Reports the value " + OneLine(call.result(), kLongestMessage));
+    if (call.has_give_up()) Line("  Gives up: " + OneLine(call.give_up(), kLongestMessage));
+    for (const v1::Action& action : call.actions()) actions.push_back(Describe(action));
   }
 }
 
+void Transcript::ShowStart(const v1::BatchStarted& start) {
+  const std::vector<std::string>& actions = proposals_[start.proposed_sequence()];
+  started_.assign(
+      actions.begin() + std::clamp<int64_t>(start.first_action(), 0, std::ssize(actions)),
+      actions.end());
+}
+
 void Transcript::ShowResults(const v1::BatchFinished& batch) {
-  proposed_.resize(batch.results_size());
-  for (int i = 0; i < batch.results_size(); ++i) ShowResult(proposed_[i], batch.results(i));
+  started_.resize(batch.results_size());
+  for (int i = 0; i < batch.results_size(); ++i) ShowResult(started_[i], batch.results(i));
 }
 
 void Transcript::ShowResult(const std::string& action, const v1::ActionResult& result) {
@@ -171,7 +254,8 @@ void Transcript::ShowRest(absl::string_view margin, absl::string_view whole,
 void Transcript::BeginStep() {
   if (announced_step_ > session_.steps()) return;
   announced_step_ = session_.steps() + 1;
-  Line(absl::StrCat("\nStep ", announced_step_));
+  Line(absl::StrCat("\nStep ", announced_step_,
+                    verifying_ ? ", in a separate conversation that cannot act" : ""));
 }
 
 void Transcript::Quoted(absl::string_view margin, absl::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -30,9 +31,14 @@ class Transcript {
  private:
   void Show(const v1::Event& event);
   void ShowCreation(const v1::Event& event);
+  void ShowGoal(const v1::Goal& goal);
+  void ShowMessage(const v1::MessageAdded& message);
+  void ShowVerdict(const v1::GoalJudged& verdict);
+  void ShowResponse(const std::string& actor, const v1::WaitEnded& end);
   void ShowReply(const v1::ModelReplied& reply);
   void ShowFailure(const v1::ModelCallFailed& failure);
-  void ShowProposal(const v1::BatchProposed& proposal);
+  void ShowProposal(int64_t sequence, const v1::BatchProposed& proposal);
+  void ShowStart(const v1::BatchStarted& start);
   void ShowResults(const v1::BatchFinished& batch);
   void ShowResult(const std::string& action, const v1::ActionResult& result);
   void ShowLiveText();
@@ -50,8 +56,13 @@ class Transcript {
   std::vector<v1::LiveText> early_;
   std::string shown_reasoning_;
   std::string shown_text_;
-  // The actions of the last proposal, in words.
-  std::vector<std::string> proposed_;
+  std::vector<std::string> tasks_;
+  // The newest conversation that verifies, and whether the last message went there.
+  int verifier_ = 0;
+  bool verifying_ = false;
+  // In words: the actions of recent proposals, by sequence number, and those that have started.
+  std::map<int64_t, std::vector<std::string>> proposals_;
+  std::vector<std::string> started_;
 };
 
 }  // namespace steadyhand::cli

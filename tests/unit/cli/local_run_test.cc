@@ -104,6 +104,7 @@ class LocalRunTest : public ::testing::Test {
 TEST_F(LocalRunTest, TheDemoGetsItsValuesIntoTheFormAndIgnoresTheUsersModel) {
   EXPECT_THAT(Finish({"demo", "--screenshots", "shots"}),
               AllOf(HasSubstr("stand-in"), HasSubstr("1920x1080, shown to the model at 1280x720"),
+                    HasSubstr("State:   succeeded (checked)"), HasSubstr("Commit:  committed"),
                     HasSubstr("The application got the right values.")));
   EXPECT_THAT(model_.Requests(), IsEmpty());
   ASSERT_FALSE(fs::is_empty(home_.path() / "shots"));
@@ -115,7 +116,8 @@ TEST_F(LocalRunTest, TheDemoGetsItsValuesIntoTheFormAndIgnoresTheUsersModel) {
 TEST_F(LocalRunTest, OverlappingRunsBothWorkAndKeepTheirHistory) {
   CommandLine& first = Start({"run", "--local", "endless"});
   first.AwaitOutput("Waiting now.");
-  const v1::Session second = ParseSession(Finish({"run", "--local", "--json", "quick"}));
+  const v1::Session second =
+      ParseSession(Finish({"run", "--local", "--json", "--no-verify", "quick"}));
   EXPECT_EQ(second.state(), v1::SESSION_STATE_SUCCEEDED);
 
   const std::vector<pid_t> pids = ProcessesOf("steadyhand/local");

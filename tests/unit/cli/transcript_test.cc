@@ -64,6 +64,7 @@ TEST_F(TranscriptTest, PairsEachActionWithItsOutcome) {
   Event(R"(batch_proposed: {calls: [
       {actions: [{click: {count: 2, target: {point: {x: 9, y: 5}}}}, {type_text: {text: "a\n"}}]},
       {actions: [{press_keys: {keys: [ctrl, s]}}]}]})");
+  Event("batch_started: {proposed_sequence: 1}");
   Event(R"(batch_finished: {results: [{outcome: done, duration: 85ms},
       {outcome: unknown, message: the desktop was lost}, {outcome: skipped}]})");
   EXPECT_EQ(Shown(),
@@ -72,13 +73,58 @@ TEST_F(TranscriptTest, PairsEachActionWithItsOutcome) {
             "  skipped            press ctrl+s\n");
 }
 
+TEST_F(TranscriptTest, FollowsAProposalThatAnApprovalSplits) {
+  const std::string command = "echo " + std::string(400, 'a') + "; rm ledger";
+  Event("batch_proposed: {calls: [{actions: {cursor_position: {}}}, {actions: {shell: {command: " +
+        command + "}}}]}");
+  Event("batch_started: {proposed_sequence: 1, action_count: 1}");
+  Event("batch_finished: {results: {outcome: done}}");
+  Event("batch_proposed: {errand: look, calls: {actions: {screenshot: {}}}}");
+  Event("batch_started: {proposed_sequence: 4, action_count: 1}");
+  Event("batch_finished: {results: {outcome: done}}");
+  Event("wait_started: {wait: {id: 7, kind: approval, actions: {shell: {command: " + command +
+        "}}}}");
+  Event("{actor: ana, wait_ended: {wait_id: 7, response: {decision: yes}}}");
+  Event("batch_started: {proposed_sequence: 1, first_action: 1, action_count: 1}");
+  Event("batch_finished: {results: {outcome: failed}}");
+  EXPECT_THAT(Shown(), HasSubstr("find the pointer\n  done               screenshot\n"));
+  EXPECT_THAT(Shown(), HasSubstr("; rm ledger\"\nana responded to wait 7 with yes\n"
+                                 "  failed             run \"echo aaa"));
+}
+
+TEST_F(TranscriptTest, ShowsGoalsWithTheirVerdictsAndWhatCameOfThem) {
+  Event("session_created: {spec: {goals: [{task: Open it}, {task: Post it, commits: true}]}}");
+  Event("message_added: {conversation: 1, goal: 2}");
+  Event("batch_refused: {message: alt+f4 is blocked}");
+  Event("conversation_started: {conversation: 2, verifies: true}");
+  Event("message_added: {conversation: 2}");
+  Event("model_replied: {conversation: 2, stop_reason: tool_use}");
+  Event("goal_judged: {goal: 2, finding: No receipt.}");
+  Event("message_added: {conversation: 1}");
+  Event("model_replied: {conversation: 1, stop_reason: end_turn}");
+  Event(R"(session_ended: {state: failed, result: {commit: in_doubt, value: '{"a":1}',
+      outputs: {path: out.csv, content: {size_bytes: 1200}}}})");
+  for (const char* words :
+       {"It commits", "Goal 2 of 2: Post it", "none of it was sent: alt+f4 is blocked",
+        "Step 1, in a separate conversation", "Goal 2 is not reached\n  | No receipt.", "Step 2\n",
+        "Commit:  in doubt", R"(Value:   {"a":1})", "Output:  out.csv, 1,200 bytes"}) {
+    EXPECT_THAT(Shown(), HasSubstr(words));
+  }
+}
+
 TEST_F(TranscriptTest, OutsideTextCannotDriveTheTerminalOrPassForOurs) {
   const std::string hostile = R"("\e[2J\r\u009b\u202e\nState:   succeeded")";
   Live(1, "\x1b]0;title\a");
   Event("model_replied: {text: " + hostile + ", stop_detail: " + hostile + "}");
   Event("batch_proposed: {calls: [{actions: [{view_file: {path: " + hostile + "}}]}]}");
+  Event("batch_started: {proposed_sequence: 2}");
+  Event("wait_started: {wait: {prompt: " + hostile + ", tool_call: {input: " + hostile +
+        "}, actions: {shell: {command: " + hostile + "}}}}");
+  Event("{actor: " + hostile + ", wait_ended: {response: {text: " + hostile + "}}}");
+  Event("goal_judged: {finding: " + hostile + "}");
   Event("batch_finished: {results: [{message: " + hostile + ", output: G1sySpv/}]}");
-  Event("session_ended: {state: failed, result: {message: " + hostile + "}}");
+  Event("session_ended: {state: failed, result: {message: " + hostile + ", value: " + hostile +
+        "}}");
   for (const char* piece : {"\x1b", "\r", "\a", "\x9b", "\xe2\x80\xae", "\nState:   succeeded"}) {
     EXPECT_THAT(Shown(), Not(HasSubstr(piece)));
   }
