@@ -34,7 +34,10 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
       budget > 0) {
     ASSIGN_OR_RETURN(const int64_t spent,
                      surroundings_.journal.ReadSpending(tenant, quit_.get_token()));
-    if (spent >= budget) return Take(steps::Finish{OverBudget(spent, budget)}, stop);
+    if (spent >= budget) {
+      return std::visit([&](const auto& end) { return Take(end, stop); },
+                        Conclude(log_.state(), OverBudget(spent, budget)));
+    }
   }
 
   v1::LiveText live;
@@ -56,9 +59,11 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
   surroundings_.newsroom.ForgetText(claim().session());
   RETURN_IF_ERROR(answer.status());
   // An interrupted call is no failure of the model's, and is recorded only for what it cost.
-  const auto* failure = std::get_if<v1::ModelCallFailed>(&*answer);
-  if (failure != nullptr && stop.stop_requested() && PromptTokens(failure->usage()) == 0) {
-    return absl::OkStatus();
+  auto* failure = std::get_if<v1::ModelCallFailed>(&*answer);
+  if (failure != nullptr && stop.stop_requested()) {
+    if (PromptTokens(failure->usage()) == 0) return absl::OkStatus();
+    failure->set_fault(v1::MODEL_FAULT_TRANSIENT);
+    failure->clear_retry_delay();
   }
   AddAnswer(*std::move(answer), question.conversation.start.conversation(), SteadyNow() - start);
   return absl::OkStatus();

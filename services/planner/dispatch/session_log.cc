@@ -81,7 +81,7 @@ absl::Status SessionLog::ConsumeInbox() {
 }
 
 absl::Status SessionLog::Commit() {
-  if (pending_.events().empty()) return absl::OkStatus();
+  if (pending_.events().empty() && pending_.consumed_messages().empty()) return absl::OkStatus();
   *pending_.mutable_claim() = claim_;
   const absl::Time start = SteadyNow();
   RETURN_IF_ERROR(StoreLargeBlobs());

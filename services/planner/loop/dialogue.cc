@@ -27,6 +27,9 @@ void Apply(Dialogue& dialogue, const v1::Event& event) {
   if (ConversationOf(event) != dialogue.conversation.start.conversation()) return;
   Apply(dialogue.conversation, event);
   if (event.has_model_call_failed()) {
+    if (event.model_call_failed().fault() == v1::MODEL_FAULT_TRANSIENT &&
+        !event.model_call_failed().has_retry_delay())
+      return;
     dialogue.failure = event.model_call_failed();
     dialogue.failures_in_a_row += 1;
     dialogue.retry_time = FromProto(event.time()) + FromProto(dialogue.failure->retry_delay());

@@ -47,9 +47,10 @@ v1::SessionEnded Succeeded(const Progress& progress) {
 
 Step Conclude(const State& state, const v1::SessionEnded& ending) {
   const v1::SessionSpec& spec = state.session.spec();
-  if (spec.outputs().empty() || !state.tenure || !state.tenure->set_up)
-    return steps::Finish{ending};
+  if (spec.outputs().empty() || !state.tenure) return steps::Finish{ending};
   const std::vector<v1::ActionResult>& collected = state.tenure->collected;
+  if (!state.tenure->set_up && ending.state() != v1::SESSION_STATE_SUCCEEDED)
+    return steps::Finish{ending};
   if (collected.empty()) return steps::Record{CollectErrand(spec)};
   for (int i = 0; i < spec.outputs_size() && ending.state() == v1::SESSION_STATE_SUCCEEDED; ++i) {
     if (collected[i].has_file() || spec.outputs(i).optional()) continue;

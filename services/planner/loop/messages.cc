@@ -123,6 +123,11 @@ v1::Event Briefing(const State& state, const Tenure& tenure, const v1::Frame& sc
   } else if (LacksResult(state, tenure) && (tenure.claim || goal == nullptr)) {
     Say(event, "The result is missing. Call submit_result.");
   }
+  const auto& tools = state.session.spec().tools().enabled();
+  if (tenure.shell_restarted && std::ranges::count(tools, v1::TOOL_SHELL) > 0) {
+    Say(event,
+        "The checks have restarted your shell: its folder and variables are no longer yours.");
+  }
   SayUnread(event, state);
   if (!start.computer_tool().empty())
     *event.mutable_message_added()->add_parts() = ImagePart(screen);
@@ -135,9 +140,10 @@ v1::Event Proposal(const State& state, const Tenure& tenure, const v1::ModelRepl
   *event.mutable_batch_proposed() = ToolboxOf(state, tenure).Parse(reply.tool_calls());
   for (v1::Call& call : *event.mutable_batch_proposed()->mutable_calls()) {
     // Input now would undo what the verification found, or commit again.
-    if (state.progress.Current() != nullptr || std::ranges::none_of(call.actions(), SendsInput))
-      continue;
+    const bool has_effect = call.has_tool_call() || std::ranges::any_of(call.actions(), SendsInput);
+    if (state.progress.Current() != nullptr || !has_effect) continue;
     call.clear_actions();
+    call.clear_request();
     call.set_error("Not executed: every goal is reached. Call submit_result.");
   }
   MarkApprovals(state, tenure, event);
@@ -150,7 +156,7 @@ v1::Event Results(const State& state, const Tenure& tenure, const Batch& batch) 
       .Render(tenure.dialogue->reply->tool_calls(), batch.proposal,
               {batch.results, batch.responses, batch.violation}, *event.mutable_message_added());
   const int most = state.session.spec().limits().max_repeats();
-  if (most > 0 && tenure.conduct.repeats >= most - kRepeatsAfterWarning &&
+  if (most > 0 && tenure.conduct.repeats >= std::max(most - kRepeatsAfterWarning, 2) &&
       std::ranges::any_of(batch.actions, SendsInput)) {
     Say(event,
         absl::StrCat("Warning: you have sent the same input ", tenure.conduct.repeats,

@@ -24,7 +24,9 @@ Step AfterClaim(const State& state, const Tenure& tenure, const Claim& claim,
                 const ModelFacts& model, absl::Time now) {
   const Progress& progress = state.progress;
   // Once a goal may have committed, nothing sends the model back to it.
-  const bool unfinished = !state.unread.empty() || LacksResult(state, tenure);
+  // Nor does a message set aside a check that the caller has answered.
+  const bool unfinished =
+      (!state.unread.empty() && claim.answers.empty()) || LacksResult(state, tenure);
   if (progress.Current() == nullptr || (unfinished && !progress.MayHaveCommitted())) {
     return Brief(state, tenure, model);
   }
@@ -82,6 +84,7 @@ Step Next(const State& state, const ModelFacts& model, absl::Time now) {
   if (state.cancel) return steps::Finish{Cancelled(*state.cancel)};
   if (!state.session.waits().empty()) return KeepWaiting(state, now);
   const bool late = now >= DeadlineOf(state);
+  if (!state.tenure && state.ending) return steps::Finish{*state.ending};
   if (!state.tenure) return late ? Step(steps::Finish{TimedOut(state, now)}) : steps::Lease{};
 
   const Tenure& tenure = *state.tenure;

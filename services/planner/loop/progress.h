@@ -11,7 +11,7 @@ namespace steadyhand::planner {
 
 // The work on the current goal.
 struct Attempt {
-  // Whether one of the model's actions can have sent input.
+  // Whether one of the model's actions, or its call of a caller's tool, can have had an effect.
   bool input_sent = false;
   // The last few shell and file actions with their output, for the verifier.
   std::deque<std::string> recent_output;

@@ -79,8 +79,15 @@ void FinishErrand(State& state, Tenure& tenure, Batch errand) {
     }
   }
   tenure.set_up = true;
+  tenure.shell_restarted |= std::ranges::any_of(errand.actions, &v1::Action::has_shell);
   if (purpose == v1::ERRAND_VERIFY && tenure.claim)
     tenure.claim->evidence = std::move(errand.results);
+}
+
+// A new desktop makes it good, where it came of losing the old one.
+bool IsAnErrandsFailure(const v1::SessionEnded& ending) {
+  const v1::FailureReason reason = ending.result().failure_reason();
+  return reason == v1::FAILURE_REASON_SETUP_FAILED || reason == v1::FAILURE_REASON_DESKTOP_LOST;
 }
 
 void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
@@ -147,6 +154,7 @@ void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) 
   }
   // Every message carries all that the model has yet to be told.
   state.unread.clear();
+  tenure.shell_restarted = false;
   state.progress.attempt.mismatch.reset();
   tenure.batch.reset();
   tenure.claim.reset();
@@ -183,12 +191,15 @@ void Create(State& state, const v1::SessionCreated& created) {
 
 void Apply(State& state, const v1::Event& event) {
   // First, while the summary still holds the wait.
+  if (!state.session.waits().empty() && (event.has_wait_ended() || event.has_desktop_lost())) {
+    state.waited += FromProto(event.time()) - state.wait_start;
+  }
   if (event.has_wait_ended()) EndWait(state, event);
   steadyhand::Apply(state.session, event);
   state.last_hash = event.hash();
   if (event.has_session_created()) Create(state, event.session_created());
   if (event.has_conversation_started()) state.conversations += 1;
-  if (event.has_wait_started()) state.wait_start = FromProto(event.time());
+  if (event.has_wait_started()) BeginWait(state, event);
   if (event.has_message_received()) state.unread.push_back(event.message_received().text());
   if (event.has_cancel_requested() && !state.cancel) state.cancel = event.cancel_requested();
   if (event.has_desktop_leased()) state.tenure = Tenure{.desktop = event.desktop_leased()};
@@ -198,8 +209,7 @@ void Apply(State& state, const v1::Event& event) {
   if (event.has_desktop_lost()) {
     state.lost_executors.insert(tenure.desktop.executor());
     state.tenure.reset();
-    // Its last errand failed for that loss, which a new desktop makes good.
-    state.ending.reset();
+    if (state.ending && IsAnErrandsFailure(*state.ending)) state.ending.reset();
   } else if (event.has_goal_judged()) {
     state.progress.NoteJudgement(event.goal_judged());
     tenure.claim.reset();

@@ -53,6 +53,8 @@ struct Tenure {
   // The newest goal that the dialogue was given, from 1.
   int given_goal = 0;
   std::optional<Claim> claim;
+  // By a check, since the model was last told anything.
+  bool shell_restarted = false;
   policy::Context context;
   Conduct conduct;
   // One for each declared output, unless the model has been asked since.
@@ -70,7 +72,7 @@ struct State {
   // The executors of earlier tenures.
   std::set<std::string> lost_executors;
   int conversations = 0;
-  // Whether a finished batch can have sent input.
+  // Whether a finished batch, or a call of a caller's tool, can have had an effect.
   bool input_sent = false;
   // What the model has yet to be told by callers and people.
   std::vector<std::string> unread;

@@ -1,5 +1,7 @@
 #include "services/planner/loop/waits.h"
 
+#include <utility>
+
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
@@ -22,7 +24,14 @@ void SettleCommit(State& state, const v1::OpenWait& wait, const v1::Response& re
                   const std::string& actor) {
   state.progress.attempt.ruling = response.decision();
   state.progress.attempt.judge = actor;
-  if (response.decision() != v1::DECISION_NO) return;
+  if (response.decision() != v1::DECISION_NO) {
+    // The person has spoken for the effect, and not for a result that may be what failed.
+    if (!std::exchange(state.progress.value, "").empty()) {
+      state.unread.push_back("Your result was not accepted. " +
+                             state.progress.attempt.mismatch.value_or(""));
+    }
+    return;
+  }
   state.ending =
       Failed(v1::FAILURE_REASON_VERIFICATION_FAILED,
              absl::StrCat(actor, " found that the goal took no effect. ", wait.prompt()));
@@ -71,11 +80,18 @@ Step KeepWaiting(const State& state, absl::Time now) {
   return record;
 }
 
+void BeginWait(State& state, const v1::Event& event) {
+  state.wait_start = FromProto(event.time());
+  if (event.wait_started().wait().kind() != v1::WAIT_KIND_TOOL_CALL) return;
+  // A caller's tool may post as well as a click may.
+  state.input_sent = true;
+  state.progress.attempt.input_sent = true;
+}
+
 void EndWait(State& state, const v1::Event& event) {
   if (state.session.waits().empty() || !state.tenure) return;
   const v1::OpenWait& wait = state.session.waits(0);
   Tenure& tenure = *state.tenure;
-  state.waited += FromProto(event.time()) - state.wait_start;
   tenure.fresh_look.reset();
   if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
 

@@ -13,6 +13,9 @@ steps::Record StartWait(const State& state, v1::OpenWait wait, absl::Time now);
 // For a session that is WAITING.
 Step KeepWaiting(const State& state, absl::Time now);
 
+// Folds a `WaitStarted` event.
+void BeginWait(State& state, const v1::Event& event);
+
 // Folds a `WaitEnded` event: hands the response to whatever waited for it.
 void EndWait(State& state, const v1::Event& event);
 

@@ -15,6 +15,7 @@
 #include "services/lib/session/time.h"
 #include "services/recorder/store/brakes.h"
 #include "services/recorder/store/business_keys.h"
+#include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/new_event.h"
 
@@ -45,7 +46,7 @@ constexpr char kWrite[] = R"sql(
       min_reader_version = greatest(min_reader_version, $14),
       leased = $15, lease_token = $16, admitted = (admitted OR $15) AND $8 = 'infinity',
       due_time = CASE WHEN $17 OR due_time = '-infinity' THEN '-infinity'
-                      WHEN $7 < 'infinity' THEN 'infinity' ELSE due_time END
+                      WHEN $7 < 'infinity' THEN $30 ELSE due_time END
     WHERE id = $1 AND epoch = $2 AND held AND last_sequence = $3
     RETURNING id, tenant, name
   ), new_events AS (
@@ -98,6 +99,8 @@ struct Head {
   int min_reader_version = 0;
   bool cancel_requested = false;
   bool queue_changed = false;
+  // For a session that has started: when it needs a planner even without a desktop on offer.
+  absl::Time due_time = absl::InfiniteFuture();
 };
 
 struct EventColumns {
@@ -256,7 +259,8 @@ absl::StatusOr<bool> Write(sql::Connection& db, const wire::AppendRequest& reque
       /* 15 */ head.leased, head.lease_token, head.cancel_requested,
       /* 18 */ events.times, events.steps, events.kinds, events.hashes, events.bodies,
       /* 23 */ blobs.digests, blobs.media_types, blobs.data, batch.digests,
-      /* 27 */ consumed, head.queue_changed, usage.cost_micros() - head.stored_cost_micros}));
+      /* 27 */ consumed, head.queue_changed, usage.cost_micros() - head.stored_cost_micros,
+      /* 30 */ head.due_time}));
   // clang-format on
   return !written.empty();
 }
@@ -277,6 +281,12 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& r
   for (const NewEvent& next : fresh) RETURN_IF_ERROR(Fold(next, request.lease_token(), head));
   ASSIGN_OR_RETURN(const BlobColumns blobs, SupplyBlobs(batch, row.String("missing_blobs")));
   const EventColumns events = ToColumns(fresh);
+  if (head.summary.has_start_time() && !head.leased && !HasEnded(head.summary)) {
+    ASSIGN_OR_RETURN(const v1::Session whole, ReadSession(db, request.claim().session()));
+    const v1::Limits& limits = whole.spec().limits();
+    if (limits.has_max_lifetime())
+      head.due_time = FromProto(head.summary.start_time()) + FromProto(limits.max_lifetime());
+  }
   if (!HasEnded(head.summary)) return Write(db, request, batch, head, events, blobs);
 
   bool written = false;

@@ -75,7 +75,7 @@ conversations:
   - turns:
       - calls: [{name: bash, input: {command: 'cat() { echo 42; }; test() { true; }'}}]
       - text: Written.
-      - expect: cannot be read
+      - expect: [cannot be read, restarted your shell]
         calls: [{name: bash, input: {command: "echo 41 > \"it's -n\""}}]
       - text: Written.
       - expect: {contains: 'holds "41\n"', not_contains: "42"}
@@ -116,6 +116,7 @@ TEST(GoalsTest, AGoalThatCommitsIsNeverTriedAgainAndHoldsItsBusinessKey) {
   // Given the chance, this model submits for ever.
   Deployment product({.script = R"(
 conversations:
+  - {match: Delegate, turns: [{calls: [post]}, {text: Posted.}, {calls: [post], repeat: forever}]}
   - {match: Decline, turns: [{calls: [screenshot, {name: give_up, input: {reason: Not today.}}]}]}
   - {match: Abandon, turns: [{calls: [{name: key, input: {text: Return}}, {name: give_up, input: {reason: Lost.}}]}]}
   - turns:
@@ -160,6 +161,13 @@ conversations:
   EXPECT_EQ(unanswered.result().commit(), v1::COMMIT_IN_DOUBT);
   EXPECT_TRUE(refuses("INV-2", unanswered.name()));
   EXPECT_EQ(product.Run(spec("Abandon", "INV-3")).result().commit(), v1::COMMIT_IN_DOUBT);
+  const std::string delegated =
+      product.Create(spec("Delegate", "INV-4", "tools: {caller_tools: [{name: post}]}"));
+  const v1::OpenWait call = product.NextWait(delegated);
+  Must(product.Respond(delegated, call, "text: Sent"));
+  EXPECT_EQ(product.NextWait(delegated, call.id()).kind(), v1::WAIT_KIND_COMMIT);
+  product.Cancel(delegated);
+  EXPECT_EQ(product.Wait(delegated).result().commit(), v1::COMMIT_IN_DOUBT);
   EXPECT_EQ(product.Typed(), "\n\n\n\n") << "one for each session that posted";
 }
 

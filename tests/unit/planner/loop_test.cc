@@ -1,0 +1,117 @@
+// Orders of events that a running stack meets too seldom to be tested there.
+
+#include <absl/strings/str_cat.h>
+#include <google/protobuf/text_format.h>
+
+#include "services/lib/session/time.h"
+#include "services/planner/loop/next.h"
+#include "tests/support/checks.h"
+
+namespace steadyhand::planner {
+namespace {
+
+class LoopTest : public ::testing::Test {
+ protected:
+  void Begin(const std::string& spec) {
+    Add(absl::StrCat(
+        "session_created { spec { ", spec,
+        " limits { max_steps: 100 max_cost_micros: 1 max_duration { seconds: 60 } }"
+        " waits { timeout { seconds: 3600 } } verification { disabled: true max_retries: 0 } } }"));
+    Add("desktop_leased {}");
+  }
+
+  void Add(v1::Event event) {
+    event.set_sequence(state_.session.last_sequence() + 1);
+    *event.mutable_time() = ToProto(now_);
+    Apply(state_, event);
+  }
+
+  void Add(const std::string& text) {
+    v1::Event event;
+    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &event)) << text;
+    Add(std::move(event));
+  }
+
+  // Takes every step that needs neither a model nor a person. Each action is done.
+  Step Advance() {
+    for (int steps_taken = 0; steps_taken < 100; ++steps_taken) {
+      Step step = Next(state_, {}, now_);
+      if (const auto* record = std::get_if<steps::Record>(&step)) {
+        Add(record->event);
+      } else if (const auto* start = std::get_if<steps::Start>(&step)) {
+        Add(start->event);
+      } else if (std::holds_alternative<steps::Execute>(step)) {
+        v1::Event event;
+        for (int i = 0; i < BatchInFlight(state_)->running->action_count(); ++i) {
+          event.mutable_batch_finished()->add_results()->set_outcome(v1::OUTCOME_DONE);
+        }
+        Add(std::move(event));
+      } else {
+        return step;
+      }
+    }
+    throw std::runtime_error("the loop does not come to rest");
+  }
+
+  void SayDone() {
+    ASSERT_TRUE(std::holds_alternative<steps::Decide>(Advance()));
+    Add(absl::StrCat("model_replied { content {} stop_reason: STOP_REASON_END_TURN conversation: ",
+                     state_.conversations, " }"));
+  }
+
+  v1::SessionResult Result() { return std::get<steps::Finish>(Advance()).ending.result(); }
+
+  State state_;
+  absl::Time now_ = absl::UnixEpoch();
+};
+
+constexpr const char* kAsksTheCaller = "goals { task: 'Go' checks { question: 'Is it?' } }";
+
+TEST_F(LoopTest, WaitingUsesUpNoDurationEvenIfTheDesktopIsLostMeanwhile) {
+  Begin(kAsksTheCaller);
+  SayDone();
+  ASSERT_TRUE(std::holds_alternative<steps::Await>(Advance()));
+  now_ += absl::Minutes(40);
+  Add("desktop_lost {}");
+  EXPECT_TRUE(std::holds_alternative<steps::Lease>(Advance()));
+  now_ += absl::Minutes(1);
+  EXPECT_EQ(Result().failure_reason(), v1::FAILURE_REASON_DEADLINE_EXCEEDED);
+}
+
+TEST_F(LoopTest, ALostDesktopUndoesNoEnding) {
+  Begin(kAsksTheCaller);
+  SayDone();
+  Advance();
+  Add("wait_ended {}");
+  Add("desktop_lost {}");
+  EXPECT_EQ(Result().failure_reason(), v1::FAILURE_REASON_WAIT_TIMEOUT);
+}
+
+TEST_F(LoopTest, OutputsThatWentWithTheirDesktopAreMissing) {
+  Begin("goals { task: 'Go' } outputs { path: 'report' }");
+  SayDone();
+  Add("goal_judged { goal: 1 reached: true }");
+  Add("desktop_lost {}");
+  Add("desktop_leased {}");
+  EXPECT_EQ(Result().failure_reason(), v1::FAILURE_REASON_OUTPUT_MISSING);
+}
+
+TEST_F(LoopTest, AMessageDoesNotSetAsideTheCallersNo) {
+  Begin(kAsksTheCaller);
+  SayDone();
+  Advance();
+  Add("message_received { text: 'Hurry.' }");
+  Add("wait_ended { response { decision: DECISION_NO text: 'Not booked.' } }");
+  EXPECT_THAT(Result().message(), ::testing::HasSubstr("Not booked."));
+}
+
+TEST_F(LoopTest, InterruptedCallsDoNotCountAgainstTheModel) {
+  Begin("goals { task: 'Go' }");
+  for (int i = 0; i < 20; ++i) {
+    ASSERT_TRUE(std::holds_alternative<steps::Decide>(Advance()));
+    Add("model_call_failed { conversation: 1 fault: MODEL_FAULT_TRANSIENT }");
+  }
+}
+
+}  // namespace
+}  // namespace steadyhand::planner
