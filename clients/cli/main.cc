@@ -6,6 +6,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
+#include <grpc/support/log.h>
 
 #include "clients/cli/control.h"
 #include "clients/cli/demo.h"
@@ -309,6 +310,8 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv) {
 }
 
 ExitCode Main(int argc, char** argv) {
+  // gRPC would log each failed handshake, whose cause our own error gives once.
+  if (Variable("GRPC_VERBOSITY").empty()) gpr_set_log_function([](gpr_log_func_args*) {});
   const absl::StatusOr<ExitCode> outcome = Invoke(argc, argv);
   const bool written = static_cast<bool>(std::cout.flush());
   if (!outcome.ok()) {

@@ -62,6 +62,7 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credential
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetLoadBalancingPolicyName("round_robin");
+  if (!credentials.server_name.empty()) arguments.SetSslTargetNameOverride(credentials.server_name);
   const std::string scheme = absl::StrContains(address, ',') ? "ipv4:" : "dns:///";
   std::vector<std::unique_ptr<experimental::ClientInterceptorFactoryInterface>> interceptors;
   if (!credentials.api_key.empty()) {

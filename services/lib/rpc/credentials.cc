@@ -82,7 +82,7 @@ absl::StatusOr<Credentials> ServiceCredentials(const fs::path& tls_dir,
   experimental::TlsChannelCredentialsOptions options;
   RETURN_IF_ERROR(RequirePeer(options, tls_dir, server_identity));
   options.set_check_call_host(false);
-  return Credentials{.tls = experimental::TlsCredentials(options)};
+  return Credentials{.tls = experimental::TlsCredentials(options), .server_name = server_identity};
 }
 
 absl::Status CheckIdentity(const fs::path& tls_dir, const std::string& identity) {

@@ -25,6 +25,8 @@ struct Credentials {
   std::shared_ptr<grpc::ChannelCredentials> tls;
   // Sent with every call. It has passed `CheckKeyText`.
   std::string api_key;
+  // The name that TLS asks the server for. Empty: the host that is dialled.
+  std::string server_name;
 };
 
 // INVALID_ARGUMENT for a key that no header can carry. The error does not repeat the key.

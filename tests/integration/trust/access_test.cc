@@ -92,6 +92,35 @@ TEST_F(TrustTest, SessionsRunAfterEveryCertificateIsReplaced) {
   ASSERT_TRUE(Eventually([&] { return Run({"steadyhand", "brakes"}).status == 0; }));
   Cli({"run", "anything"});
   EXPECT_EQ(PidOf("planner-0"), planner);
+  EXPECT_THAT(Must(ReadFile(folder().LogOf("executor-0"))), Not(HasSubstr("server name")));
+}
+
+TEST(RecorderFlagsTest, NoKeyComesFromAWeakFileOrFromARecorderThatChecksNone) {
+  const TempDir files;
+  Must(Must(local::Authority::Create()).Issue(rpc::kRecorderIdentity, files.path()));
+  const std::string address = absl::StrCat("127.0.0.1:", Must(process::FreePort()));
+  const process::Command open = {
+      .arguments = {ProgramPath("steadyhand-recorder"), "--listen", address, "--journal-listen",
+                    "127.0.0.1:0"},
+      .environment = {{"STEADYHAND_DATABASE_URL", "host=" + files.path().string()}}};
+  for (const auto& [text, words] : {std::pair{std::string(31, 'k') + "\n", "at least 32"},
+                                    {std::string(32, 'k') + "\nmore", "one line"}}) {
+    Must(WriteFile(files.path() / "key", text));
+    process::Command command = open;
+    command.arguments.insert(
+        command.arguments.end(),
+        {"--tls-dir", files.path(), "--bootstrap-key-file", files.path() / "key"});
+    const process::Finished finished = Must(process::Run(command, absl::Minutes(1)));
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_THAT(finished.output, HasSubstr(words));
+  }
+
+  const process::Child recorder = Must(process::Child::Start(open));
+  const process::Command create = {
+      .arguments = {ProgramPath("steadyhand"), "keys", "create", "--owner=x", "--roles=admin"},
+      .environment = {{"STEADYHAND_RECORDER", address}}};
+  EXPECT_THAT(Must(process::Run(create, absl::Minutes(1))).output,
+              HasSubstr("runs without authentication"));
 }
 
 TEST_F(TrustTest, DoctorExplainsWhatKeepsACallerOut) {
