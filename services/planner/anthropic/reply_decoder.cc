@@ -169,7 +169,13 @@ const v1::Usage& ReplyDecoder::usage() const { return assembly_->usage; }
 
 absl::Status ReplyDecoder::TakeEvent(absl::string_view data) {
   if (assembly_->complete) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Json event, ParseObject(MendJson(data)));
+  const std::string mended = MendJson(data);
+  ASSIGN_OR_RETURN(const Json event, ParseObject(mended));
+  const bool holds_input = !Member(Member(event, "delta"), "partial_json").is_null() ||
+                           !Member(Member(event, "content_block"), "input").is_null();
+  // Mended input would be typed or run as something that the model did not write.
+  if (holds_input && mended != data)
+    return absl::InvalidArgumentError("a tool's input is not valid Unicode");
   const std::string type = TextMember(event, "type");
   if (type == "error") return StreamError(Member(event, "error"));
   if (type == "message_start") {

@@ -77,6 +77,11 @@ wire::ClaimSessionsRequest Dispatcher::NextClaim() {
   }
   request.set_default_max_running(config.default_tenant().max_running());
   const std::lock_guard lock(mutex_);
+  // Only a claim that asks the executor finds out that the record has lost commits. Without one,
+  // the session would wait for the lease to expire, and then run again.
+  for (const std::string& pool : std::exchange(pools_ahead_of_record_, {})) {
+    (*request.mutable_idle_executors())[pool] += kMostClaimsAtOnce;
+  }
   jobs_.remove_if([](const Job& job) { return job.done.load(); });
   request.set_limit(
       std::min(kMostClaimsAtOnce, config.max_sessions() - static_cast<int>(jobs_.size())));
@@ -133,7 +138,9 @@ void Dispatcher::RenewLeases(const std::stop_token& stop) {
 
 // For when a planner died between recording the end and releasing the desktop.
 void Dispatcher::FreeLeasesOfEndedSessions(const std::stop_token& stop) {
+  std::set<std::string> queued_holders;
   while (Pause(claim_duration_, stop)) {
+    const std::set<std::string> queued_before = std::exchange(queued_holders, {});
     for (const Pools::Member& member : surroundings_.pools.Members()) {
       if (stop.stop_requested()) return;
       if (!member.status.has_session()) continue;
@@ -143,6 +150,12 @@ void Dispatcher::FreeLeasesOfEndedSessions(const std::stop_token& stop) {
       if (ours) continue;
       const absl::StatusOr<v1::Session> session = surroundings_.journal.ReadSession(holder);
       if (session.ok() && HasEnded(*session)) member.link->Release(holder).IgnoreError();
+      if (!session.ok() || session->state() != v1::SESSION_STATE_QUEUED) continue;
+      queued_holders.insert(IdOf(holder));
+      // Seen once, it may be a lease that is about to be committed.
+      if (!queued_before.contains(IdOf(holder))) continue;
+      const std::lock_guard lock(mutex_);
+      pools_ahead_of_record_.insert(member.pool);
     }
   }
 }

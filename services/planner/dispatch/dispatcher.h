@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 #include <mutex>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -53,6 +54,8 @@ class Dispatcher {
 
   std::mutex mutex_;
   std::list<Job> jobs_;
+  // Pools with an executor that is held by a session which the record has as queued.
+  std::set<std::string> pools_ahead_of_record_;
 
   std::jthread claimer_;
   std::vector<std::jthread> keepers_;

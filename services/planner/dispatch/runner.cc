@@ -31,6 +31,8 @@ void Runner::Run() {
   }
   if (status.ok()) return;
   LogInfo("gave up a session", {{"session", name}, {"cause", status.message()}});
+  // What a model call has cost is known only here.
+  if (absl::IsCancelled(status)) log_.CommitInPassing();
   wire::YieldClaimRequest request;
   *request.mutable_claim() = claim();
   request.set_requeue(true);
@@ -40,13 +42,20 @@ void Runner::Run() {
 
 absl::Status Runner::Drive() {
   RETURN_IF_ERROR(Load());
-  ASSIGN_OR_RETURN(model_.info,
-                   surroundings_.settings.models.Find(log_.state().session.spec().model().id()));
+  const absl::StatusOr<wire::ModelInfo> known =
+      surroundings_.settings.models.Find(log_.state().session.spec().model().id());
+  if (known.ok()) model_.info = *known;
   model_.dialect = surroundings_.provider.dialect();
   while (!HasEnded(log_.state().session)) {
     ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
-    RETURN_IF_ERROR(std::visit([&](const auto& step) { return Take(step, stop); },
-                               Next(log_.state(), model_, absl::Now())));
+    const Step next = Next(log_.state(), model_, absl::Now());
+    // While a configuration rolls out, another planner knows the model. This claim lapses.
+    if (!known.ok() && !std::holds_alternative<steps::Finish>(next)) {
+      LogWarning("left a session to other planners",
+                 {{"session", claim().session().name()}, {"error", known.status().message()}});
+      return absl::OkStatus();
+    }
+    RETURN_IF_ERROR(std::visit([&](const auto& step) { return Take(step, stop); }, next));
   }
   return absl::OkStatus();
 }

@@ -109,6 +109,12 @@ absl::Status SessionLog::StoreLargeBlobs() {
   return absl::OkStatus();
 }
 
+void SessionLog::CommitInPassing() {
+  if (pending_.events().empty()) return;
+  *pending_.mutable_claim() = claim_;
+  journal_.AppendOnce(pending_).IgnoreError();
+}
+
 absl::StatusOr<std::string> SessionLog::ReadBlob(const v1::BlobRef& ref) {
   if (const auto blob = recent_.find(ref.sha256()); blob != recent_.end()) return blob->second;
   wire::ReadBlobRequest request;

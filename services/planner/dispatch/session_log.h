@@ -32,6 +32,8 @@ class SessionLog {
 
   // After an error the fold may be ahead of the record.
   absl::Status Commit();
+  // One short try, also after `quit`. The next claim goes on from whatever the record then holds.
+  void CommitInPassing();
 
   absl::StatusOr<std::string> ReadBlob(const v1::BlobRef& ref);
 

@@ -150,6 +150,12 @@ absl::StatusOr<wire::RenewClaimsResponse> Journal::RenewClaims(
   return rpc::Call(connection_->stub, &Stub::RenewClaims, request, {.timeout = timeout});
 }
 
+absl::Status Journal::AppendOnce(const wire::AppendRequest& request) {
+  // A hand-over waits for it.
+  constexpr absl::Duration kTimeout = absl::Milliseconds(300);
+  return rpc::Call(connection_->stub, &Stub::Append, request, {.timeout = kTimeout}).status();
+}
+
 absl::Status Journal::YieldClaim(const wire::YieldClaimRequest& request) {
   return rpc::Call(connection_->stub, &Stub::YieldClaim, request, {.timeout = rpc::kBriefTimeout})
       .status();

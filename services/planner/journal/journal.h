@@ -47,6 +47,7 @@ class Journal {
       const wire::ClaimSessionsRequest& request);
   absl::StatusOr<wire::RenewClaimsResponse> RenewClaims(const wire::RenewClaimsRequest& request,
                                                         absl::Duration timeout);
+  absl::Status AppendOnce(const wire::AppendRequest& request);
   absl::Status YieldClaim(const wire::YieldClaimRequest& request);
   absl::StatusOr<wire::ClaimDeliveriesResponse> ClaimDeliveries(
       const wire::ClaimDeliveriesRequest& request);

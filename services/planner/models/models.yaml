@@ -23,10 +23,14 @@ models:
     prices: [{input: 8, output: 40, cache_write: 10, cache_read: 0.2}]
 
   - {id: claude-opus-5-5, like: claude-opus-5-6}
-  - {id: claude-sonnet-5-5, like: claude-sonnet-5-6, thinking: [adaptive, between_tools]}
+  - id: claude-sonnet-5-5
+    like: claude-sonnet-5-6
+    thinking: [adaptive, between_tools]
+    top_efforts_need_thinking: true
   - id: claude-haiku-5-5
     like: claude-sonnet-5-6
     thinking: [adaptive, disabled]
+    top_efforts_need_thinking: true
     prices:
       - {input: 0.1, output: 0.5, cache_write: 0.125, cache_read: 0.01}
       - {above_prompt_tokens: 100000, input: 0.5, output: 2.5, cache_write: 0.625, cache_read: 0.05}
@@ -41,16 +45,19 @@ models:
   - id: claude-opus-5
     like: claude-fable-5
     thinking: [adaptive, disabled]
+    top_efforts_need_thinking: true
     prices: [{input: 5, output: 25, cache_write: 6.25, cache_read: 0.5}]
   - id: claude-sonnet-5
     like: claude-opus-5
+    top_efforts_need_thinking: false
     prices: [{input: 2, output: 10, cache_write: 2.5, cache_read: 0.2}]
-  - {id: claude-opus-4-8, like: claude-opus-5}
-  - {id: claude-opus-4-7, like: claude-opus-5, computer_tool: computer_20251124}
+  - {id: claude-opus-4-8, like: claude-opus-5, top_efforts_need_thinking: false}
+  - {id: claude-opus-4-7, like: claude-opus-4-8, computer_tool: computer_20251124}
 
   - id: claude-opus-4-6
     like: claude-opus-4-7
     thinking: [adaptive, enabled, disabled]
+    lacks_xhigh_effort: true
     max_image_edge: 1568
     max_image_tokens: 1568
   - id: claude-sonnet-4-6

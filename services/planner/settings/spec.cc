@@ -56,10 +56,15 @@ void ResolveModel(Resolver& resolver, v1::ModelSettings& model, const wire::Mode
   model.set_max_output_tokens(resolver.Count("model.max_output_tokens", model.max_output_tokens(),
                                              std::min(16'000, info.max_output_tokens()),
                                              info.max_output_tokens()));
-  resolver.Require(model.effort() >= 0 && model.effort() <= info.max_effort(),
+  resolver.Require(model.effort() >= 0 && model.effort() <= info.max_effort() &&
+                       !(model.effort() == v1::EFFORT_XHIGH && info.lacks_xhigh_effort()),
                    absl::StrCat("model.effort: ", info.id(), " does not accept ",
                                 v1::Effort_Name(model.effort())));
   ResolveThinking(resolver, model, info);
+  resolver.Require(
+      model.effort() <= v1::EFFORT_HIGH || model.thinking() == v1::THINKING_ADAPTIVE ||
+          !info.top_efforts_need_thinking(),
+      absl::StrCat("model.effort: above high, ", info.id(), " needs adaptive thinking"));
   resolver.Require(model.betas_size() <= 32, "model.betas has more than 32 flags");
   for (const std::string& beta : model.betas()) {
     resolver.Require(IsWord(beta, 128, "-._"),

@@ -57,5 +57,11 @@ TEST(DatabaseLossTest, ARestoreToBeforeTheLeaseDoesNotRunTheSessionOnAnotherExec
   ExpectDivergence(scene, backup_point);
 }
 
+TEST(DatabaseLossTest, ARestoreToBeforeTheClaimIsFoundOutThoughNoExecutorIsIdle) {
+  Scene scene({.planners = 1, .executors = 1});
+  Hold backup_point(scene.cluster.network(), "before ClaimSessions");
+  ExpectDivergence(scene, backup_point);
+}
+
 }  // namespace
 }  // namespace steadyhand::testing

@@ -34,6 +34,8 @@ TEST(ApiTest, ABadRequestIsRefusedWithItsCause) {
       {"model: {id: gpt-nine}", "Known models: claude-"},
       {"model: {thinking: disabled}", "does not accept THINKING_DISABLED"},
       {"model: {id: claude-haiku-4-5, effort: low}", "does not accept EFFORT_LOW"},
+      {"model: {id: claude-opus-4-6, effort: xhigh}", "does not accept EFFORT_XHIGH"},
+      {"model: {id: claude-opus-5, effort: max, thinking: disabled}", "needs adaptive thinking"},
       {"model: {max_output_tokens: 128001}", "model.max_output_tokens"},
       {R"(model: {betas: ["a\r\nx-api-key: b"]})", "model.betas"},
       {"desktop: {pool: moon}", "The pools are: default"},
