@@ -52,7 +52,8 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
       .screen = options.screen,
       .config = folder_.path() / "planner.yaml",
       .shared_folders = {shared_.path()},
-      .environment = {{"ANTHROPIC_BASE_URL", model_.url()}},
+      // Typing must not depend on the locale.
+      .environment = {{"ANTHROPIC_BASE_URL", model_.url()}, {"LANG", "C"}, {"LC_ALL", "C"}},
       .fsync = false,
       .programs = ProgramPath(""),
       .on_death = [this](const std::string& message) { EXPECT_TRUE(expects_deaths_) << message; }};
