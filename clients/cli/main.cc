@@ -160,6 +160,7 @@ void AddRun(CLI::App& app, Invocation& call) {
            "Put FILE on the desktop at PATH; repeatable");
   AddText(run, "--output", "PATH", spec.outputs, "Keep that file of the desktop's; repeatable");
   AddSaveOutputs(run, call.run.outputs);
+  AddText(run, "--secret", "NAME[=@FILE]", spec.secrets, "A value to type unseen; repeatable");
   AddRequestId(run, call.run.request_id);
   AddScreenshots(run, call.run.screenshots);
   AddReconnect(run, call.run.reconnect_time);

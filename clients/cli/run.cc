@@ -109,8 +109,9 @@ absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOpt
 }
 
 absl::StatusOr<ExitCode> Run(const RunOptions& options) {
-  ASSIGN_OR_RETURN(const v1::SessionSpec spec, MakeSpec(options.spec));
+  ASSIGN_OR_RETURN(v1::SessionSpec spec, MakeSpec(options.spec));
   if (options.dry_run) {
+    for (v1::Secret& secret : *spec.mutable_secrets()) secret.clear_value();
     RETURN_IF_ERROR(PrintJson(spec));
     return ExitCode::kSucceeded;
   }

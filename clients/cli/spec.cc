@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include "clients/cli/files.h"
 #include "clients/cli/options.h"
+#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/names.h"
 #include "services/lib/config/proto_file.h"
@@ -22,6 +25,31 @@ absl::Status SetTools(const std::vector<std::string>& names, v1::ToolSettings& t
     tools.add_enabled(static_cast<v1::Tool>((*tool)->number()));
   }
   return absl::OkStatus();
+}
+
+// A secret of that name in the spec file keeps its other fields.
+absl::Status AddSecret(const std::string& flag, v1::SessionSpec& spec) {
+  constexpr size_t kMaxFileBytes = 64 << 10;
+  const std::vector<std::string> parts = absl::StrSplit(flag, absl::MaxSplits('=', 1));
+  auto& secrets = *spec.mutable_secrets();
+  const auto known = std::find_if(secrets.begin(), secrets.end(), [&](const v1::Secret& secret) {
+    return secret.name() == parts[0];
+  });
+  v1::Secret& secret = known == secrets.end() ? *secrets.Add() : *known;
+  secret.set_name(parts[0]);
+  secret.clear_value();
+  if (parts.size() == 1) return absl::OkStatus();
+  absl::string_view file = parts[1];
+  if (!absl::ConsumePrefix(&file, "@")) {
+    return absl::InvalidArgumentError(
+        "--secret takes NAME=@FILE or NAME. Other users could read a value on the command line");
+  }
+  const auto text = ReadFile(file == "-" ? "/dev/stdin" : std::string(file), kMaxFileBytes);
+  if (!text.ok()) return absl::InvalidArgumentError(Annotate(text.status(), "--secret").message());
+  secret.set_value(std::string(absl::StripSuffix(absl::StripSuffix(*text, "\n"), "\r")));
+  // An empty value would mean the mounted secret.
+  if (!secret.value().empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("--secret: " + std::string(file) + " is empty");
 }
 
 }  // namespace
@@ -51,6 +79,7 @@ absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
   }
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(flags.labels));
   for (const auto& [key, value] : labels) (*spec.mutable_labels())[key] = value;
+  for (const std::string& flag : flags.secrets) RETURN_IF_ERROR(AddSecret(flag, spec));
   return spec;
 }
 

@@ -23,6 +23,8 @@ struct SpecFlags {
   // PATH=@FILE each.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  // NAME=@FILE, or NAME for a mounted one.
+  std::vector<std::string> secrets;
   int max_steps = 0;
   bool no_verify = false;
 };

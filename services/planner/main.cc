@@ -20,6 +20,7 @@
 #include "services/planner/dispatch/session_metrics.h"
 #include "services/planner/pool/resolve.h"
 #include "services/planner/scaling/scaler.h"
+#include "services/planner/secrets/sealer.h"
 #include "services/planner/webhooks/courier.h"
 
 namespace steadyhand::planner {
@@ -31,6 +32,7 @@ struct Flags {
   std::string relay_address;
   std::string journal;
   std::string config;
+  std::string sealing_key_file;
   std::vector<std::string> pools;
   std::string metrics_listen;
   Scaler::Options scaler;
@@ -60,6 +62,11 @@ absl::StatusOr<Settings> LoadSettings(const Flags& flags) {
   }
   pools.MergeFrom(config.pools());
   config.mutable_pools()->Swap(&pools);
+  wire::SecretsConfig& secrets = *config.mutable_secrets();
+  if (secrets.sealing_key_file().empty()) secrets.set_sealing_key_file(flags.sealing_key_file);
+  if (!secrets.sealing_key_file().empty()) {
+    RETURN_IF_ERROR(Sealer::Load(secrets.sealing_key_file()).status());
+  }
   return Settings::From(std::move(config));
 }
 
@@ -170,6 +177,8 @@ int main(int argc, char** argv) try {
   app.add_option("--journal", flags.journal, "HOST:PORT of the recorders' Journal")->required();
   app.add_option("--pool", flags.pools, "NAME=HOST:PORT,... of executors; may be repeated");
   app.add_option("--config", flags.config, "A YAML or JSON file of models, pools and limits");
+  app.add_option("--sealing-key-file", flags.sealing_key_file,
+                 "Seals secrets, unless the configuration names a file");
   app.add_option("--health-listen", flags.health_listen, "HOST:PORT for probes, in plaintext");
   app.add_option("--tls-dir", flags.tls_dir,
                  "A folder with tls.crt, tls.key and ca.crt. Turns on mutual TLS and API keys")

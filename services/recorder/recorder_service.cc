@@ -1,8 +1,10 @@
 #include <string>
 
+#include "services/lib/base/masking.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/rpc/status.h"
+#include "services/lib/secrets/view.h"
 #include "services/recorder/services.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
@@ -47,7 +49,9 @@ class RecorderService final : public v1::Recorder::Service {
                     Response* response) {
     const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
-    return rpc::Reply(database_.Run(work, pass->key().tenant(), request), response);
+    absl::StatusOr<Response> page = database_.Run(work, pass->key().tenant(), request);
+    if (page.ok()) secrets::View(pass->key()).Mask(*page);
+    return rpc::Reply(std::move(page), response);
   }
 
   absl::Status Follow(const grpc::ServerContext& context, const v1::FollowEventsRequest& request,
@@ -61,16 +65,18 @@ class RecorderService final : public v1::Recorder::Service {
       ASSIGN_OR_RETURN(const auto notices, subscription.Await(rpc::kCallerCheckInterval));
       RETURN_IF_ERROR(pass.Renew());
       if (notices.empty()) continue;
-      ASSIGN_OR_RETURN(const bool ended, CatchUp(read, writer));
+      ASSIGN_OR_RETURN(const bool ended, CatchUp(read, secrets::View(pass.key()), writer));
       if (ended) return absl::OkStatus();
     }
     return CallerLeft();
   }
 
   // Sends the stored events and moves `read` past them. Returns whether the session has ended.
-  absl::StatusOr<bool> CatchUp(wire::ReadLogRequest& read, grpc::ServerWriter<v1::Event>& writer) {
+  absl::StatusOr<bool> CatchUp(wire::ReadLogRequest& read, const secrets::View& view,
+                               grpc::ServerWriter<v1::Event>& writer) {
     while (true) {
-      ASSIGN_OR_RETURN(const wire::ReadLogResponse page, database_.Run(ReadLog, read));
+      ASSIGN_OR_RETURN(wire::ReadLogResponse page, database_.Run(ReadLog, read));
+      view.Mask(page);
       for (const v1::Event& event : page.events()) {
         if (!writer.Write(event)) return CallerLeft();
         read.set_after_sequence(event.sequence());
@@ -89,12 +95,30 @@ class RecorderService final : public v1::Recorder::Service {
     read.set_sha256(request.sha256());
     for (int64_t offset = 0;; offset += kBlobChunkBytes) {
       ASSIGN_OR_RETURN(wire::Blob piece, database_.Run(ReadBlob, read, offset, kBlobChunkBytes));
+      ASSIGN_OR_RETURN(const bool masks,
+                       secrets::View(pass.key()).MasksBlob(piece.ref().media_type()));
+      if (masks) return SendMasked(read, writer);
       v1::BlobChunk chunk;
       chunk.set_data(std::move(*piece.mutable_data()));
       if (offset == 0) chunk.set_media_type(piece.ref().media_type());
       if (!writer.Write(chunk)) return CallerLeft();
       if (offset + kBlobChunkBytes >= piece.ref().size_bytes()) return absl::OkStatus();
     }
+  }
+
+  // A credential can lie across two pieces, so the blob is masked whole.
+  absl::Status SendMasked(const wire::ReadBlobRequest& read,
+                          grpc::ServerWriter<v1::BlobChunk>& writer) {
+    ASSIGN_OR_RETURN(const wire::Blob blob,
+                     database_.Run(ReadBlob, read, 0, rpc::kMaxMessageBytes));
+    const std::string masked = MaskCredentials(blob.data());
+    for (size_t offset = 0; offset == 0 || offset < masked.size(); offset += kBlobChunkBytes) {
+      v1::BlobChunk chunk;
+      chunk.set_data(masked.substr(offset, kBlobChunkBytes));
+      if (offset == 0) chunk.set_media_type(blob.ref().media_type());
+      if (!writer.Write(chunk)) return CallerLeft();
+    }
+    return absl::OkStatus();
   }
 
   sql::Database& database_;

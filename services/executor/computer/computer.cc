@@ -336,6 +336,10 @@ v1::Size Computer::screen_size() const { return SizeProto(parts_->desktop->size(
 
 absl::Status Computer::CheckAlive() { return parts_->desktop->Refresh(); }
 
+absl::StatusOr<WindowNames> Computer::FocusedWindowNames() {
+  return parts_->desktop->FocusedWindowNames();
+}
+
 Performed Computer::Perform(const v1::Action& action, const ViewSettings& view,
                             const std::stop_token& stop) {
   return Timed(stop, [&] { return parts_->Perform(action, view, stop); });

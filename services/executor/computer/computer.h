@@ -9,6 +9,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "services/executor/desktop/window_names.h"
 #include "services/lib/keys/keys.h"
 #include "services/lib/session/wire.h"
 #include "steadyhand/v1/action.pb.h"
@@ -55,6 +56,8 @@ class Computer {
 
   // UNAVAILABLE once the display is gone, which is for good.
   absl::Status CheckAlive();
+
+  absl::StatusOr<WindowNames> FocusedWindowNames();
 
   // Performs any action from `Click` to `CursorPosition`. An invalid one is REFUSED before any
   // input. Input and waits are followed by the settled screen, FAILED ones too where that can be

@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "services/executor/desktop/window_names.h"
 #include "services/lib/image/bitmap.h"
 #include "services/lib/keys/keys.h"
 
@@ -88,6 +89,8 @@ class Desktop {
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
   // Empty if there is no way to tell.
   virtual absl::StatusOr<WindowStack> Stack() = 0;
+  // Of the top-level window that gets the keys.
+  virtual absl::StatusOr<WindowNames> FocusedWindowNames() = 0;
 
   virtual absl::StatusOr<Point> PointerPosition() = 0;
   virtual absl::Status Move(Point point) = 0;

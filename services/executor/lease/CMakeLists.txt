@@ -1,1 +1,2 @@
-steadyhand_library(lease PUBLIC base policy session)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+steadyhand_library(lease PUBLIC base policy session PRIVATE secrets PkgConfig::RE2)

@@ -6,6 +6,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "services/executor/lease/report_scrubbing.h"
+#include "services/executor/lease/secret_typing.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/rpc/limits.h"
@@ -46,7 +48,8 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
     std::optional<Performed> refusal = objection.empty()
                                            ? guards_.Refuse(request, report.results_size(), stop)
                                            : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
-    Performed performed = refusal ? *std::move(refusal) : Perform(action, files, view, stop);
+    Performed performed =
+        refusal ? *std::move(refusal) : Perform(action, request, files, view, stop);
     guards_.Note(action, performed.result);
     *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
     if (performed.picture) picture_bytes += AddOnce(*std::move(performed.picture), report);
@@ -59,6 +62,7 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
   }
   report.set_batch_hash(request.batch_hash());
   report.set_desktop_lost(desktop_lost_);
+  ScrubReport(request, report);
   return report;
 }
 
@@ -83,11 +87,13 @@ std::string BatchRunner::TakeObjection(const v1::Action& action, int batch_size,
   return "";
 }
 
-Performed BatchRunner::Perform(const v1::Action& action, FileTransfer& files,
-                               const ViewSettings& view, const std::stop_token& stop) {
-  Performed performed = FileTransfer::Handles(action)
-                            ? Performed{files.Perform(action, workstation_, stop)}
-                            : workstation_.Perform(action, view, stop);
+Performed BatchRunner::Perform(const v1::Action& action, const wire::PerformRequest& request,
+                               FileTransfer& files, const ViewSettings& view,
+                               const std::stop_token& stop) {
+  Performed performed =
+      FileTransfer::Handles(action)
+          ? Performed{files.Perform(action, workstation_, stop)}
+          : PerformWithSecrets(workstation_, action, request.secrets(), view, stop);
   NoticeLoss();
   v1::ActionResult& result = performed.result;
   if (result.outcome() == v1::OUTCOME_UNKNOWN && desktop_lost_.empty()) {

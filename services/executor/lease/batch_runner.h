@@ -32,8 +32,8 @@ class BatchRunner {
  private:
   // Why the action must not begin, or nothing.
   std::string TakeObjection(const v1::Action& action, int batch_size, size_t picture_bytes);
-  Performed Perform(const v1::Action& action, FileTransfer& files, const ViewSettings& view,
-                    const std::stop_token& stop);
+  Performed Perform(const v1::Action& action, const wire::PerformRequest& request,
+                    FileTransfer& files, const ViewSettings& view, const std::stop_token& stop);
   void NoticeLoss();
 
   Workstation& workstation_;

@@ -23,6 +23,8 @@ class Workstation {
 
   virtual v1::Size screen_size() const = 0;
 
+  virtual absl::StatusOr<WindowNames> FocusedWindowNames() = 0;
+
   // Performs an action of any kind. A stop request ends it within a second. The outcome is UNKNOWN
   // only if the desktop is gone.
   virtual Performed Perform(const v1::Action& action, const ViewSettings& view,

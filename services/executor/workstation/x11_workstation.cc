@@ -30,6 +30,10 @@ class X11Workstation : public Workstation {
 
   v1::Size screen_size() const override { return computer_->screen_size(); }
 
+  absl::StatusOr<WindowNames> FocusedWindowNames() override {
+    return computer_->FocusedWindowNames();
+  }
+
   Performed Perform(const v1::Action& action, const ViewSettings& view,
                     const std::stop_token& stop) override {
     if (!HostClient::Handles(action)) return computer_->Perform(action, view, stop);

@@ -8,6 +8,7 @@
 #include "services/executor/x11/damage.h"
 #include "services/executor/x11/grabber.h"
 #include "services/executor/x11/keyboard.h"
+#include "services/executor/x11/names.h"
 #include "services/executor/x11/stack_reader.h"
 #include "services/executor/x11/windows.h"
 #include "services/lib/base/status.h"
@@ -65,6 +66,11 @@ class X11Desktop final : public Desktop {
   absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
 
   absl::StatusOr<WindowStack> Stack() override { return stack_reader_.Read(); }
+
+  absl::StatusOr<WindowNames> FocusedWindowNames() override {
+    ASSIGN_OR_RETURN(const x11::Windows::Focus focus, windows_.FindFocus());
+    return x11::NamesOf(*connection_, focus.window);
+  }
 
   absl::StatusOr<Point> PointerPosition() override {
     ASSIGN_OR_RETURN(

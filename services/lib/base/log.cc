@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
+#include "services/lib/base/masking.h"
 #include "services/lib/base/text.h"
 
 namespace steadyhand {
@@ -19,7 +20,8 @@ void Log(absl::string_view level, absl::string_view message, LogFields fields) {
       R"(","level":")", level, R"(","message":)", Quote(message));
   for (const auto& [name, value] : fields) {
     if (value.empty()) continue;
-    absl::StrAppend(&line, ",", Quote(name), ":", Quote(Abbreviate(value, kMaxFieldBytes)));
+    absl::StrAppend(&line, ",", Quote(name), ":",
+                    Quote(Abbreviate(MaskCredentials(value), kMaxFieldBytes)));
   }
   line += "}\n";
   std::fwrite(line.data(), 1, line.size(), stderr);

@@ -30,6 +30,7 @@ class Folder {
   std::filesystem::path env_file() const { return path_ / "env"; }
   std::filesystem::path trust() const { return path_ / "trust"; }
   std::filesystem::path api_key_file() const { return trust() / "api-key"; }
+  std::filesystem::path sealing_key_file() const { return trust() / "sealing-key"; }
   // Of "planner", "recorder" or "executor".
   std::filesystem::path TlsDirOf(const std::string& service) const { return trust() / service; }
   std::filesystem::path DataOf(const std::string& process) const { return path_ / process; }

@@ -35,6 +35,9 @@ absl::StatusOr<std::string> PrepareSecrets(const Folder& folder) {
   RETURN_IF_ERROR(authority.Issue(rpc::kPlannerIdentity, folder.TlsDirOf("planner")));
   RETURN_IF_ERROR(authority.Issue(rpc::kRecorderIdentity, folder.TlsDirOf("recorder")));
   RETURN_IF_ERROR(authority.Issue(rpc::kExecutorIdentity, folder.TlsDirOf("executor")));
+  if (access(folder.sealing_key_file().c_str(), F_OK) != 0) {
+    RETURN_IF_ERROR(WriteFile(folder.sealing_key_file(), RandomHex(32) + "\n", 0600));
+  }
   return KeptApiKey(folder.api_key_file());
 }
 

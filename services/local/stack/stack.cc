@@ -142,6 +142,7 @@ absl::Status Stack::StartPlanners(const std::string& journals, const std::string
     AddFlag(command, "--relay-listen", relay);
     AddFlag(command, "--journal", journals);
     if (!executors.empty()) AddFlag(command, "--pool", absl::StrCat(kPool, "=", executors));
+    AddFlag(command, "--sealing-key-file", folder_.sealing_key_file());
     if (!options_.config.empty()) AddFlag(command, "--config", options_.config);
     AddFlags(command, options_.planner_flags);
     RETURN_IF_ERROR(Supervise(planners_, absl::StrCat("planner-", i), std::move(command), SIGTERM,

@@ -53,10 +53,11 @@ absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller, const Request
   return envelope;
 }
 
-std::string FirstEvent(const wire::SubmitRequest& envelope, const v1::SessionSpec& spec,
-                       const std::string& traceparent, const std::vector<v1::Policy>& policies) {
+std::string FirstEvent(const std::string& name, const wire::SubmitRequest& envelope,
+                       const v1::SessionSpec& spec, const std::string& traceparent,
+                       const std::vector<v1::Policy>& policies) {
   v1::Event event;
-  event.set_session(NewSessionName());
+  event.set_session(name);
   event.set_sequence(1);
   *event.mutable_time() = ToProto(absl::Now());
   event.set_actor(envelope.actor());
@@ -85,6 +86,10 @@ absl::StatusOr<v1::RequestAnswer> Submit(Journal& journal, const wire::SubmitReq
 
 }  // namespace
 
+Vault FrontDesk::VaultOf(const Caller& caller, const std::string& session) const {
+  return {surroundings_.settings.config.secrets(), MakeKey(caller.key.tenant(), session)};
+}
+
 absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const {
   RETURN_IF_ERROR(CheckLabels(selector.labels()));
   return selector.pool().empty() ? absl::OkStatus()
@@ -93,16 +98,23 @@ absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const
 
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::CreateSessionRequest& request) {
-  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  const std::string name = NewSessionName();
+  // First, so that neither the digest nor an error can hold a secret's value.
+  v1::CreateSessionRequest scrubbed = request;
+  const absl::StatusOr<std::string> sealed =
+      VaultOf(caller, name).Deposit(*scrubbed.mutable_spec());
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, scrubbed));
   const absl::StatusOr<v1::SessionSpec> spec =
-      ResolveSpec(request.spec(), surroundings_.settings, envelope.tenant());
+      sealed.ok() ? ResolveSpec(scrubbed.spec(), surroundings_.settings, envelope.tenant())
+                  : sealed.status();
   absl::Status validity = spec.status();
   if (spec.ok()) {
     ASSIGN_OR_RETURN(const wire::ModelInfo model,
                      surroundings_.settings.models.Find(spec->model().id()));
     validity = surroundings_.provider.CheckUsable(model);
     wire::NewSession& session = *envelope.mutable_create_session();
-    session.set_first_event(FirstEvent(envelope, *spec, caller.traceparent,
+    session.set_sealed_secrets(*sealed);
+    session.set_first_event(FirstEvent(name, envelope, *spec, caller.traceparent,
                                        surroundings_.settings.PoliciesOf(envelope.tenant())));
     session.set_max_queued(surroundings_.settings.LimitsOf(envelope.tenant()).max_queued());
   }
@@ -125,7 +137,11 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                    surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));
   const absl::StatusOr<v1::RespondRequest> resolved =
       ResolveResponse(request, session, caller.key, surroundings_.settings);
-  if (resolved.ok()) *envelope.mutable_respond() = *resolved;
+  *envelope.mutable_respond() = resolved.value_or(request);
+  RETURN_IF_ERROR(VaultOf(caller, request.name())
+                      .SealWords(session.spec().secrets(),
+                                 *envelope.mutable_respond()->mutable_response(),
+                                 *envelope.mutable_request_digest()));
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
                    Submit(surroundings_.journal, envelope, resolved.status()));
   return answer.respond();
@@ -139,7 +155,15 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
     return absl::InvalidArgumentError("the text is empty, or longer than 64 KiB");
   }
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+  ASSIGN_OR_RETURN(const v1::Session session,
+                   surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));
+  v1::MessageReceived words;
+  words.set_text(request.text());
+  RETURN_IF_ERROR(
+      VaultOf(caller, request.name())
+          .SealWords(session.spec().secrets(), words, *envelope.mutable_request_digest()));
   *envelope.mutable_send_message() = request;
+  envelope.mutable_send_message()->set_text(words.text());
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));
   return answer.send_message();
 }

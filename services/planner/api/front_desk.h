@@ -3,6 +3,7 @@
 #include <string>
 
 #include "services/planner/dispatch/surroundings.h"
+#include "services/planner/secrets/vault.h"
 #include "steadyhand/v1/planner.pb.h"
 
 namespace steadyhand::planner {
@@ -36,6 +37,7 @@ class FrontDesk {
                                            const v1::LookUpRequestRequest& request);
 
  private:
+  Vault VaultOf(const Caller& caller, const std::string& session) const;
   absl::Status CheckSelector(const v1::SessionSelector& selector) const;
 
   const Surroundings surroundings_;

@@ -2,6 +2,7 @@
 
 #include "services/lib/rpc/status.h"
 #include "services/planner/api/front_desk.h"
+#include "services/planner/api/masked_watch.h"
 #include "services/planner/api/traceparent.h"
 #include "services/planner/api/uploads.h"
 #include "steadyhand/internal/v1/relay.grpc.pb.h"
@@ -89,17 +90,20 @@ class PlannerService : public v1::Planner::Service {
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override {
     absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    MaskedWatch watch(secrets::View(pass->key()),
+                      [writer](const v1::WatchSessionResponse& item) { writer->Write(item); });
     return rpc::ToGrpc(planner::WatchSession(
         surroundings_, relays_, CallerOf(*context, *pass), *request, AudienceWith(*context, *pass),
-        [writer](const v1::WatchSessionResponse& response) { writer->Write(response); }));
+        [&watch](const v1::WatchSessionResponse& item) { watch.Send(item); }));
   }
   grpc::Status WaitSession(Context* context, const v1::WaitSessionRequest* request,
                            v1::Session* response) override {
     absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
-    return rpc::Reply(planner::WaitSession(surroundings_, CallerOf(*context, *pass), *request,
-                                           AudienceWith(*context, *pass)),
-                      response);
+    return Show(*pass,
+                planner::WaitSession(surroundings_, CallerOf(*context, *pass), *request,
+                                     AudienceWith(*context, *pass)),
+                response);
   }
 
  private:
@@ -107,7 +111,14 @@ class PlannerService : public v1::Planner::Service {
   grpc::Status Serve(const Context& context, const Request& request, Response* response) {
     const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
-    return rpc::Reply(front_desk_.Handle(CallerOf(context, *pass), request), response);
+    return Show(*pass, front_desk_.Handle(CallerOf(context, *pass), request), response);
+  }
+
+  template <typename Response>
+  static grpc::Status Show(const auth::Pass& pass, absl::StatusOr<Response> result,
+                           Response* response) {
+    if (result.ok()) secrets::View(pass.key()).Mask(*result);
+    return rpc::Reply(std::move(result), response);
   }
 
   Audience AudienceWith(const Context& context, auth::Pass& pass) const {

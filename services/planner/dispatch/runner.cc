@@ -6,6 +6,7 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
+#include "services/lib/secrets/scrubber.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 
@@ -15,6 +16,7 @@ Runner::Runner(const Surroundings& surroundings, wire::ClaimedSession claimed)
     : surroundings_(surroundings),
       claimed_(std::move(claimed)),
       log_(surroundings.journal, claimed_.claim(), quit_.get_token()),
+      vault_(surroundings.settings.config.secrets(), claimed_.claim().session()),
       chat_(surroundings.provider.NewChat()) {}
 
 void Runner::Run() {
@@ -43,6 +45,13 @@ absl::Status Runner::Drive() {
   ASSIGN_OR_RETURN(model_.info,
                    surroundings_.settings.models.Find(log_.state().session.spec().model().id()));
   model_.dialect = surroundings_.provider.dialect();
+  absl::StatusOr<secrets::Secrets> withdrawn =
+      vault_.Withdraw(log_.state().session.spec().secrets(), claimed_.sealed_secrets());
+  if (!withdrawn.ok() && !HasEnded(log_.state().session)) {
+    const absl::string_view cause = withdrawn.status().message();
+    return Take(steps::Finish{Failed(v1::FAILURE_REASON_SECRET_UNAVAILABLE, cause)}, {});
+  }
+  secrets_ = std::move(withdrawn).value_or(secrets::Secrets());
   while (!HasEnded(log_.state().session)) {
     ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
     RETURN_IF_ERROR(std::visit([&](const auto& step) { return Take(step, stop); },
@@ -74,8 +83,16 @@ absl::StatusOr<std::stop_token> Runner::BeginStep() {
   std::stop_token stop = step_.get_token();
   const bool unread = std::exchange(inbox_unread_, false);
   lock.unlock();
-  if (unread) RETURN_IF_ERROR(log_.ConsumeInbox());
+  if (unread) RETURN_IF_ERROR(ConsumeInbox());
   return stop;
+}
+
+absl::Status Runner::ConsumeInbox() {
+  return log_.ConsumeInbox([this](v1::Event& event) {
+    if (secrets_.empty()) return;
+    vault_.OpenWords(event);
+    secrets::Scrubber(secrets_).ScrubAll(event);
+  });
 }
 
 void Runner::Quit() {

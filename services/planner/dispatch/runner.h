@@ -8,6 +8,7 @@
 #include "services/planner/dispatch/surroundings.h"
 #include "services/planner/loop/next.h"
 #include "services/planner/pool/leased_desktop.h"
+#include "services/planner/secrets/vault.h"
 
 namespace steadyhand::planner {
 
@@ -33,6 +34,7 @@ class Runner {
   absl::Status Load();
   // A token for one step, stopped by `Quit` and `Interrupt`.
   absl::StatusOr<std::stop_token> BeginStep();
+  absl::Status ConsumeInbox();
 
   // Each returns OK also if it was interrupted. An error ends the run.
   absl::Status Take(const steps::Record& step, const std::stop_token& stop);
@@ -55,6 +57,9 @@ class Runner {
   const wire::ClaimedSession claimed_;
   std::stop_source quit_;
   SessionLog log_;
+  const Vault vault_;
+  // With their values.
+  secrets::Secrets secrets_;
   ModelFacts model_;
   std::unique_ptr<Chat> chat_;
 

@@ -101,6 +101,7 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
     *blob.mutable_ref() = action.put_file().content();
     ASSIGN_OR_RETURN(*blob.mutable_data(), log_.ReadBlob(blob.ref()));
   }
+  *request.mutable_secrets() = secrets_;
   *request.mutable_image_size() = tenure->desktop.image_size();
   *request.mutable_settle() = log_.state().session.spec().desktop().settle();
 
@@ -128,7 +129,7 @@ absl::Status Runner::Take(const steps::Await& step, const std::stop_token& stop)
   const absl::Status confirmed = step.needs_desktop ? desktop_->Confirm(stop) : absl::OkStatus();
   if (!confirmed.ok() && !WasInterrupted(confirmed)) return LoseDesktop(confirmed);
   // A response that came in time counts, even if its notice is late.
-  return log_.ConsumeInbox();
+  return ConsumeInbox();
 }
 
 absl::Status Runner::Take(const steps::Finish& step, const std::stop_token& /*stop*/) {

@@ -7,6 +7,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/session/time.h"
 #include "services/planner/dispatch/runner.h"
+#include "services/planner/secrets/discreet_chat.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -52,7 +53,8 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
                           .timeout = TimeLeft(),
                           .earlier_failures = dialogue->failures_in_a_row};
   const absl::Time start = SteadyNow();
-  absl::StatusOr<Answer> answer = chat_->Ask(question, stop);
+  absl::StatusOr<Answer> answer =
+      AskDiscreetly(*chat_, question, secrets::Scrubber(secrets_), stop);
   surroundings_.newsroom.ForgetText(claim().session());
   RETURN_IF_ERROR(answer.status());
   // An interrupted call is no failure of the model's, and is recorded only for what it cost.

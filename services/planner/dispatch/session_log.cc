@@ -53,7 +53,7 @@ void SessionLog::AddBlob(wire::Blob blob) {
   if (stored_.insert(blob.ref().sha256()).second) *pending_.add_blobs() = std::move(blob);
 }
 
-absl::Status SessionLog::ConsumeInbox() {
+absl::Status SessionLog::ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit) {
   ASSIGN_OR_RETURN(const wire::ReadInboxResponse inbox,
                    journal_.ReadInbox(claim_.session(), quit_));
   for (const wire::InboxMessage& message : inbox.messages()) {
@@ -64,7 +64,6 @@ absl::Status SessionLog::ConsumeInbox() {
       continue;
     }
     v1::Event event;
-    event.set_actor(message.actor());
     const auto& waits = state_.session.waits();
     if (message.has_cancel()) {
       *event.mutable_cancel_requested() = message.cancel();
@@ -73,6 +72,8 @@ absl::Status SessionLog::ConsumeInbox() {
     } else if (!waits.empty() && waits[0].id() == message.response().wait_id()) {
       *event.mutable_wait_ended() = message.response();
     }
+    edit(event);
+    event.set_actor(message.actor());
     // A response to a wait that has just ended otherwise is dropped.
     if (event.kind_case() != v1::Event::KIND_NOT_SET) Add(std::move(event));
     pending_.add_consumed_messages(message.id());

@@ -5,6 +5,8 @@
 #include <stop_token>
 #include <string>
 
+#include <absl/functional/function_ref.h>
+
 #include "services/planner/journal/journal.h"
 #include "services/planner/loop/state.h"
 
@@ -27,8 +29,8 @@ class SessionLog {
   // These join the same commit.
   void AddBlob(wire::Blob blob);
   void AddLeaseToken(const std::string& token) { pending_.set_lease_token(token); }
-  // Turns the inbox's messages into events.
-  absl::Status ConsumeInbox();
+  // Turns the inbox's messages into events, whose content `edit` may change first.
+  absl::Status ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit);
 
   // After an error the fold may be ahead of the record.
   absl::Status Commit();

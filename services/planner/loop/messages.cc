@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
 #include "services/planner/toolsets/toolbox.h"
 
@@ -29,6 +30,18 @@ constexpr const char* kNudge =
 
 // A warning comes this many repeats before the session fails.
 constexpr int kRepeatsAfterWarning = 2;
+
+std::string AboutSecrets(const secrets::Secrets& declared) {
+  std::string text =
+      "\n\nTo enter a secret, type its placeholder, and the value is typed in its place. A "
+      "placeholder works only in typed text, and not in a command, a file or a URL. Never try to "
+      "learn a value, and if you see one, do not write it. The secrets are:";
+  for (const v1::Secret& secret : declared) {
+    absl::StrAppend(&text, "\n- ", secrets::Placeholder(secret.name()),
+                    secret.totp() ? ", which types the current one-time code" : "");
+  }
+  return declared.empty() ? "" : text;
+}
 
 void Say(v1::Event& event, std::string text) {
   *event.mutable_message_added()->add_parts() = TextPart(std::move(text));
@@ -93,7 +106,7 @@ v1::Event Preamble(const State& state, const Tenure& tenure, const ModelFacts& m
   v1::ConversationStarted& start = *event.mutable_conversation_started();
   start.set_conversation(state.conversations + 1);
   start.set_dialect(model.dialect);
-  start.add_system(kSystemPrompt);
+  start.add_system(kSystemPrompt + AboutSecrets(spec.secrets()));
   if (!absl::StripAsciiWhitespace(spec.instructions()).empty()) {
     start.add_system(spec.instructions());
   }

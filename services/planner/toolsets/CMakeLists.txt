@@ -1,1 +1,1 @@
-steadyhand_library(planner_toolsets PUBLIC session PRIVATE planner_json planner_schema keys)
+steadyhand_library(planner_toolsets PUBLIC session PRIVATE planner_json planner_schema keys secrets)

@@ -6,6 +6,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/secrets/placeholders.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -25,7 +26,7 @@ std::string WordsOf(const v1::Call& call, const v1::Response& response) {
 
 Toolbox::Toolbox(const v1::SessionSpec& spec, const std::string& computer_tool,
                  const v1::DesktopLeased& desktop)
-    : session_tools_(spec) {
+    : session_tools_(spec), secrets_(spec.secrets()) {
   const v1::ToolSettings& settings = spec.tools();
   for (const int tool : settings.enabled()) {
     if (tool == v1::TOOL_COMPUTER) {
@@ -60,6 +61,9 @@ absl::Status Toolbox::ParseCall(const v1::ToolCall& call, v1::Call& parsed) cons
   if (owner == nullptr) return session_tools_.Parse(call, parsed);
   const std::vector<v1::Action> actions = owner->Parse(call, input);
   RETURN_IF_ERROR(input.Finish());
+  for (const v1::Action& action : actions) {
+    RETURN_IF_ERROR(secrets::CheckPlaceholders(action, secrets_));
+  }
   parsed.mutable_actions()->Add(actions.begin(), actions.end());
   return absl::OkStatus();
 }

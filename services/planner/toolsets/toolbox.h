@@ -43,6 +43,7 @@ class Toolbox {
 
   std::vector<std::unique_ptr<Toolset>> toolsets_;
   SessionTools session_tools_;
+  google::protobuf::RepeatedPtrField<v1::Secret> secrets_;
 };
 
 }  // namespace steadyhand::planner

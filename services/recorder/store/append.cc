@@ -286,6 +286,7 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& r
     // A statement of its own, which also sees a message that came while the write waited.
     RETURN_IF_ERROR(db.Execute("DELETE FROM inbox WHERE session_id = $1", {head.id}));
     RETURN_IF_ERROR(SettleBusinessKey(db, head.id, head.summary));
+    RETURN_IF_ERROR(db.Execute("DELETE FROM sealed_secrets WHERE session_id = $1", {head.id}));
     return CountOutcome(db, head.id, head.summary);
   }));
   return written;

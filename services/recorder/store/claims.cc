@@ -37,7 +37,9 @@ constexpr char kTakeOver[] = R"sql(
     WHERE id = ANY (ARRAY(SELECT id FROM chosen))
     RETURNING id, rank, tenant, name, epoch, admitted, lease_token
   )
-  SELECT *, notice('log', name, tenant) FROM claimed ORDER BY admitted DESC, rank, id)sql";
+  SELECT *, notice('log', name, tenant),
+    (SELECT sealed FROM sealed_secrets WHERE session_id = claimed.id) AS sealed_secrets
+  FROM claimed ORDER BY admitted DESC, rank, id)sql";
 
 // The first session after place ($7, $8) in the queue that may start. It is judged on one snapshot,
 // in which an ending that frees a place has also tripped its brakes.
@@ -75,7 +77,8 @@ constexpr char kAdmit[] = R"sql(
   WHERE id = (SELECT id FROM sessions
               WHERE id = $1 AND state = 'QUEUED' AND claim_expiry <= statement_timestamp()
               FOR NO KEY UPDATE SKIP LOCKED)
-  RETURNING tenant, name, epoch, admitted, lease_token, notice('log', name, tenant))sql";
+  RETURNING tenant, name, epoch, admitted, lease_token, notice('log', name, tenant),
+    (SELECT sealed FROM sealed_secrets WHERE session_id = $1) AS sealed_secrets)sql";
 
 // Locked in the order of their ids, as by every statement that waits for several sessions.
 constexpr char kRenew[] = R"sql(
@@ -156,6 +159,7 @@ absl::Status AddClaims(const absl::StatusOr<sql::Rows>& rows,
     claimed.mutable_claim()->set_epoch(row.Int("epoch"));
     claimed.set_admitted(row.Bool("admitted"));
     claimed.set_lease_token(row.String("lease_token"));
+    claimed.set_sealed_secrets(row.String("sealed_secrets"));
   }
   return absl::OkStatus();
 }

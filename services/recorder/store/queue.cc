@@ -74,6 +74,10 @@ constexpr char kInsert[] = R"sql(
   )
   SELECT notice('queue') FROM session)sql";
 
+constexpr char kKeepSecrets[] = R"sql(
+  INSERT INTO sealed_secrets (session_id, sealed)
+  SELECT id, $3 FROM sessions WHERE tenant = $1 AND name = $2)sql";
+
 absl::StatusOr<NewEvent> ParseFirstEvent(const std::string& bytes) {
   ASSIGN_OR_RETURN(NewEvent first, NewEvent::Parse(bytes));
   if (first.event.sequence() != 1 || first.event.epoch() != 0 ||
@@ -155,6 +159,9 @@ absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tena
   RETURN_IF_ERROR(KeepInputs(db, tenant, session));
   RETURN_IF_ERROR(KeepWebhooks(db, tenant, session));
   RETURN_IF_ERROR(TakeBusinessKey(db, tenant, session));
+  if (!request.sealed_secrets().empty()) {
+    RETURN_IF_ERROR(db.Execute(kKeepSecrets, {tenant, session.name(), request.sealed_secrets()}));
+  }
   return session;
 }
 

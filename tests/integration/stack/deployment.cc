@@ -192,7 +192,7 @@ void Deployment::Cancel(const std::string& name, int planner) {
 absl::Status Deployment::Watch(
     const std::string& name, int64_t after, int planner,
     const std::function<void(const v1::WatchSessionResponse&)>& on_item) {
-  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, planner));
+  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, planner, api_key_));
   v1::WatchSessionRequest request;
   request.set_name(name);
   request.set_after_sequence(after);
@@ -218,7 +218,7 @@ absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
 }
 
 std::vector<v1::Event> Deployment::History(const std::string& name) {
-  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0, api_key_));
   v1::ListEventsRequest request;
   request.set_session(name);
   std::vector<v1::Event> events;
@@ -237,7 +237,7 @@ std::vector<v1::Event> Deployment::History(const std::string& name, v1::Event::K
 }
 
 std::string Deployment::Blob(const v1::BlobRef& ref) {
-  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0));
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0, api_key_));
   v1::GetBlobRequest request;
   request.set_sha256(ref.sha256());
   std::string bytes;

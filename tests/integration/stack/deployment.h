@@ -39,6 +39,8 @@ class Deployment {
   // From now on a process that dies, and is started again, does not fail the test.
   void ExpectDeaths() { expects_deaths_ = true; }
   local::Stack& stack() { return *stack_; }
+  // The key from `ActAs`.
+  const std::string& api_key() const { return api_key_; }
   StandIn& model() { return model_; }
   // The requests of the session whose task holds `words`.
   std::vector<ModelRequest> RequestsAbout(const std::string& words) const;
@@ -52,7 +54,7 @@ class Deployment {
   std::vector<std::string> Inputs(const std::string& prefix = "") const;
   std::string Typed() const;
 
-  // From now on, calls to planners use a new key of that owner's. `roles` is a YAML list.
+  // From now on, calls use a new key of that owner's. `roles` is a YAML list.
   void ActAs(const std::string& owner, const std::string& roles);
 
   // Makes the unary call that takes this request.

@@ -49,6 +49,8 @@ class FakeWorkstation : public Workstation {
     return desk_.alive ? absl::OkStatus() : absl::UnavailableError("the display died");
   }
 
+  absl::StatusOr<WindowNames> FocusedWindowNames() override { return WindowNames(); }
+
   v1::Size screen_size() const override {
     v1::Size size;
     size.set_width(640);

@@ -44,3 +44,9 @@ CREATE TABLE deliveries (
   due_time timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX deliveries_due ON deliveries (due_time);
+
+-- The secrets that came with a request, sealed by a planner. Deleted when their session ends.
+CREATE TABLE sealed_secrets (
+  session_id bigint PRIMARY KEY REFERENCES sessions,
+  sealed bytea NOT NULL
+);

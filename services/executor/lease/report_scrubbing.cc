@@ -1,0 +1,94 @@
+#include "services/executor/lease/report_scrubbing.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <re2/re2.h>
+
+#include "services/lib/host_channel/limits.h"
+#include "services/lib/session/blobs.h"
+
+namespace steadyhand::executor {
+namespace {
+
+// Not a placeholder: a byte or two can match by chance.
+constexpr absl::string_view kDropped = "[...]";
+// In the path of a view that starts within a line.
+constexpr absl::string_view kViewOffsetMark = "#byte=";
+
+std::string WithoutOpenEnd(absl::string_view text, const secrets::Scrubber& scrubber) {
+  const size_t open = scrubber.OpenEnd(text);
+  return absl::StrCat(text.substr(0, text.size() - open), open > 0 ? kDropped : "");
+}
+
+std::string WithoutOpenStart(absl::string_view text, const secrets::Scrubber& scrubber) {
+  const size_t open = scrubber.OpenStart(text);
+  return absl::StrCat(open > 0 ? kDropped : "", text.substr(open));
+}
+
+// Trims both sides of each of the host's notes that bytes were left out.
+std::string WithoutCutValues(const std::string& output, const secrets::Scrubber& scrubber) {
+  static const RE2 kNote(R"((?s)(.*?)(\n\[\.\.\. \d+ bytes left out\. [^\n]*\.\.\.\]\n))",
+                         RE2::Latin1);
+  re2::StringPiece rest(output);
+  std::string trimmed;
+  std::string before;
+  std::string note;
+  while (RE2::Consume(&rest, kNote, &before, &note)) {
+    if (!trimmed.empty()) before = WithoutOpenStart(before, scrubber);
+    absl::StrAppend(&trimmed, WithoutOpenEnd(before, scrubber), note);
+  }
+  return trimmed.empty() ? output : trimmed + WithoutOpenStart(std::string(rest), scrubber);
+}
+
+void ScrubOutput(const v1::Action& action, v1::ActionResult& result,
+                 const secrets::Scrubber& scrubber) {
+  std::string output = scrubber.Scrub(result.output());
+  if (result.omitted_output_bytes() > 0) output = WithoutCutValues(output, scrubber);
+  // A command that was stopped may have been in the middle of a value.
+  if (result.outcome() == v1::OUTCOME_FAILED) output = WithoutOpenEnd(output, scrubber);
+  if (absl::StrContains(action.view_file().path(), kViewOffsetMark)) {
+    // The view goes on from a cut, after a line number and a tab.
+    const size_t start = output.find('\t') + 1;
+    output = output.substr(0, start) + WithoutOpenStart(output.substr(start), scrubber);
+  }
+  // Placeholders can be longer than their values.
+  if (output.size() > host_channel::kMaxOutputBytes) {
+    constexpr size_t kKept = host_channel::kMaxOutputBytes / 2 - 64;
+    const size_t omitted = output.size() - 2 * kKept;
+    output.replace(kKept, omitted, absl::StrCat("\n[... ", omitted, " bytes left out. ...]\n"));
+    result.set_omitted_output_bytes(result.omitted_output_bytes() + static_cast<int64_t>(omitted));
+  }
+  result.set_output(std::move(output));
+}
+
+void ScrubFile(wire::Blob& blob, wire::BatchReport& report, const secrets::Scrubber& scrubber) {
+  const v1::BlobRef before = blob.ref();
+  const auto names_it = [&](const v1::ActionResult& result) {
+    return result.has_file() && result.file().sha256() == before.sha256();
+  };
+  if (std::ranges::none_of(report.results(), names_it)) return;
+  std::string scrubbed = scrubber.Scrub(blob.data());
+  if (scrubbed == blob.data()) return;
+  blob = MakeBlob(std::move(scrubbed), before.media_type());
+  for (v1::ActionResult& result : *report.mutable_results()) {
+    if (!names_it(result)) continue;
+    *result.mutable_file() = blob.ref();
+    result.set_message("The file held a secret's value, and is stored with its placeholder.");
+  }
+}
+
+}  // namespace
+
+void ScrubReport(const wire::PerformRequest& request, wire::BatchReport& report) {
+  const secrets::Scrubber scrubber(request.secrets());
+  if (scrubber.empty()) return;
+  for (int i = 0; i < report.results_size(); ++i) {
+    v1::ActionResult& result = *report.mutable_results(i);
+    result.set_message(scrubber.ScrubMessage(result.message()));
+    ScrubOutput(request.actions(i), result, scrubber);
+  }
+  for (wire::Blob& blob : *report.mutable_blobs()) ScrubFile(blob, report, scrubber);
+  report.set_desktop_lost(scrubber.ScrubMessage(report.desktop_lost()));
+}
+
+}  // namespace steadyhand::executor

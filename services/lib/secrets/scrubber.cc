@@ -1,0 +1,137 @@
+#include "services/lib/secrets/scrubber.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include "services/lib/base/text.h"
+#include "services/lib/secrets/texts.h"
+#include "services/lib/secrets/totp.h"
+
+namespace steadyhand::secrets {
+namespace {
+
+std::string PercentEncode(absl::string_view value, absl::string_view unreserved) {
+  std::string encoded;
+  for (const char c : value) {
+    if (absl::ascii_isalnum(c) || absl::StrContains(unreserved, c)) {
+      encoded += c;
+    } else {
+      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+std::vector<std::string> Spellings(const v1::Secret& secret) {
+  const std::string& value = secret.value();
+  const std::string quoted = Quote(value);
+  std::vector<std::string> spellings = {
+      value, quoted.substr(1, quoted.size() - 2), PercentEncode(value, "-._~"),
+      absl::StrReplaceAll(PercentEncode(value, "*-._ "), {{" ", "+"}})};
+  if (const auto totp = Totp::Parse(value); secret.totp() && totp.ok()) {
+    spellings.push_back(totp->base32);
+  }
+  return spellings;
+}
+
+}  // namespace
+
+Scrubber::Scrubber(const Secrets& secrets) {
+  for (const v1::Secret& secret : secrets) {
+    if (secret.value().empty()) continue;
+    const std::string placeholder = Placeholder(secret.name());
+    // It stands for itself, so a value that is part of a name does not break it.
+    placeholders_[placeholder] = placeholder;
+    for (std::string& spelling : Spellings(secret)) {
+      placeholders_.emplace(std::move(spelling), placeholder);
+    }
+  }
+}
+
+std::vector<Scrubber::Match> Scrubber::Find(absl::string_view text) const {
+  std::vector<Match> matches;
+  for (const auto& [spelling, placeholder] : placeholders_) {
+    const size_t first = matches.size();
+    for (size_t from = 0; from < text.size();) {
+      // Unlike find, memmem stays linear on repetitive text.
+      const void* found =
+          memmem(text.data() + from, text.size() - from, spelling.data(), spelling.size());
+      if (found == nullptr) break;
+      const size_t begin = static_cast<const char*>(found) - text.data();
+      if (matches.size() == first || matches.back().end <= begin) {
+        matches.push_back({begin, 0, &placeholder});
+      }
+      matches.back().end = begin + spelling.size();
+      from = begin + 1;
+    }
+  }
+  std::ranges::sort(matches, [](const Match& a, const Match& b) {
+    return a.begin != b.begin ? a.begin < b.begin : a.end > b.end;
+  });
+  return matches;
+}
+
+std::string Scrubber::Scrub(absl::string_view text) const {
+  std::string scrubbed;
+  size_t done = 0;
+  for (const Match& match : Find(text)) {
+    if (match.end <= done) continue;
+    // Values that overlap each get their placeholder, so that no part of either stays.
+    absl::StrAppend(&scrubbed, text.substr(done, std::max(match.begin, done) - done),
+                    *match.placeholder);
+    done = match.end;
+  }
+  absl::StrAppend(&scrubbed, text.substr(done));
+  return scrubbed;
+}
+
+bool Scrubber::ScrubAll(google::protobuf::Message& message) const {
+  return !empty() && RewriteTexts(message, [this](absl::string_view text) { return Scrub(text); });
+}
+
+size_t Scrubber::OpenEnd(absl::string_view text) const {
+  size_t longest = 0;
+  for (const auto& [spelling, placeholder] : placeholders_) {
+    for (size_t size = std::min(spelling.size() - 1, text.size()); size > longest; --size) {
+      if (absl::StartsWith(spelling, text.substr(text.size() - size))) longest = size;
+    }
+  }
+  return longest;
+}
+
+size_t Scrubber::OpenStart(absl::string_view text) const {
+  size_t longest = 0;
+  for (const auto& [spelling, placeholder] : placeholders_) {
+    for (size_t size = std::min(spelling.size() - 1, text.size()); size > longest; --size) {
+      if (absl::EndsWith(spelling, text.substr(0, size))) longest = size;
+    }
+  }
+  return longest;
+}
+
+std::string Scrubber::ScrubMessage(absl::string_view text) const {
+  std::vector<std::string> parts = absl::StrSplit(Scrub(text), "...");
+  for (size_t i = 0; i + 1 < parts.size(); ++i) parts[i].erase(parts[i].size() - OpenEnd(parts[i]));
+  return absl::StrJoin(parts, "...");
+}
+
+std::string Scrubber::Release(std::string& pending) const {
+  size_t safe = pending.size() - OpenEnd(pending);
+  const std::vector<Match> matches = Find(pending);
+  for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
+    if (match->begin < safe && match->end > safe) safe = match->begin;
+  }
+  std::string released = Scrub(absl::string_view(pending).substr(0, safe));
+  pending.erase(0, safe);
+  return released;
+}
+
+}  // namespace steadyhand::secrets

@@ -1,0 +1,42 @@
+#include "services/lib/secrets/texts.h"
+
+#include <vector>
+
+#include "steadyhand/v1/session.pb.h"
+
+namespace steadyhand::secrets {
+
+bool RewriteTexts(google::protobuf::Message& message,
+                  absl::FunctionRef<std::string(absl::string_view)> rewrite) {
+  using google::protobuf::FieldDescriptor;
+  if (message.GetDescriptor() == v1::BlobRef::descriptor()) return false;
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  access.ListFields(message, &fields);
+  bool changed = false;
+  for (const FieldDescriptor* field : fields) {
+    if (field->full_name() == "steadyhand.v1.Secret.name") continue;
+    const bool repeated = field->is_repeated();
+    for (int i = 0; i < (repeated ? access.FieldSize(message, field) : 1); ++i) {
+      if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) {
+        changed |= RewriteTexts(repeated ? *access.MutableRepeatedMessage(&message, field, i)
+                                         : *access.MutableMessage(&message, field),
+                                rewrite);
+      }
+      if (field->cpp_type() != FieldDescriptor::CPPTYPE_STRING) continue;
+      const std::string before =
+          repeated ? access.GetRepeatedString(message, field, i) : access.GetString(message, field);
+      std::string after = rewrite(before);
+      if (after == before) continue;
+      changed = true;
+      if (repeated) {
+        access.SetRepeatedString(&message, field, i, std::move(after));
+      } else {
+        access.SetString(&message, field, std::move(after));
+      }
+    }
+  }
+  return changed;
+}
+
+}  // namespace steadyhand::secrets

@@ -1,0 +1,122 @@
+#include "services/planner/secrets/sealer.h"
+
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/files.h"
+
+namespace steadyhand::planner {
+namespace {
+
+constexpr size_t kShortestKey = 32;
+constexpr size_t kMaxKeyFileBytes = 8192;
+
+// Sealed bytes are the format, the nonce, the ciphertext and the tag.
+constexpr char kSealFormat = 1;
+constexpr int kNonceBytes = 12;
+constexpr int kTagBytes = 16;
+
+const unsigned char* Bytes(absl::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+// These calls fail only for want of memory.
+void Require(bool succeeded) {
+  if (!succeeded) std::abort();
+}
+
+std::string Hmac(absl::string_view key, absl::string_view bytes) {
+  std::string mac(32, '\0');
+  Require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), Bytes(bytes), bytes.size(),
+               reinterpret_cast<unsigned char*>(mac.data()), nullptr) != nullptr);
+  return mac;
+}
+
+// Each session has a key of its own, which binds the bytes to it.
+std::string KeyOfSession(const std::string& key, const wire::SessionKey& session) {
+  return Hmac(
+      key, absl::StrCat("seal ", session.tenant().size(), " ", session.tenant(), session.name()));
+}
+
+// Encrypts and fills an empty `tag`, or decrypts and checks a given one.
+std::optional<std::string> Gcm(absl::string_view key, absl::string_view nonce,
+                               absl::string_view input, std::string& tag) {
+  const bool encrypt = tag.empty();
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> owner(EVP_CIPHER_CTX_new(),
+                                                                              EVP_CIPHER_CTX_free);
+  EVP_CIPHER_CTX* gcm = owner.get();
+  std::string output(input.size(), '\0');
+  auto* out = reinterpret_cast<unsigned char*>(output.data());
+  int written = 0;
+  Require(gcm != nullptr);
+  Require(EVP_CipherInit(gcm, EVP_aes_256_gcm(), Bytes(key), Bytes(nonce), encrypt ? 1 : 0) == 1);
+  Require(EVP_CipherUpdate(gcm, out, &written, Bytes(input), static_cast<int>(input.size())) == 1);
+  tag.resize(kTagBytes);
+  if (!encrypt) Require(EVP_CIPHER_CTX_ctrl(gcm, EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
+  if (EVP_CipherFinal_ex(gcm, out + written, &written) != 1) return std::nullopt;
+  if (encrypt) Require(EVP_CIPHER_CTX_ctrl(gcm, EVP_CTRL_GCM_GET_TAG, kTagBytes, tag.data()) == 1);
+  return output;
+}
+
+}  // namespace
+
+absl::StatusOr<Sealer> Sealer::Load(const std::string& key_file) {
+  if (key_file.empty()) {
+    return absl::FailedPreconditionError(
+        "the planner has no key to seal secrets with: set secrets.sealing_key_file");
+  }
+  const absl::StatusOr<std::string> text = ReadFile(key_file, kMaxKeyFileBytes);
+  if (!text.ok()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot read the sealing key: ", text.status().message()));
+  }
+  Sealer sealer;
+  for (const absl::string_view line : absl::StrSplit(absl::StripAsciiWhitespace(*text), '\n')) {
+    if (sealer.keys_.emplace_back(absl::StripAsciiWhitespace(line)).size() < kShortestKey) {
+      return absl::FailedPreconditionError(absl::StrCat(key_file,
+                                                        ": each line is a sealing key of at least ",
+                                                        kShortestKey, " random characters"));
+    }
+  }
+  return sealer;
+}
+
+std::string Sealer::Seal(const wire::SessionKey& session, absl::string_view plain) const {
+  const std::string nonce = absl::HexStringToBytes(RandomHex(kNonceBytes));
+  std::string tag;
+  const std::optional<std::string> secret =
+      Gcm(KeyOfSession(keys_.front(), session), nonce, plain, tag);
+  if (!secret) std::abort();
+  return kSealFormat + nonce + *secret + tag;
+}
+
+absl::StatusOr<std::string> Sealer::Open(const wire::SessionKey& session,
+                                         absl::string_view sealed) const {
+  if (sealed.size() >= 1 + kNonceBytes + kTagBytes && sealed.front() == kSealFormat) {
+    const absl::string_view nonce = sealed.substr(1, kNonceBytes);
+    std::string tag(sealed.substr(sealed.size() - kTagBytes));
+    sealed.remove_prefix(1 + kNonceBytes);
+    sealed.remove_suffix(kTagBytes);
+    for (const std::string& key : keys_) {
+      if (auto plain = Gcm(KeyOfSession(key, session), nonce, sealed, tag))
+        return *std::move(plain);
+    }
+  }
+  return absl::FailedPreconditionError(
+      "no sealing key of this planner opens the session's secrets");
+}
+
+std::string Sealer::Digest(absl::string_view bytes) const {
+  return absl::BytesToHexString(Hmac(keys_.front(), absl::StrCat("digest ", bytes)));
+}
+
+}  // namespace steadyhand::planner

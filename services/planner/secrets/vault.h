@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "services/lib/secrets/placeholders.h"
+#include "services/lib/session/wire.h"
+#include "steadyhand/internal/v1/config.pb.h"
+
+namespace steadyhand::planner {
+
+// Keeps one session's secrets out of the database, and finds them again. Files are read at each
+// call, so a changed mount needs no restart. No error holds a value.
+class Vault {
+ public:
+  Vault(const wire::SecretsConfig& config, wire::SessionKey session)
+      : config_(config), session_(std::move(session)) {}
+
+  // Checks a new session's secrets, takes their values out of all of `spec`, and returns those that
+  // came with it, sealed. After an error, too, no secret in `spec` has its `value`.
+  absl::StatusOr<std::string> Deposit(v1::SessionSpec& spec) const;
+  // `declared` with the values, from what `Deposit` returned and from the tenant's folder.
+  absl::StatusOr<secrets::Secrets> Withdraw(secrets::Secrets declared,
+                                            const std::string& sealed) const;
+
+  // Makes a caller's later words fit for the inbox. Only the session's owner has the values that
+  // they may hold, so they wait there sealed. The request's `digest` becomes unguessable.
+  absl::Status SealWords(const secrets::Secrets& declared, google::protobuf::Message& words,
+                         std::string& digest) const;
+  // Undoes that. The words are still to be scrubbed.
+  void OpenWords(google::protobuf::Message& words) const;
+
+ private:
+  absl::StatusOr<std::string> ReadMounted(const std::string& name) const;
+  absl::Status FillMounted(secrets::Secrets& all) const;
+
+  const wire::SecretsConfig& config_;
+  wire::SessionKey session_;
+};
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,1 @@
+steadyhand_tests(secrets_tests lease planner_secrets)
