@@ -26,7 +26,8 @@ void StaleGuard::Remember(absl::FunctionRef<std::string()> encode) {
 
 void StaleGuard::BeginAction() {
   // Only a lost display fails this, which the action or the next one reports.
-  if (timeline_.has_frames()) Look(absl::ZeroDuration(), {}).IgnoreError();
+  if (!std::exchange(just_passed_, false) && timeline_.has_frames())
+    Look(absl::ZeroDuration(), {}).IgnoreError();
   cause_ = Cause::kAction;
   cause_ends_ = absl::InfiniteFuture();
 }
@@ -37,6 +38,7 @@ void StaleGuard::EndAction(bool only_moved_pointer) {
 }
 
 bool StaleGuard::Watch() {
+  just_passed_ = false;
   return timeline_.has_frames() && timeline_.last_look().time < watch_ends_ &&
          Look(absl::ZeroDuration(), {}).ok();
 }
@@ -50,7 +52,8 @@ absl::StatusOr<std::string> StaleGuard::FindDifference(absl::string_view sha256,
   while (true) {
     const absl::string_view windows = WindowDifference(timeline_, *frame, aim);
     if (!windows.empty()) return std::string(windows);
-    if (!PixelsDiffer(timeline_, *frame, screen_.bitmap().view(), aim, start)) return "";
+    just_passed_ = !PixelsDiffer(timeline_, *frame, screen_.bitmap().view(), aim, start);
+    if (just_passed_) return "";
     const absl::Time deadline = start + kBenefitOfDoubt;
     if (timeline_.last_look().time >= deadline || !Pause(kPauseBetweenLooks, stop)) {
       return aim.approved || aim.points.empty() ? "the window shows something else"
@@ -67,6 +70,7 @@ absl::Status StaleGuard::Look(absl::Duration timeout, const std::stop_token& sto
 }
 
 absl::Status StaleGuard::Note() {
+  just_passed_ = false;
   ASSIGN_OR_RETURN(const WindowStack windows, desktop_.Stack());
   if (timeline_.last_look().time >= cause_ends_) cause_ = Cause::kUnknown;
   timeline_.See(screen_.bitmap().view(), windows, cause_, SteadyNow());

@@ -50,6 +50,8 @@ class StaleGuard {
   Screen& screen_;
   Timeline timeline_;
   std::vector<Change> changes_;
+  // The last look let an action pass, which therefore needs none of its own.
+  bool just_passed_ = false;
   Cause cause_ = Cause::kUnknown;
   absl::Time cause_ends_ = absl::InfinitePast();
   absl::Time watch_ends_ = absl::InfinitePast();

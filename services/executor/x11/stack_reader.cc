@@ -29,6 +29,7 @@ absl::StatusOr<WindowStack> StackReader::Read() {
     questions.push_back(
         {window, xcb_get_window_attributes(xcb, window), xcb_get_geometry(xcb, window)});
   }
+  const xcb_get_input_focus_cookie_t focus_question = xcb_get_input_focus(xcb);
   WindowStack stack;
   for (const Question& question : questions) {
     const auto attributes = connection_.Await(xcb_get_window_attributes_reply, question.attributes);
@@ -43,24 +44,30 @@ absl::StatusOr<WindowStack> StackReader::Read() {
          {box.x, box.y, box.width + 2 * box.border_width, box.height + 2 * box.border_width},
          (*attributes)->override_redirect != 0 && IsTooltip(question.window)});
   }
-  ASSIGN_OR_RETURN(stack.focused, FocusedChild());
+  ASSIGN_OR_RETURN(const auto focus, connection_.Await(xcb_get_input_focus_reply, focus_question));
+  ASSIGN_OR_RETURN(stack.focused, FocusedChild(focus->focus, stack.windows));
   return stack;
 }
 
-absl::StatusOr<WindowId> StackReader::FocusedChild() {
+absl::StatusOr<WindowId> StackReader::FocusedChild(xcb_window_t focus,
+                                                   const std::vector<Window>& visible) {
+  if (focus == known_focus_ && std::ranges::count(visible, known_child_, &Window::id) > 0)
+    return known_child_;
   xcb_connection_t* xcb = connection_.xcb();
-  ASSIGN_OR_RETURN(const auto focus,
-                   connection_.Await(xcb_get_input_focus_reply, xcb_get_input_focus(xcb)));
-  if (focus->focus == XCB_INPUT_FOCUS_POINTER_ROOT) {
+  if (focus == XCB_INPUT_FOCUS_POINTER_ROOT) {
     ASSIGN_OR_RETURN(
         const auto pointer,
         connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
     return pointer->child;
   }
-  for (xcb_window_t window = focus->focus; window != XCB_NONE;) {
+  for (xcb_window_t window = focus; window != XCB_NONE;) {
     const auto tree = connection_.Await(xcb_query_tree_reply, xcb_query_tree(xcb, window));
     if (!tree.ok()) break;
-    if ((*tree)->parent == connection_.root()) return window;
+    if ((*tree)->parent == connection_.root()) {
+      known_focus_ = focus;
+      known_child_ = window;
+      return window;
+    }
     window = (*tree)->parent;
   }
   RETURN_IF_ERROR(connection_.status());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "services/executor/x11/connection.h"
 
 namespace steadyhand::executor::x11 {
@@ -13,12 +15,15 @@ class StackReader {
   absl::StatusOr<WindowStack> Read();
 
  private:
-  absl::StatusOr<WindowId> FocusedChild();
+  absl::StatusOr<WindowId> FocusedChild(xcb_window_t focus, const std::vector<Window>& visible);
   bool IsTooltip(xcb_window_t window);
 
   Connection& connection_;
   const xcb_atom_t window_type_;
   const xcb_atom_t tooltip_;
+  // The last focus that was traced to a child of the root, which takes several round trips.
+  xcb_window_t known_focus_ = XCB_NONE;
+  WindowId known_child_ = 0;
 };
 
 }  // namespace steadyhand::executor::x11

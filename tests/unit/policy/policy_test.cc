@@ -236,6 +236,7 @@ TEST(PolicyTest, ApprovalsNameEveryRuleThatApplies) {
       policies, {"click {}", Click(5, 5), Move(15, 15), "button_down {}", Type("a\n"), Shell("ls"),
                  Shell("psql"), Drag(At(0, 0), At(19, 19)), Drag(At(0, 0), At(30, 30))});
   std::vector<int> indexes;
+  indexes.reserve(verdict.approvals.size());
   for (const auto& [index, approval] : verdict.approvals) indexes.push_back(index);
   ASSERT_THAT(indexes, ElementsAre(0, 3, 4, 6, 7));
   EXPECT_THAT(verdict.approvals.at(4).rules(), ElementsAre("submit", "typing"));
