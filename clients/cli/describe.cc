@@ -204,7 +204,8 @@ std::string Describe(const v1::Goal& goal) {
     remarks.push_back(
         absl::StrCat("It has ", checks, checks == 1 ? " exact check." : " exact checks."));
   }
-  if (goal.commits()) remarks.emplace_back("It commits, so it is never repeated.");
+  if (goal.commits())
+    remarks.emplace_back("It commits, so a failed verification waits for a person.");
   if (!remarks.empty()) absl::StrAppend(&text, "         ", absl::StrJoin(remarks, " "), "\n");
   return text;
 }

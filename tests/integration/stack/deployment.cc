@@ -212,7 +212,7 @@ absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
     writer->Write(piece);
   }
   writer->WritesDone();
-  const absl::Status status = rpc::FromGrpc(writer->Finish());
+  absl::Status status = rpc::FromGrpc(writer->Finish());
   if (!status.ok()) return status;
   return ref;
 }
