@@ -90,7 +90,7 @@ absl::Status CheckOnlyWordsHoldSecrets(const v1::SessionSpec& spec) {
 
 absl::StatusOr<std::string> Vault::ReadMounted(const std::string& name) const {
   // The error names no path: the caller need not know how the planner's files are laid out.
-  const absl::Status missing = absl::FailedPreconditionError(
+  absl::Status missing = absl::FailedPreconditionError(
       "it has no value, and the tenant has no readable mounted secret of that name");
   const std::string& tenant = session_.tenant();
   if (config_.folder().empty() || tenant.starts_with('.') || absl::StrContains(tenant, '/')) {
