@@ -99,7 +99,7 @@ Cluster::~Cluster() {
       if (tier != &executors_) program.Kill();
     }
   }
-  postgres().Wake();
+  postgres().set_link(Link::kUp);
 }
 
 fs::path Cluster::LogPath(const std::string& name) const {
@@ -189,7 +189,7 @@ void Cluster::RestoreDatabase() { CopyDatabase("backup", "data"); }
 
 void Cluster::CopyDatabase(const std::string& from, const std::string& to) {
   const fs::path home = folder_.path() / "postgres" / "server";
-  postgres().Kill();
+  postgres().Stop();
   fs::remove_all(home / to);
   const process::Finished copy =
       Must(process::Run({.arguments = {"cp", "-a", home / from, home / to}}, absl::Minutes(1)));

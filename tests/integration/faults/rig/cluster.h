@@ -58,7 +58,7 @@ class Cluster {
   // For lines that go into the kept logs.
   std::filesystem::path LogPath(const std::string& name) const;
 
-  // Both kill PostgreSQL, copy its data, and start it again.
+  // Both stop PostgreSQL, copy its data, and start it again.
   void BackUpDatabase();
   void RestoreDatabase();
 

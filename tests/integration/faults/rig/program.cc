@@ -25,8 +25,9 @@ std::vector<pid_t> ProcessTree(pid_t root) {
   return tree;
 }
 
-Program::~Program() {
+void Program::Stop() {
   Wake();
+  const std::lock_guard lock(mutex_);
   if (child_) child_->Stop(options_.stop_signal, absl::Seconds(30));
 }
 

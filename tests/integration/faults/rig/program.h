@@ -40,7 +40,7 @@ class Program {
   };
 
   explicit Program(Options options) : options_(std::move(options)) {}
-  ~Program();
+  ~Program() { Stop(); }
 
   const std::string& name() const { return options_.name; }
   const std::string& address() const { return options_.address; }
@@ -49,6 +49,8 @@ class Program {
 
   // Does nothing if it runs.
   void Start();
+  // Ends it with its stop signal.
+  void Stop();
   void Kill();
   void Freeze() { SignalAll(SIGSTOP); }
   void Wake() { SignalAll(SIGCONT); }
