@@ -153,10 +153,10 @@ class Logger {
   void PaintNoise() {
     std::mt19937 random;
     std::vector<uint32_t> row(screen_.width_in_pixels);
-    for (int16_t y = 0; y < screen_.height_in_pixels; ++y) {
+    for (int y = 0; y < screen_.height_in_pixels; ++y) {
       for (uint32_t& pixel : row) pixel = random();
-      xcb_put_image(xcb_, XCB_IMAGE_FORMAT_Z_PIXMAP, window_, pen_, row.size(), 1, 0, y, 0,
-                    screen_.root_depth, row.size() * sizeof row[0],
+      xcb_put_image(xcb_, XCB_IMAGE_FORMAT_Z_PIXMAP, window_, pen_, row.size(), 1, 0,
+                    static_cast<int16_t>(y), 0, screen_.root_depth, row.size() * sizeof row[0],
                     reinterpret_cast<const uint8_t*>(row.data()));
     }
   }

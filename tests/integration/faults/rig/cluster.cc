@@ -62,6 +62,7 @@ Cluster::Cluster(Options options)
   for (int i = 0; i < options_.planners; ++i) AddPlanner();
 
   std::vector<Program*> callers;
+  callers.reserve(planners_.size());
   for (Program& planner : planners_) callers.push_back(&planner);
   const auto add_proxy = [&](const std::string& service, const std::string& route,
                              const std::string& target, Program& callee) {

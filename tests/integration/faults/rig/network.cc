@@ -17,7 +17,7 @@ absl::StatusOr<bool> Network::Carry(const Passage& passage) {
   });
   const bool held = found != traps_.end();
   if (held) {
-    const std::shared_ptr<Trap> trap = *found;
+    const std::shared_ptr<Trap> trap = std::move(*found);
     traps_.erase(found);
     trap->caught = passage;
     changed_.notify_all();

@@ -25,6 +25,7 @@ constexpr absl::Duration kObserverPatience = absl::Minutes(2);
 
 std::shared_ptr<grpc::Channel> ConnectToAll(const std::deque<Program>& programs) {
   std::vector<std::string> addresses;
+  addresses.reserve(programs.size());
   for (const Program& program : programs) addresses.push_back(program.address());
   return Connect(absl::StrJoin(addresses, ","));
 }

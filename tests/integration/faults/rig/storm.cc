@@ -63,11 +63,11 @@ std::vector<std::string> Rage(const std::vector<Fault>& plan, Observer& observer
     callers.push_back(std::async(std::launch::async, KeepCalling, std::ref(observer),
                                  std::ref(jobs), calm.get_token()));
   }
-  std::vector<std::future<void>> lanes;
-  for (int i = 0; i < kFaultsAtOnce; ++i) {
-    lanes.push_back(std::async(std::launch::async, [&] {
+  std::vector<std::future<void>> lanes(kFaultsAtOnce);
+  for (auto& lane : lanes) {
+    lane = std::async(std::launch::async, [&] {
       for (size_t mine = next++; mine < plan.size(); mine = next++) saboteur.Inflict(plan[mine]);
-    }));
+    });
   }
   for (const auto& lane : lanes) lane.wait();
   calm.request_stop();
