@@ -75,6 +75,7 @@ make_venv() {
   cp "$2" "$1/requirements.txt"
 }
 
+# provide_tool PROGRAM [PACKAGE]
 # Puts a program that Debian lacks on the PATH, from conda-forge if it is not there yet.
 provide_tool() {
   if command -v "$1" >/dev/null; then return; fi
@@ -83,7 +84,7 @@ provide_tool() {
     command -v micromamba >/dev/null ||
       fail "$1 is not on the PATH. Install it, or install micromamba, which can then fetch it."
     say "Installing $1 into $prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${2:-$1}" >&2
   fi
   PATH=$PATH:$prefix/bin
 }

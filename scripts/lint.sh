@@ -19,13 +19,14 @@ if (($# == 0)); then
     -prune -o -type f -printf '%P\n' | sort)
 fi
 
-cpp=() protos=() shell=() python=()
+cpp=() protos=() shell=() python=() chart=()
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
     *.proto) protos+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
     *.py) python+=("$file") ;;
+    helm/* | deploy/manifests.yaml) chart+=("$file") ;;
   esac
 done
 
@@ -44,6 +45,13 @@ if ((${#protos[@]} > 0)); then
   provide_tool buf
   check "buf lint" buf lint
   check "buf format" buf format --diff --exit-code
+fi
+if ((${#chart[@]} > 0)); then
+  provide_tool helm kubernetes-helm
+  check "helm lint" helm lint --quiet --strict helm/steadyhand --set image.registry=example.com
+  check "helm lint with every option" helm lint --quiet --strict helm/steadyhand \
+    --values tests/cluster/every-option.yaml
+  check "rendered manifests" diff deploy/manifests.yaml <(deploy/render-manifests.sh)
 fi
 if ((${#python[@]} > 0)); then
   tools=$cache/lint-venv

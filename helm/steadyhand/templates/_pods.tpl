@@ -1,0 +1,132 @@
+{{/* (dict root component pod user [pool] [checksum] [token] [spread]): a pod template, up to its containers. */}}
+{{- define "steadyhand.podStart" -}}
+{{- $selector := include "steadyhand.selector" (list .root .component .pool | compact) | fromYaml -}}
+metadata:
+  labels:
+    {{- merge (dict) $selector (.pod.labels | default dict) | toYaml | nindent 4 }}
+  {{- $annotations := deepCopy (.pod.annotations | default dict) }}
+  {{- with .checksum }}{{ $_ := set $annotations "checksum/config" . }}{{ end }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- include "steadyhand.podBasics" . | nindent 2 }}
+  {{- range $key, $value := omit .pod "labels" "annotations" }}
+  {{- if $value }}
+  {{- dict $key $value | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
+  {{- if .spread }}
+  topologySpreadConstraints:
+    - maxSkew: 1
+      topologyKey: kubernetes.io/hostname
+      whenUnsatisfiable: ScheduleAnyway
+      labelSelector:
+        matchLabels:
+          {{- toYaml $selector | nindent 10 }}
+  {{- end }}
+{{- end }}
+
+{{/* (dict root user [token]) */}}
+{{- define "steadyhand.podBasics" -}}
+automountServiceAccountToken: {{ not (empty .token) }}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: {{ .user }}
+  runAsGroup: {{ .user }}
+  fsGroup: {{ .user }}
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+{{- with .root.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* (dict root resources [image] [user]): the services' image, unless another is given. */}}
+{{- define "steadyhand.container" -}}
+image: {{ .image | default (include "steadyhand.image" (list .root "services")) | quote }}
+imagePullPolicy: {{ .root.Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+  {{- with .user }}
+  runAsUser: {{ . }}
+  runAsGroup: {{ . }}
+  {{- end }}
+resources:
+  {{- toYaml .resources | nindent 2 }}
+{{- end }}
+
+{{- define "steadyhand.serviceFlags" -}}
+- --tls-dir=/secrets/tls
+- --health-listen=0.0.0.0:7490
+- --metrics-listen=0.0.0.0:7491
+{{- end }}
+
+{{/* A restart loses an executor's desktop, so liveness is patient. */}}
+{{- define "steadyhand.probes" -}}
+readinessProbe:
+  grpc: {port: 7490}
+  periodSeconds: 2
+  timeoutSeconds: 5
+livenessProbe:
+  grpc: {port: 7490, service: liveness}
+  periodSeconds: 10
+  timeoutSeconds: 10
+  failureThreshold: 6
+{{- end }}
+
+{{/* (list ROOT VOLUME SUFFIX) */}}
+{{- define "steadyhand.secretVolume" -}}
+- name: {{ index . 1 }}
+  secret: {secretName: {{ include "steadyhand.name" (first .) }}-{{ last . }}, defaultMode: 288}
+{{- end }}
+
+{{/* (list URL NO_PROXY): programs disagree on the case of these names. */}}
+{{- define "steadyhand.proxyVariables" -}}
+{{- range $name, $value := dict "http_proxy" (first .) "https_proxy" (first .) "no_proxy" (last .) }}
+- {name: {{ $name }}, value: {{ quote $value }}}
+- {name: {{ upper $name }}, value: {{ quote $value }}}
+{{- end }}
+{{- end }}
+
+{{/* (list ROOT SUFFIX COMPONENT [POOL]) */}}
+{{- define "steadyhand.disruptionBudget" -}}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "steadyhand.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: 25%
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "steadyhand.selector" (prepend (slice . 2) (first .)) | nindent 6 }}
+{{- end }}
+
+{{/* (list ROOT COMPONENT PORT) */}}
+{{- define "steadyhand.publicService" -}}
+{{- $ := first . -}}
+{{- $component := index . 1 -}}
+{{- $service := (get $.Values $component).service -}}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "steadyhand.metadata" (list $ $component $component) | nindent 2 }}
+  {{- with $service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ $service.type }}
+  selector:
+    {{- include "steadyhand.selector" (list $ $component) | nindent 4 }}
+  ports:
+    - {name: api, port: {{ last . }}}
+{{- end }}

@@ -1,0 +1,31 @@
+{{- $name := include "steadyhand.name" . }}
+{{- $pools := include "steadyhand.pools" . | fromYaml }}
+{{- $entries := list }}
+{{- range $poolName := prepend (keys $pools | sortAlpha) .Values.defaultPool | uniq }}
+  {{- /* The last dot spares an empty pool a walk through the DNS search list. */}}
+  {{- $address := printf "%s.:7420" (include "steadyhand.host" (list $ (print "pool-" $poolName))) }}
+  {{- $given := (get $pools $poolName).scaling }}
+  {{- $scaling := dict "min" $given.min "max" $given.max "warm_spares" $given.warmSpares "scale_down_delay" $given.scaleDownDelay }}
+  {{- if $given.enabled }}
+    {{- $_ := set $scaling "deployment" (printf "%s-pool-%s" $name $poolName) }}
+  {{- end }}
+  {{- $entries = append $entries (dict "name" $poolName "executors" (list $address) "scaling" $scaling) }}
+{{- end }}
+{{- $config := deepCopy .Values.planner.config }}
+{{- $_ := set $config "pools" $entries }}
+{{- $_ = set $config "max_session_duration" (printf "%dm" (int .Values.maxSessionMinutes)) }}
+{{- if .Values.test.enabled }}
+  {{- $url := printf "http://%s:8089" (include "steadyhand.host" (list . "stand-in")) }}
+  {{- $standIn := dict "id" "stand-in" "like" "claude-sonnet-5-6" "base_url" $url "api_key" "stand-in-key" "prices" (list (dict "input" 0)) }}
+  {{- $_ = set $config "models" (append ($config.models | default list) $standIn) }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "steadyhand.metadata" (list . "planner" "planner") | nindent 2 }}
+data:
+  planner.yaml: |
+    {{- toYaml $config | nindent 4 }}
+  {{- with .Values.planner.caCertificates }}
+  authorities.pem: {{ quote . }}
+  {{- end }}

@@ -1,0 +1,24 @@
+{{- if .Values.generateSecrets }}
+{{- $name := include "steadyhand.name" . }}
+{{- $kept := lookup "v1" "Secret" .Release.Namespace (print $name "-admin-key") }}
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "steadyhand.metadata" (list . "admin-key" "recorder") | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  key: {{ dig "data" "key" (randAlphaNum 48 | b64enc) $kept }}
+{{- if not .Values.database.existingSecret }}
+{{- $kept = lookup "v1" "Secret" .Release.Namespace (print $name "-database") }}
+{{- $password := dig "data" "password" (randAlphaNum 32 | b64enc) $kept | b64dec }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "steadyhand.metadata" (list . "database" "database") | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  password: {{ b64enc $password }}
+  url: {{ printf "postgresql://steadyhand:%s@%s/steadyhand" $password (include "steadyhand.host" (list . "database")) | b64enc }}
+{{- end }}
+{{- end }}

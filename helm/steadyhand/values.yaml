@@ -1,0 +1,145 @@
+# No image is published: docs/deploying.md shows how to build and push the three.
+image:
+  # Needed. Holds steadyhand-services, steadyhand-desktop and steadyhand-postgres.
+  registry: ""
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+clusterDomain: cluster.local
+
+# A Secret whose entry "key" is the model API's key. Only planners mount it, and they notice when it
+# appears or changes. Default: RELEASE-model-key.
+modelKeySecret: ""
+
+# The longest that a session may run. An executor's pod may take this long to stop, since it lets
+# its session finish.
+maxSessionMinutes: 120
+
+# Whether the chart makes the admin key, the database's password and the certificates. It keeps them
+# by reading them back from the cluster, which `helm template` and Argo CD cannot do: with those,
+# turn this off and make the Secrets yourself.
+generateSecrets: true
+
+tls:
+  # Further DNS names under which callers reach the planners and recorders.
+  publicNames: []
+  # A change issues the chart's own certificates anew. They otherwise last for ten years.
+  revision: 1
+  certManager:
+    # Has cert-manager issue and renew the certificates instead.
+    enabled: false
+    # Default: a CA for this release alone. Whoever can get a certificate from this issuer can act
+    # as a planner.
+    issuerRef: {}
+
+planner:
+  replicas: 2
+  # Merged into the configuration file (docs/operating.md): models, tenants, timers and so on.
+  config: {}
+  # Default: Anthropic's own.
+  modelBaseUrl: ""
+  # For calls to the model API.
+  proxy: {url: "", noProxy: ""}
+  # PEM. Trusted for the model API, beside the public authorities.
+  caCertificates: ""
+  service: {type: ClusterIP, annotations: {}}
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    # Each running session holds its conversation, of up to 24 MB, a few times over.
+    limits: {memory: 2Gi}
+  pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
+
+recorder:
+  replicas: 2
+  # Each. The bundled database accepts 200 in all, and an upgrade adds a replica for a moment.
+  databaseConnections: 16
+  service: {type: ClusterIP, annotations: {}}
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
+
+database:
+  # A Secret whose entry "url" is postgresql://USER:PASSWORD@HOST/DATABASE. Without it, the chart
+  # runs one PostgreSQL, with no replica and no backup, and the rest of this section describes that.
+  existingSecret: ""
+  # Cannot be changed by an upgrade. The volume outlives an uninstall.
+  storage: {size: 20Gi, className: ""}
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 2Gi}
+  pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
+
+# Pools of desktops by name, each with what it changes of poolDefaults. A null removes one.
+pools:
+  default: {}
+# For a session that names none.
+defaultPool: default
+
+poolDefaults:
+  # The full name of an image made from steadyhand-desktop. Default: that image itself.
+  image: ""
+  screen: 1280x800
+  scaling:
+    # Off: the pool has `replicas` executors, or if that is not given, as many as your own
+    # autoscaler sets.
+    enabled: true
+    # The pool reaches 0 only if warmSpares is 0 too.
+    min: 1
+    max: 4
+    warmSpares: 1
+    scaleDownDelay: 60s
+  locale: C.UTF-8
+  timeZone: UTC
+  proxy: {url: "", noProxy: ""}
+  # PEM. Trusted by the browser and the system, beside the public authorities.
+  caCertificates: ""
+  # For the desktop's programs, and so visible to every session.
+  env: {}
+  # A folder, in the image or in a mount, that is copied into each session's home.
+  homeTemplate: ""
+  # Such as {path: /forms, volume: {configMap: {name: forms}}}, with an optional subPath. A mount is
+  # read-only unless `access` is `wiped` (emptied between sessions) or `shared` (never emptied).
+  mounts: []
+  # NetworkPolicy egress rules. With none, a desktop reaches nothing; with any, also DNS.
+  egress: []
+  # Chromium's own sandbox needs user namespaces, which the usual seccomp profile forbids.
+  browserSandbox: false
+  # Such as gvisor or kata.
+  runtimeClassName: ""
+  # /dev/shm counts as memory. A pod that fills its home or /tmp beyond diskSize is evicted.
+  shmSize: 512Mi
+  diskSize: 4Gi
+  # Of the desktop's container.
+  resources:
+    requests: {cpu: 250m, memory: 1Gi}
+    limits: {memory: 3Gi}
+  executorResources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
+
+# These work only if the cluster's network plugin enforces NetworkPolicy.
+networkPolicy:
+  enabled: true
+  # The peers that may reach the public APIs. Default: all.
+  callers: []
+  # The peers that may read metrics. Default: the pods of every namespace.
+  scrapers: [{namespaceSelector: {}}]
+  # Where desktops with egress rules may ask for names.
+  dns:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+
+monitoring:
+  # These two need the Prometheus Operator. `labels` are what your Prometheus selects by.
+  serviceMonitor: {enabled: false, interval: 30s, labels: {}}
+  alerts: {enabled: false, labels: {}}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}
+
+# `helm test`. It adds a model named stand-in, which answers only while the test runs.
+test:
+  enabled: true

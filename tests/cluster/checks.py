@@ -1,0 +1,171 @@
+"""Checks the chart's promises on the private node. Each step builds on the one before."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import burst
+import desktops
+import monitoring
+import without_helm
+from cluster import (
+    CALLERS,
+    CHART,
+    HERE,
+    NAMESPACE,
+    Failure,
+    admin,
+    expect,
+    expect_equal,
+    generated_secrets,
+    helm,
+    kubectl,
+    payroll,
+    put,
+    refuse_other_clusters,
+    run,
+    secret,
+)
+
+IMAGE_NAMES = {"image": {"registry": "localhost", "tag": "test"}}
+
+
+def set_the_scene() -> None:
+    for volume in ("first", "second"):
+        Path("/var/lib/volumes", volume).mkdir(parents=True)
+    run("kubectl", "apply", "--filename", HERE / "surroundings.yaml")
+    files = {"script.yaml": (HERE / "script.yaml").read_text(), **desktops.make_site()}
+    put("ConfigMap", "files", files, CALLERS)
+    kubectl("wait", "--for=condition=Ready", "--timeout=5m", "pod/caller", namespace=CALLERS)
+
+
+def refuses_bad_values() -> None:
+    for value, complaint in {
+        "image.registry=": "Set image.registry",
+        "planner.replica=3": "replica",
+        "pools.default.screen=big": "screen",
+        "pools.default.scaling.min=9": "scaling.min is above scaling.max",
+        "pools.default.replicas=2": "replicas needs scaling.enabled=false",
+        "defaultPool=other": "not among pools",
+        "tls.publicNames[0]=planner.steadyhand.internal": "a service's identity",
+    }.items():
+        output = run("helm", "template", CHART, f"--set=image.registry=r,{value}", check=False)
+        expect(output.startswith("Error") and complaint in output, f"{value} gave {output[:500]}")
+
+
+def installs_with_defaults_in_a_restricted_namespace() -> None:
+    helm("install", CHART, "--wait", values=IMAGE_NAMES)
+
+
+def helm_test_runs_a_desktop_session() -> None:
+    output = helm("test", "--logs")
+    expect("The pool default works" in output, output)
+
+
+def another_namespace_calls_both_apis() -> None:
+    expect_equal([pool["name"] for pool in admin().pools()], ["default"], "pools")
+    (session,) = admin().ask("sessions")
+    expect_equal(session["state"], "SESSION_STATE_SUCCEEDED", "the session of helm test")
+    expect("sessionEnded" in admin().ask("history", session["name"])[-1], "its history has no end")
+    expect_equal(payroll().ask("sessions"), [], "another tenant's sessions")
+
+
+def an_upgrade_keeps_generated_secrets() -> None:
+    before = generated_secrets()
+    put("Secret", "steadyhand-model-key", {"key": "the-model-key"})
+    helm("upgrade", CHART, "--wait", values=burst.values("test"))
+    expect(generated_secrets() == before, "a generated secret changed")
+
+
+def bad_keys_and_an_executors_certificate_are_refused() -> None:
+    caller = admin()
+    for name, text in secret("steadyhand-tls-executor").items():
+        caller.write(f"/tmp/executor/{name}", text)
+    output = run(
+        *caller.command(
+            "access-check",
+            "--executor-tls-dir=/tmp/executor",
+            f"--journal=steadyhand-journal.{NAMESPACE}.svc.cluster.local:7403",
+            f"--executor=steadyhand-pool-default.{NAMESPACE}.svc.cluster.local:7420",
+        )
+    )
+    print("    " + output.splitlines()[-1])
+
+
+def planners_can_do_little_else_in_kubernetes() -> None:
+    account = f"--as=system:serviceaccount:{NAMESPACE}:steadyhand-planner"
+    for request, wanted in {
+        "patch deployments/steadyhand-pool-default --subresource=scale": "yes",
+        "patch deployments/steadyhand-recorder --subresource=scale": "no",
+        "patch deployments/steadyhand-pool-default": "no",
+        "get secrets": "no",
+        "create pods": "no",
+    }.items():
+        command = ["kubectl", "auth", "can-i", account, "--namespace", NAMESPACE, *request.split()]
+        expect_equal(run(*command, check=False).strip(), wanted, request)
+
+
+def history_and_keys_survive_an_uninstall() -> None:
+    caller = payroll()
+    before = caller.ask("sessions")
+    expect(before, "there is no history to lose")
+    helm("uninstall", "--wait", "--cascade=foreground")
+    helm("install", CHART, "--wait", values=IMAGE_NAMES)
+    expect_equal(caller.ask("sessions"), before, "sessions")
+    helm("uninstall")
+
+
+STEPS = [
+    set_the_scene,
+    refuses_bad_values,
+    installs_with_defaults_in_a_restricted_namespace,
+    helm_test_runs_a_desktop_session,
+    another_namespace_calls_both_apis,
+    an_upgrade_keeps_generated_secrets,
+    burst.a_burst_outlasts_a_lost_planner_and_an_upgrade,
+    bad_keys_and_an_executors_certificate_are_refused,
+    planners_can_do_little_else_in_kubernetes,
+    desktops.a_shell_finds_no_key,
+    desktops.a_session_leaves_no_file_behind,
+    desktops.a_pool_grows_from_zero_with_its_own_settings,
+    monitoring.alerts_and_dashboard_work_on_real_metrics,
+    history_and_keys_survive_an_uninstall,
+    without_helm.plain_manifests_run_a_session,
+    without_helm.parts_that_cannot_run_here_are_well_formed,
+]
+
+
+def describe_cluster() -> None:
+    print(run("kubectl", "get", "pods", "--all-namespaces", "--output=wide", check=False))
+    print(run("kubectl", "events", "--all-namespaces", "--types=Warning", check=False)[-4000:])
+    selector = "--selector=app.kubernetes.io/name=steadyhand"
+    logs = ["kubectl", "logs", "--namespace", NAMESPACE, selector, "--all-containers", "--prefix"]
+    print(run(*logs, "--tail=15", check=False))
+
+
+def main(names: list[str]) -> int:
+    """Runs the named steps, or all of them."""
+    refuse_other_clusters()
+    by_name = {step.__name__: step for step in STEPS}
+    steps = [by_name[name] for name in names] or STEPS
+    for passed, step in enumerate(steps):
+        start = time.monotonic()
+        try:
+            step()
+        except (Failure, subprocess.TimeoutExpired) as failure:
+            describe_cluster()
+            print(f"FAILED {step.__name__}: {failure}")
+            print(f"cluster: {passed} passed, 1 failed, {len(steps) - passed - 1} skipped")
+            return 1
+        print(f"ok {step.__name__} ({time.monotonic() - start:.0f} s)")
+    print(f"cluster: {len(steps)} passed, 0 failed")
+    return 0
+
+
+if __name__ == "__main__":
+    status = main(sys.argv[1:])
+    sys.stdout.flush()
+    # After a failure, threads may still be waiting for sessions that will never end.
+    os._exit(status)

@@ -1,0 +1,39 @@
+# Turns on whatever the defaults leave off. Linted, and offered to the API server, but never run.
+image: {registry: registry.example.com, tag: "1.0", pullSecrets: [registry]}
+modelKeySecret: anthropic
+tls:
+  publicNames: [steadyhand.example.com]
+  certManager: {enabled: true}
+planner:
+  config: {default_tenant: {max_running: 20}}
+  modelBaseUrl: https://models.example.com
+  proxy: {url: "http://proxy:3128", noProxy: .example.com}
+  caCertificates: &authority |
+    -----BEGIN CERTIFICATE-----
+    AAAA
+    -----END CERTIFICATE-----
+  service: {type: LoadBalancer, annotations: {example.com/internal: "true"}}
+  pod: {labels: {team: a}, annotations: {example.com/note: b}, priorityClassName: high}
+database: {existingSecret: postgres}
+defaultPool: ledger
+pools:
+  ledger:
+    scaling: {enabled: false}
+    replicas: 3
+    runtimeClassName: gvisor
+    browserSandbox: true
+    proxy: {url: "http://proxy:3128"}
+    caCertificates: *authority
+    mounts:
+      - {path: /outbox, access: shared, subPath: ledger, volume: {persistentVolumeClaim: {claimName: outbox}}}
+    egress:
+      - {to: [{ipBlock: {cidr: 192.0.2.0/24}}], ports: [{port: 443}]}
+    pod:
+      nodeSelector: {desktops: "true"}
+      tolerations: [{key: desktops, operator: Exists}]
+networkPolicy:
+  callers: [{namespaceSelector: {matchLabels: {team: a}}}]
+monitoring:
+  serviceMonitor: {enabled: true, labels: {release: prometheus}}
+  alerts: {enabled: true, labels: {release: prometheus}}
+  dashboard: {enabled: true}

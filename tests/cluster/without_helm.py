@@ -1,0 +1,36 @@
+"""The plain manifests, and what can only be validated on this node."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from cluster import CALLERS, CHART, HERE, ROOT, Caller, expect, expect_equal, kubectl, run, secret
+
+
+def plain_manifests_run_a_session() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        deploy = Path(folder, "deploy")
+        shutil.copytree(ROOT / "deploy", deploy, ignore=shutil.ignore_patterns("secrets*"))
+        run(deploy / "make-secrets.sh")
+        (deploy / "secrets/model/key").write_text("the-model-key\n")
+        file = deploy / "kustomization.yaml"
+        text = file.read_text().replace("newName: registry.example.com", "newName: localhost")
+        file.write_text(text.replace("newTag: 0.1.0", "newTag: test"))
+        run("kubectl", "apply", "--kustomize", deploy)
+    model = f"ANTHROPIC_BASE_URL=http://outside.{CALLERS}.svc.cluster.local:8089"
+    kubectl("set", "env", "deployment/steadyhand-planner", model, namespace="steadyhand")
+    kubectl("rollout", "status", "deployments", "--timeout=7m", namespace="steadyhand")
+    caller = Caller(secret("steadyhand-admin-key", "steadyhand")["key"], "steadyhand")
+    expect_equal(caller.shell("echo $((6 * 7))"), "42\n", "the session's output")
+
+
+def parts_that_cannot_run_here_are_well_formed() -> None:
+    run("docker-compose", "--file", ROOT / "deploy/compose.yaml", "config", "--quiet")
+    rendered = run("helm", "template", CHART, "--values", HERE / "every-option.yaml")
+    # The API server does not know the kinds of cert-manager and the Prometheus Operator.
+    documents = rendered.split("\n---\n")
+    foreign = ("apiVersion: cert-manager.io", "apiVersion: monitoring.coreos.com")
+    known = [each for each in documents if not any(group in each for group in foreign)]
+    known = [each for each in known if "kind: Pod\n" not in each]
+    created = run("kubectl", "create", "--dry-run=server", "-f-", stdin="\n---\n".join(known))
+    expect("networkpolicy" in created and "pool-ledger" in created, created)
