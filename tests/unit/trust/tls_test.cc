@@ -5,6 +5,7 @@
 #include <grpcpp/impl/client_unary_call.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/base/status.h"
 #include "services/lib/process/port.h"
 #include "services/lib/rpc/client.h"
 #include "services/lib/rpc/server.h"
@@ -34,7 +35,7 @@ absl::StatusOr<int> Ask(grpc::Channel& channel, const std::string& service = "",
   request.set_value(service);
   google::protobuf::Int32Value response;
   CallContext context({});
-  const absl::Status status = FromGrpc(grpc::internal::BlockingUnaryCall<Message, Message>(
+  absl::Status status = FromGrpc(grpc::internal::BlockingUnaryCall<Message, Message>(
       &channel, {path, grpc::internal::RpcMethod::NORMAL_RPC}, &context, request, &response));
   if (!status.ok()) return status;
   return response.value();
@@ -51,9 +52,8 @@ class TlsTest : public ::testing::Test {
 
   absl::Status Start(Server::Options options) {
     if (options.address.empty()) options.address = "127.0.0.1:0";
-    auto server = Server::Start(options, {&service_});
-    if (server.ok()) server_ = *std::move(server);
-    return server.status();
+    ASSIGN_OR_RETURN(server_, Server::Start(options, {&service_}));
+    return absl::OkStatus();
   }
 
   std::shared_ptr<grpc::Channel> Connect(const Credentials& credentials) {
