@@ -53,6 +53,7 @@ services:
       - --listen=0.0.0.0:7410
       - --journal=recorder:7403
       - --pool=default=pod:7420
+      - --sealing-key-file=/secrets/keys/sealing
       - --tls-dir=/secrets/tls
       - --public-tls-dir=/secrets/public-tls
     environment: {ANTHROPIC_API_KEY_FILE: /secrets/model/key}
@@ -60,6 +61,7 @@ services:
     ports: ["127.0.0.1:7410:7410"]
     volumes:
       - ./secrets/model:/secrets/model:ro
+      - ./secrets/planner:/secrets/keys:ro
       - ./secrets/tls-planner:/secrets/tls:ro
       - ./secrets/tls-public:/secrets/public-tls:ro
     networks: [default, desktops]

@@ -14,6 +14,7 @@ generatorOptions: {disableNameSuffixHash: true}
 secretGenerator:
   - {name: steadyhand-admin-key, files: [secrets/admin/key]}
   - {name: steadyhand-model-key, files: [secrets/model/key]}
+  - {name: steadyhand-planner-keys, files: [secrets/planner/sealing, secrets/planner/webhook]}
   - {name: steadyhand-database, files: [secrets/database/password, secrets/database/url]}
   - name: steadyhand-tls-planner
     files: [secrets/ca.crt, secrets/tls-planner/tls.crt, secrets/tls-planner/tls.key]

@@ -40,7 +40,9 @@ new_key ca.key ca.crt steadyhand -addext basicConstraints=critical,CA:TRUE \
 for service in planner recorder executor; do issue "$service" "$service.steadyhand.internal"; done
 issue public localhost steadyhand-{planner,recorder}{,.steadyhand{,.svc{,.cluster.local}}} "$@"
 
-mkdir admin database model
+mkdir admin database model planner
+openssl rand -hex 32 >planner/sealing
+echo "whsec_$(openssl rand -base64 32)" >planner/webhook
 printf %s "$(openssl rand -hex 24)" >admin/key
 password=$(openssl rand -hex 16)
 printf %s "$password" >database/password

@@ -198,6 +198,9 @@ data:
         min: 1
         scale_down_delay: 60s
         warm_spares: 1
+    secrets:
+      folder: /secrets/tenants
+      sealing_key_file: /secrets/keys/sealing
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -353,7 +356,7 @@ spec:
         app.kubernetes.io/instance: steadyhand
         app.kubernetes.io/name: steadyhand
       annotations:
-        checksum/config: 2bbee27eaa98d9293a28d1787f4ae522cb14aac1ad0aa09055c7bc0f231b193f
+        checksum/config: 8f25d78ae43d9b4c6b249072f3ec9a346a9eac2d8be343824ec9b4f842e9a4a3
     spec:
       automountServiceAccountToken: true
       enableServiceLinks: false
@@ -423,6 +426,7 @@ spec:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}
             - {name: model-key, mountPath: /secrets/model}
+            - {name: keys, mountPath: /secrets/keys}
       volumes:
         - name: config
           configMap: {name: steadyhand-planner}
@@ -430,6 +434,8 @@ spec:
           secret: {secretName: steadyhand-tls-planner, defaultMode: 288}
         - name: public-tls
           secret: {secretName: steadyhand-tls-public, defaultMode: 288}
+        - name: keys
+          secret: {secretName: steadyhand-planner-keys, defaultMode: 288}
         - name: model-key
           secret: {secretName: "steadyhand-model-key", defaultMode: 288, optional: true}
 ---

@@ -18,7 +18,7 @@ modelKeySecret: ""
 # its session finish.
 maxSessionMinutes: 120
 
-# Whether the chart makes the admin key, the database's password and the certificates. It keeps them
+# Whether the chart makes its keys, the database's password and the certificates. It keeps them
 # by reading them back from the cluster, which `helm template` and Argo CD cannot do: with those,
 # turn this off and make the Secrets yourself.
 generateSecrets: true
@@ -37,8 +37,10 @@ tls:
 
 planner:
   replicas: 2
-  # Merged into the configuration file (docs/operating.md): models, tenants, timers and so on.
+  # Merged into the configuration file (docs/operating.md): models, tenants, policy, webhooks and so on.
   config: {}
+  # By tenant, the name of a Secret whose entries its sessions can type (docs/secrets.md).
+  tenantSecrets: {}
   # Default: Anthropic's own.
   modelBaseUrl: ""
   # For calls to the model API.

@@ -35,7 +35,12 @@ def values(tag: str) -> Json:
     small = {"requests": {"cpu": "50m", "memory": "64Mi"}}
     return {
         "image": {"registry": "localhost", "tag": tag},
-        "planner": {"modelBaseUrl": f"http://outside.{CALLERS}.svc.cluster.local:8089"},
+        "planner": {
+            "modelBaseUrl": f"http://outside.{CALLERS}.svc.cluster.local:8089",
+            "tenantSecrets": {"payroll": "payroll-logins"},
+            # Planners then check the signing key when they start.
+            "config": {"webhooks": {"allowed_hosts": [f"outside.{CALLERS}"]}},
+        },
         "poolDefaults": {
             "resources": small,
             "executorResources": small,

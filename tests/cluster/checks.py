@@ -75,6 +75,7 @@ def another_namespace_calls_both_apis() -> None:
 def an_upgrade_keeps_generated_secrets() -> None:
     before = generated_secrets()
     put("Secret", "steadyhand-model-key", {"key": "the-model-key"})
+    put("Secret", "payroll-logins", {"mounted": "plum"})
     helm("upgrade", CHART, "--wait", values=burst.values("test"))
     expect(generated_secrets() == before, "a generated secret changed")
 
@@ -128,6 +129,7 @@ STEPS = [
     bad_keys_and_an_executors_certificate_are_refused,
     planners_can_do_little_else_in_kubernetes,
     desktops.a_shell_finds_no_key,
+    desktops.secrets_are_typed_and_not_recorded,
     desktops.a_session_leaves_no_file_behind,
     desktops.a_pool_grows_from_zero_with_its_own_settings,
     monitoring.alerts_and_dashboard_work_on_real_metrics,

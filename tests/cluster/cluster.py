@@ -86,7 +86,7 @@ def secret(name: str, namespace: str = NAMESPACE) -> dict[str, str]:
 
 
 def generated_secrets() -> list[dict[str, str]]:
-    names = ["admin-key", "database", "ca"]
+    names = ["admin-key", "planner-keys", "database", "ca"]
     names += [f"tls-{each}" for each in ("planner", "recorder", "executor", "public")]
     return [secret(f"steadyhand-{name}") for name in names]
 

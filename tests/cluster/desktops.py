@@ -64,6 +64,16 @@ def a_shell_finds_no_key() -> None:
         expect(word not in seen, f"the shell sees {word[:20]}")
 
 
+def secrets_are_typed_and_not_recorded() -> None:
+    spec = {**burst.SPEC, "secrets": [{"name": "mounted"}, {"name": "sent", "value": "quiz"}]}
+    session = payroll().run_session("log in", spec)
+    (log,) = payroll().shell_outputs(session)
+    keys = [line.split()[1] for line in log.splitlines() if line.startswith("key-down")]
+    expect_equal("".join(keys), "plumquizd", "what the application got")
+    history = str(payroll().ask("history", session))
+    expect("plum" not in history and "quiz" not in history, "the history has a secret")
+
+
 def a_session_leaves_no_file_behind() -> None:
     burst.await_one_idle_executor()
     # With no spare, the second session gets the same pod.

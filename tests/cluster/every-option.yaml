@@ -5,7 +5,11 @@ tls:
   publicNames: [steadyhand.example.com]
   certManager: {enabled: true}
 planner:
-  config: {default_tenant: {max_running: 20}}
+  config:
+    default_tenant: {max_running: 20}
+    policy: {block_closing_windows: true}
+    webhooks: {allowed_hosts: [erp.example.com]}
+  tenantSecrets: {payroll: payroll-logins}
   modelBaseUrl: https://models.example.com
   proxy: {url: "http://proxy:3128", noProxy: .example.com}
   caCertificates: &authority |

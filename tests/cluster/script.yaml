@@ -29,6 +29,14 @@ conversations:
           - *report
       - text: Done.
 
+  - match: log in
+    turns:
+      - calls:
+          - {name: left_click, input: {coordinate: {find: {color: "#3060a0"}}}}
+          - {name: type, input: {text: "{{secret:mounted}}{{secret:sent}}d"}}
+          - *report
+      - text: Done.
+
   - capture: '(?s)<shell>(.*)</shell>'
     turns:
       - calls: [{name: bash, input: {command: "{1}"}}]

@@ -14,6 +14,8 @@
 {{- $config := deepCopy .Values.planner.config }}
 {{- $_ := set $config "pools" $entries }}
 {{- $_ = set $config "max_session_duration" (printf "%dm" (int .Values.maxSessionMinutes)) }}
+{{- $_ = set $config "secrets" (dict "folder" "/secrets/tenants" "sealing_key_file" "/secrets/keys/sealing") }}
+{{- with $config.webhooks }}{{ $_ = set . "signing_key_file" "/secrets/keys/webhook" }}{{ end }}
 {{- if .Values.test.enabled }}
   {{- $url := printf "http://%s:8089" (include "steadyhand.host" (list . "stand-in")) }}
   {{- $standIn := dict "id" "stand-in" "like" "claude-sonnet-5-6" "base_url" $url "api_key" "stand-in-key" "prices" (list (dict "input" 0)) }}

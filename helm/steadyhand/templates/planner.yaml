@@ -64,6 +64,10 @@ spec:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}
             - {name: model-key, mountPath: /secrets/model}
+            - {name: keys, mountPath: /secrets/keys}
+            {{- range $index, $tenant := keys $planner.tenantSecrets | sortAlpha }}
+            - {name: tenant-{{ $index }}, mountPath: /secrets/tenants/{{ $tenant }}}
+            {{- end }}
             {{- if $planner.caCertificates }}
             - {name: prepared, subPath: bundle, mountPath: /etc/ssl/certs/ca-certificates.crt, readOnly: true}
             {{- end }}
@@ -72,6 +76,11 @@ spec:
           configMap: {name: {{ $name }}-planner}
         {{- include "steadyhand.secretVolume" (list . "tls" "tls-planner") | nindent 8 }}
         {{- include "steadyhand.secretVolume" (list . "public-tls" "tls-public") | nindent 8 }}
+        {{- include "steadyhand.secretVolume" (list . "keys" "planner-keys") | nindent 8 }}
+        {{- range $index, $tenant := keys $planner.tenantSecrets | sortAlpha }}
+        - name: tenant-{{ $index }}
+          secret: {secretName: {{ get $planner.tenantSecrets $tenant | quote }}, defaultMode: 288, optional: true}
+        {{- end }}
         - name: model-key
           secret: {secretName: {{ include "steadyhand.modelKeySecret" . | quote }}, defaultMode: 288, optional: true}
         {{- if $planner.caCertificates }}

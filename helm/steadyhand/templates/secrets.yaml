@@ -8,6 +8,16 @@ metadata:
   annotations: {helm.sh/resource-policy: keep}
 data:
   key: {{ dig "data" "key" (randAlphaNum 48 | b64enc) $kept }}
+{{- $kept = lookup "v1" "Secret" .Release.Namespace (print $name "-planner-keys") }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "steadyhand.metadata" (list . "planner-keys" "planner") | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  sealing: {{ dig "data" "sealing" (randAlphaNum 48 | b64enc) $kept }}
+  webhook: {{ dig "data" "webhook" (print "whsec_" (randBytes 32) | b64enc) $kept }}
 {{- if not .Values.database.existingSecret }}
 {{- $kept = lookup "v1" "Secret" .Release.Namespace (print $name "-database") }}
 {{- $password := dig "data" "password" (randAlphaNum 32 | b64enc) $kept | b64dec }}
