@@ -50,7 +50,7 @@ FROM base AS desktop
 RUN install-packages ca-certificates chromium curl fonts-dejavu-core fonts-liberation \
       fonts-noto-cjk fonts-noto-color-emoji locales mousepad openbox procps tint2 tzdata \
       x11-xkb-utils xterm xvfb \
-      --libraries-of libabsl-dev libprotobuf-dev libssl-dev libxcb1-dev \
+      --libraries-of libabsl-dev libprotobuf-dev libre2-dev libssl-dev libxcb1-dev \
     && useradd --uid 10002 --create-home --skel /dev/null --shell /bin/bash desktop
 COPY --from=programs /programs/bin/steadyhand-desktop-host /usr/local/bin/
 RUN steadyhand-desktop-host --version

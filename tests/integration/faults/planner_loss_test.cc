@@ -21,7 +21,8 @@ void ExpectTakeoverInLongTyping(Scene& scene, void (Program::*end_owner)()) {
   // The new owner sent back reasoning that is signed against the old owner's messages.
   const std::vector<ModelRequest> requests = scene.cluster.model().Requests();
   for (const ModelRequest& request : requests) EXPECT_EQ(request.status, 200) << request.error;
-  EXPECT_THAT(requests.back().body, HasSubstr("\"signature\""));
+  const ModelRequest& before_the_verifiers = requests.at(requests.size() - 2);
+  EXPECT_THAT(before_the_verifiers.body, HasSubstr("\"signature\""));
   EXPECT_THAT(scene.observer.History(name, v1::Event::kConversationPruned), IsEmpty());
 }
 

@@ -105,7 +105,7 @@ class OperatedStackTest : public ::testing::Test {
     AwaitMetric(R"(sessions_ended_total{reason="desktop_lost",state="failed"})", 0);
     AwaitMetric(R"(model_failures_total{fault="transient"})", 1);
     AwaitMetric(R"(step_phase_seconds_count{phase="queue"})", 1);
-    AwaitMetric(R"(step_phase_seconds_count{phase="model"})", 2);
+    AwaitMetric(R"(step_phase_seconds_count{phase="model"})", session["steps"].get<int>());
     EXPECT_GT(Metric(planner_, R"(step_phase_seconds_sum{phase="actions"})"), 0);
     EXPECT_GT(Metric(planner_, R"(step_phase_seconds_sum{phase="commit"})"), 0);
     AwaitMetric(R"(pool_executors{pool="default",state="idle"})", 1);
