@@ -93,6 +93,10 @@ std::string Format(const v1::RequestAnswer& answer) {
       return "It responded to a wait of " + Cell(answer.respond().name()) + "\n";
     case v1::RequestAnswer::kSendMessage:
       return "It sent a message to " + Cell(answer.send_message().name()) + "\n";
+    case v1::RequestAnswer::kTurn:
+      return "It reached " + Cell(answer.turn().name()) + ". Repeat it for its answer.\n";
+    case v1::RequestAnswer::kControls:
+      return "It asked that the controls of " + Cell(answer.controls().name()) + " change hands\n";
     case v1::RequestAnswer::kCancelSessions:
       return Format(answer.cancel_sessions());
     case v1::RequestAnswer::kPauseQueue:

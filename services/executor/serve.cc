@@ -50,6 +50,12 @@ class ExecutorService final : public wire::Executor::Service {
     return rpc::Reply(executor_.Fence(request->lease(), Cancellation(context)), response);
   }
 
+  grpc::Status WatchScreen(grpc::ServerContext* context, const wire::SessionKey* session,
+                           grpc::ServerWriter<v1::LiveFrame>* writer) override {
+    const auto send = [&](const v1::LiveFrame& frame) { writer->Write(frame); };
+    return rpc::ToGrpc(executor_.WatchScreen(*session, send, Cancellation(context)));
+  }
+
   grpc::Status Release(grpc::ServerContext*, const wire::ReleaseRequest* request,
                        wire::ReleaseResponse*) override {
     executor_.Release(request->session(), request->token());

@@ -80,6 +80,9 @@ std::string BatchRunner::TakeObjection(const v1::Action& action, int batch_size,
     return absl::StrCat("The pictures of this batch have reached ", kMaxPictureBytes >> 20,
                         " MiB. This action was not tried: ask for it again.");
   }
+  if (action.type_text().masked_characters() != 0) {
+    return "This text was masked in the record, and cannot be typed. No input was sent.";
+  }
   if (SendsInput(action) && std::exchange(held_input_dropped_, false)) {
     return "The keys and buttons that were held down were released while the session was "
            "interrupted. No input was sent. Look at the screen, and hold them again if needed.";

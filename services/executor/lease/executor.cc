@@ -103,6 +103,34 @@ absl::Status Executor::WatchStatus(absl::FunctionRef<void(const wire::ExecutorSt
   }
 }
 
+absl::Status Executor::WatchScreen(const wire::SessionKey& session,
+                                   absl::FunctionRef<void(const v1::LiveFrame&)> send,
+                                   CallerGone caller_gone) {
+  const absl::Status not_held =
+      WithReason(absl::FailedPreconditionError("that session does not hold this desktop"),
+                 reasons::kDesktopLost);
+  std::shared_ptr<LiveScreen> screen;
+  {
+    const absl::MutexLock lock(&mutex_);
+    if (!lease_ || !lease_->BelongsTo(session)) return not_held;
+    screen = live_screen_.lock();
+    if (screen == nullptr) live_screen_ = screen = std::make_shared<LiveScreen>(open_view_);
+  }
+  Latest<v1::LiveFrame>::Value seen;
+  while (!caller_gone()) {
+    ASSIGN_OR_RETURN(const auto frame, screen->frames().Await(seen, rpc::kCallerCheckInterval));
+    {
+      // After the capture, so that no frame can be of the next session's screen.
+      const absl::MutexLock lock(&mutex_);
+      if (live_screen_.owner_before(screen) || screen.owner_before(live_screen_)) return not_held;
+    }
+    if (frame == nullptr) continue;
+    seen = frame;
+    send(*seen);
+  }
+  return absl::CancelledError("the caller has gone");
+}
+
 void Executor::Advance(absl::Duration elapsed) {
   const absl::MutexLock lock(&mutex_);
   if (!lease_) return;
@@ -156,6 +184,7 @@ void Executor::EndLease(absl::string_view cause) {
   LogInfo("lease ended", {{"session", lease_->session().name()}, {"cause", cause}});
   lease_->Fence();
   lease_.reset();
+  live_screen_.reset();
   ++status_version_;
 }
 

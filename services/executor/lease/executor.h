@@ -45,6 +45,11 @@ class Executor {
   absl::Status WatchStatus(absl::FunctionRef<void(const wire::ExecutorStatus&)> send,
                            CallerGone caller_gone);
 
+  // Calls `send` with the screen, at once and on each change, while that session holds it.
+  absl::Status WatchScreen(const wire::SessionKey& session,
+                           absl::FunctionRef<void(const v1::LiveFrame&)> send,
+                           CallerGone caller_gone);
+
   // Lets time pass for the lease, which knows no other clock.
   void Advance(absl::Duration elapsed);
   // Takes no new lease from now on.
@@ -100,6 +105,9 @@ class Executor {
   bool draining_ ABSL_GUARDED_BY(mutex_) = false;
   v1::Size screen_size_ ABSL_GUARDED_BY(mutex_);
   std::string problem_ ABSL_GUARDED_BY(mutex_);
+  OpenView open_view_ ABSL_GUARDED_BY(mutex_);
+  // The lease's own. Its watchers keep it.
+  std::weak_ptr<LiveScreen> live_screen_ ABSL_GUARDED_BY(mutex_);
   // Raised by whatever changes the status.
   uint64_t status_version_ ABSL_GUARDED_BY(mutex_) = 0;
 

@@ -117,6 +117,7 @@ void Executor::PrepareDesktop(const std::stop_token& stop) {
   }
   if (prepared.ok()) {
     runner_.emplace(*workstation_);
+    open_view_ = workstation_->view_opener();
     screen_size_ = workstation_->screen_size();
     clean_ = has_made_a_desktop_ = true;
     problem_.clear();

@@ -6,6 +6,7 @@
 #include <absl/status/status.h>
 
 #include "services/executor/computer/computer.h"
+#include "services/executor/screen/live_screen.h"
 
 namespace steadyhand::executor {
 
@@ -22,6 +23,8 @@ class Workstation {
   virtual absl::Status CheckAlive() = 0;
 
   virtual v1::Size screen_size() const = 0;
+  // For the desktop that was last prepared.
+  virtual OpenView view_opener() const = 0;
 
   virtual absl::StatusOr<WindowNames> FocusedWindowNames() = 0;
 

@@ -17,8 +17,8 @@ class X11Workstation : public Workstation {
   absl::Status Prepare(const std::stop_token& stop) override {
     computer_.reset();
     ASSIGN_OR_RETURN(const HostClient::Display display, host_->Reset(stop));
-    ASSIGN_OR_RETURN(std::unique_ptr<Desktop> desktop,
-                     ConnectToX11({.display = display.name, .cookie = display.cookie}));
+    display_ = {.display = display.name, .cookie = display.cookie};
+    ASSIGN_OR_RETURN(std::unique_ptr<Desktop> desktop, ConnectToX11(display_));
     computer_ = std::make_unique<Computer>(std::move(desktop));
     return absl::OkStatus();
   }
@@ -29,6 +29,12 @@ class X11Workstation : public Workstation {
   }
 
   v1::Size screen_size() const override { return computer_->screen_size(); }
+
+  OpenView view_opener() const override {
+    X11Options options = display_;
+    options.only_looks = true;
+    return [options] { return ConnectToX11(options); };
+  }
 
   absl::StatusOr<WindowNames> FocusedWindowNames() override {
     return computer_->FocusedWindowNames();
@@ -60,6 +66,7 @@ class X11Workstation : public Workstation {
 
  private:
   std::unique_ptr<HostClient> host_;
+  X11Options display_;
   std::unique_ptr<Computer> computer_;
 };
 

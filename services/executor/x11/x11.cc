@@ -124,7 +124,7 @@ absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options)
   ASSIGN_OR_RETURN(x11::SpareKeys spares, x11::SpareKeys::Create(*connection));
   auto desktop = std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares),
                                               options.use_shared_memory);
-  RETURN_IF_ERROR(desktop->Recover());
+  if (!options.only_looks) RETURN_IF_ERROR(desktop->Recover());
   RETURN_IF_ERROR(desktop->Refresh());
   return desktop;
 }

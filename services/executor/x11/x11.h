@@ -17,6 +17,8 @@ struct X11Options {
   std::string cookie;
   // Without it, pixels come through the socket, as they do from a remote display.
   bool use_shared_memory = true;
+  // Leaves held input alone, for a second connection that only looks.
+  bool only_looks = false;
   // A server that is silent for this long counts as lost.
   absl::Duration reply_timeout = absl::Seconds(10);
 };

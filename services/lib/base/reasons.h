@@ -22,7 +22,9 @@ inline constexpr absl::string_view kRequestNotFound = "REQUEST_NOT_FOUND";
 inline constexpr absl::string_view kRoleMissing = "ROLE_MISSING";
 inline constexpr absl::string_view kSessionEnded = "SESSION_ENDED";
 inline constexpr absl::string_view kSessionNotFound = "SESSION_NOT_FOUND";
+inline constexpr absl::string_view kTurnRejected = "TURN_REJECTED";
 inline constexpr absl::string_view kWaitClosed = "WAIT_CLOSED";
+inline constexpr absl::string_view kWrongMode = "WRONG_MODE";
 
 // Between services.
 inline constexpr absl::string_view kDesktopLost = "DESKTOP_LOST";

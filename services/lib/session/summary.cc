@@ -3,6 +3,13 @@
 namespace steadyhand {
 namespace {
 
+void SetActiveState(v1::Session& session) {
+  const bool waiting = !session.waits().empty() || !session.controller().empty();
+  session.set_state(waiting ? v1::SESSION_STATE_WAITING : v1::SESSION_STATE_RUNNING);
+}
+
+}  // namespace
+
 void AddUsage(v1::Usage& total, const v1::Usage& more) {
   total.set_input_tokens(total.input_tokens() + more.input_tokens());
   total.set_output_tokens(total.output_tokens() + more.output_tokens());
@@ -11,10 +18,13 @@ void AddUsage(v1::Usage& total, const v1::Usage& more) {
   total.set_cost_micros(total.cost_micros() + more.cost_micros());
 }
 
-}  // namespace
+bool BeginsStep(const v1::Event& event) {
+  return event.has_model_replied() || event.turn_requested().has_act();
+}
 
 void Apply(v1::Session& session, const v1::Event& event) {
   session.set_last_sequence(event.sequence());
+  if (BeginsStep(event)) session.set_steps(session.steps() + 1);
   switch (event.kind_case()) {
     case v1::Event::kSessionCreated:
       session.set_name(event.session());
@@ -31,30 +41,37 @@ void Apply(v1::Session& session, const v1::Event& event) {
     case v1::Event::kDesktopLost:
       session.set_state(v1::SESSION_STATE_QUEUED);
       session.clear_waits();
+      session.clear_controller();
       break;
     case v1::Event::kWaitStarted:
       session.set_state(v1::SESSION_STATE_WAITING);
       *session.add_waits() = event.wait_started().wait();
       break;
     case v1::Event::kWaitEnded:
-      session.set_state(v1::SESSION_STATE_RUNNING);
       session.clear_waits();
+      SetActiveState(session);
+      break;
+    case v1::Event::kControlsChanged:
+      session.set_controller(event.controls_changed().controller());
+      if (session.state() != v1::SESSION_STATE_QUEUED) SetActiveState(session);
       break;
     case v1::Event::kGoalJudged:
-      if (event.goal_judged().reached()) session.set_goals_reached(event.goal_judged().goal());
+      if (event.goal_judged().reached() && event.goal_judged().goal() != 0) {
+        session.set_goals_reached(event.goal_judged().goal());
+      }
       break;
     case v1::Event::kModelCallFailed:
       AddUsage(*session.mutable_usage(), event.model_call_failed().usage());
       break;
     case v1::Event::kModelReplied:
       AddUsage(*session.mutable_usage(), event.model_replied().usage());
-      session.set_steps(session.steps() + 1);
       break;
     case v1::Event::kSessionEnded:
       session.set_state(event.session_ended().state());
       *session.mutable_result() = event.session_ended().result();
       *session.mutable_end_time() = event.time();
       session.clear_waits();
+      session.clear_controller();
       break;
     default:
       break;

@@ -2,12 +2,8 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/time/clock.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "services/lib/auth/roles.h"
-#include "services/lib/base/crypto.h"
-#include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/names.h"
 #include "services/lib/session/summary.h"
@@ -19,38 +15,9 @@
 namespace steadyhand::planner {
 namespace {
 
-absl::Status CheckRequestId(const std::string& id) {
-  if (id.size() <= 128 && std::ranges::all_of(id, absl::ascii_isprint)) return absl::OkStatus();
-  return absl::InvalidArgumentError("request_id must be at most 128 printable ASCII characters");
-}
-
 absl::Status CheckReason(const std::string& reason) {
   if (reason.size() <= 1024) return absl::OkStatus();
   return absl::InvalidArgumentError("the reason is longer than 1024 bytes");
-}
-
-// The same for equal requests, in whatever order their labels were sent.
-std::string DigestOf(const google::protobuf::Message& request) {
-  std::string bytes = request.GetTypeName() + '\n';
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    request.SerializeToCodedStream(&stream);
-  }
-  return Sha256Hex(bytes);
-}
-
-// Everything but the request itself.
-template <typename Request>
-absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller, const Request& request) {
-  RETURN_IF_ERROR(CheckRequestId(request.request_id()));
-  wire::SubmitRequest envelope;
-  envelope.set_tenant(caller.key.tenant());
-  envelope.set_actor(caller.key.owner());
-  envelope.set_request_id(request.request_id().empty() ? RandomHex(16) : request.request_id());
-  envelope.set_request_digest(DigestOf(request));
-  return envelope;
 }
 
 std::string FirstEvent(const std::string& name, const wire::SubmitRequest& envelope,
@@ -68,20 +35,6 @@ std::string FirstEvent(const std::string& name, const wire::SubmitRequest& envel
   event.mutable_session_created()->mutable_operator_policies()->Add(policies.begin(),
                                                                     policies.end());
   return event.SerializeAsString();
-}
-
-// Submits a request, unless it is invalid. One that was accepted before gets its first answer
-// even then, since the configuration may have changed in between.
-absl::StatusOr<v1::RequestAnswer> Submit(Journal& journal, const wire::SubmitRequest& envelope,
-                                         const absl::Status& validity) {
-  if (validity.ok()) return journal.Submit(envelope);
-  wire::FindAnswerRequest request;
-  request.set_tenant(envelope.tenant());
-  request.set_request_id(envelope.request_id());
-  request.set_request_digest(envelope.request_digest());
-  absl::StatusOr<v1::RequestAnswer> earlier = journal.FindAnswer(request);
-  if (ReasonOf(earlier.status()) == reasons::kRequestNotFound) return validity;
-  return earlier;
 }
 
 }  // namespace
@@ -109,9 +62,11 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                   : sealed.status();
   absl::Status validity = spec.status();
   if (spec.ok()) {
-    ASSIGN_OR_RETURN(const wire::ModelInfo model,
-                     surroundings_.settings.models.Find(spec->model().id()));
-    validity = surroundings_.provider.CheckUsable(model);
+    if (spec->mode() != v1::MODE_DIRECT) {
+      ASSIGN_OR_RETURN(const wire::ModelInfo model,
+                       surroundings_.settings.models.Find(spec->model().id()));
+      validity = surroundings_.provider.CheckUsable(model);
+    }
     wire::NewSession& session = *envelope.mutable_create_session();
     session.set_sealed_secrets(*sealed);
     session.set_first_event(FirstEvent(name, envelope, *spec, caller.traceparent,

@@ -2,17 +2,12 @@
 
 #include <string>
 
+#include "services/planner/api/envelope.h"
 #include "services/planner/dispatch/surroundings.h"
 #include "services/planner/secrets/vault.h"
 #include "steadyhand/v1/planner.pb.h"
 
 namespace steadyhand::planner {
-
-struct Caller {
-  v1::ApiKey key;
-  // Valid, or empty.
-  std::string traceparent;
-};
 
 // The Planner API's unary calls, without gRPC. They go through the Journal, so it does not matter
 // which planner runs the session. Thread-safe.
@@ -35,6 +30,9 @@ class FrontDesk {
                                                const v1::ListPoolsRequest& request);
   absl::StatusOr<v1::RequestAnswer> Handle(const Caller& caller,
                                            const v1::LookUpRequestRequest& request);
+  absl::StatusOr<v1::ApiKey> Handle(const Caller& caller, const v1::GetCallerRequest& /*request*/) {
+    return caller.key;
+  }
 
  private:
   Vault VaultOf(const Caller& caller, const std::string& session) const;

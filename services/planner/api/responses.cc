@@ -16,7 +16,7 @@ constexpr size_t kMaxResponseBytes = 1 << 20;
 
 bool NeedsAPerson(v1::WaitKind kind) {
   return kind == v1::WAIT_KIND_APPROVAL || kind == v1::WAIT_KIND_COMMIT ||
-         kind == v1::WAIT_KIND_BLOCKED;
+         kind == v1::WAIT_KIND_BLOCKED || kind == v1::WAIT_KIND_HELD;
 }
 
 absl::Status CheckResponder(const v1::Session& session, const v1::OpenWait& wait,
@@ -52,7 +52,8 @@ absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,
   resolver.Require(size <= kMaxResponseBytes, "the response is larger than 1 MiB");
   resolver.Require(response.text().size() <= kMaxCallerTextBytes, "the text is longer than 64 KiB");
   if (response.decision() == v1::DECISION_UNSPECIFIED) {
-    resolver.Require(!NeedsAPerson(wait->kind()) && wait->kind() != v1::WAIT_KIND_CHECK,
+    resolver.Require(wait->kind() == v1::WAIT_KIND_HELD ||
+                         (!NeedsAPerson(wait->kind()) && wait->kind() != v1::WAIT_KIND_CHECK),
                      "this wait needs a decision: yes or no");
     response.set_decision(v1::DECISION_YES);
   }

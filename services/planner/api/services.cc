@@ -3,7 +3,9 @@
 #include "services/lib/rpc/status.h"
 #include "services/planner/api/front_desk.h"
 #include "services/planner/api/masked_watch.h"
+#include "services/planner/api/screens.h"
 #include "services/planner/api/traceparent.h"
+#include "services/planner/api/turn_desk.h"
 #include "services/planner/api/uploads.h"
 #include "steadyhand/internal/v1/relay.grpc.pb.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
@@ -33,6 +35,8 @@ class PlannerService : public v1::Planner::Service {
         relays_(std::move(relays)),
         shutdown_(std::move(shutdown)),
         front_desk_(surroundings),
+        turn_desk_(surroundings),
+        screens_(surroundings),
         uploads_(surroundings.journal) {}
 
   grpc::Status CreateSession(Context* context, const v1::CreateSessionRequest* request,
@@ -79,6 +83,31 @@ class PlannerService : public v1::Planner::Service {
                              v1::RequestAnswer* response) override {
     return Serve(*context, *request, response);
   }
+  grpc::Status GetCaller(Context* context, const v1::GetCallerRequest* request,
+                         v1::ApiKey* response) override {
+    return Serve(*context, *request, response);
+  }
+
+  grpc::Status Act(Context* context, const v1::ActRequest* request,
+                   v1::ActResponse* response) override {
+    return TakeTurn(*context, *request, response);
+  }
+  grpc::Status Predict(Context* context, const v1::PredictRequest* request,
+                       v1::PredictResponse* response) override {
+    return TakeTurn(*context, *request, response);
+  }
+  grpc::Status SendInput(Context* context, const v1::SendInputRequest* request,
+                         v1::ActResponse* response) override {
+    return TakeTurn(*context, *request, response);
+  }
+  grpc::Status TakeControls(Context* context, const v1::TakeControlsRequest* request,
+                            v1::Session* response) override {
+    return TakeTurn(*context, *request, response);
+  }
+  grpc::Status ReturnControls(Context* context, const v1::ReturnControlsRequest* request,
+                              v1::Session* response) override {
+    return TakeTurn(*context, *request, response);
+  }
 
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
                           v1::BlobRef* response) override {
@@ -96,6 +125,14 @@ class PlannerService : public v1::Planner::Service {
         surroundings_, relays_, CallerOf(*context, *pass), *request, AudienceWith(*context, *pass),
         [&watch](const v1::WatchSessionResponse& item) { watch.Send(item); }));
   }
+  grpc::Status WatchScreen(Context* context, const v1::WatchScreenRequest* request,
+                           grpc::ServerWriter<v1::LiveFrame>* writer) override {
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    return rpc::ToGrpc(
+        screens_.Watch(CallerOf(*context, *pass), *request, AudienceWith(*context, *pass),
+                       [writer](const v1::LiveFrame& frame) { writer->Write(frame); }));
+  }
   grpc::Status WaitSession(Context* context, const v1::WaitSessionRequest* request,
                            v1::Session* response) override {
     absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
@@ -112,6 +149,20 @@ class PlannerService : public v1::Planner::Service {
     const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return Show(*pass, front_desk_.Handle(CallerOf(context, *pass), request), response);
+  }
+
+  template <typename Request, typename Response>
+  grpc::Status TakeTurn(const Context& context, const Request& request, Response* response) {
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    if (!pass.ok()) return rpc::ToGrpc(pass.status());
+    absl::StatusOr<Response> result =
+        turn_desk_.Handle(CallerOf(context, *pass), request, AudienceWith(context, *pass));
+    if constexpr (std::is_same_v<Response, v1::Session>) {
+      return Show(*pass, std::move(result), response);
+    } else {
+      // Whoever acts needs the text as it is: a masked one would be typed.
+      return rpc::Reply(std::move(result), response);
+    }
   }
 
   template <typename Response>
@@ -132,6 +183,8 @@ class PlannerService : public v1::Planner::Service {
   const Relays relays_;
   const std::stop_token shutdown_;
   FrontDesk front_desk_;
+  TurnDesk turn_desk_;
+  Screens screens_;
   Uploads uploads_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/client.h"
 #include "services/lib/session/names.h"
@@ -19,9 +20,7 @@ absl::StatusOr<Newsroom::News> AwaitNews(Newsroom::Subscription& subscription,
                                          absl::Duration timeout = absl::InfiniteDuration()) {
   Newsroom::News news =
       subscription.Await(std::min(timeout, rpc::kCallerCheckInterval), audience.shutdown);
-  if (audience.shutdown.stop_requested()) return absl::UnavailableError("this planner is stopping");
-  if (audience.gone()) return absl::CancelledError("the caller has gone");
-  RETURN_IF_ERROR(audience.check_key());
+  RETURN_IF_ERROR(audience.Check());
   return news;
 }
 
@@ -104,6 +103,12 @@ class Watch {
 
 }  // namespace
 
+absl::Status Audience::Check() const {
+  if (shutdown.stop_requested()) return absl::UnavailableError("this planner is stopping");
+  if (gone()) return absl::CancelledError("the caller has gone");
+  return check_key();
+}
+
 absl::Status WatchSession(const Surroundings& surroundings, const Relays& relays,
                           const Caller& caller, const v1::WatchSessionRequest& request,
                           const Audience& audience,
@@ -136,6 +141,28 @@ absl::StatusOr<v1::Session> WaitSession(const Surroundings& surroundings, const 
     const bool asks = request.has_waits_after() && !session.waits().empty() &&
                       session.waits().rbegin()->id() > request.waits_after();
     if (HasEnded(session) || asks || timed_out) return session;
+  }
+}
+
+absl::StatusOr<v1::Event> AwaitEvent(const Surroundings& surroundings,
+                                     const wire::SessionKey& session, int64_t after,
+                                     const Audience& audience,
+                                     absl::FunctionRef<bool(const v1::Event&)> wanted) {
+  Newsroom::Subscription subscription(surroundings.newsroom, session);
+  while (true) {
+    ASSIGN_OR_RETURN(const Newsroom::News news, AwaitNews(subscription, audience));
+    for (bool more = news.log_changed; more;) {
+      ASSIGN_OR_RETURN(wire::ReadLogResponse page, surroundings.journal.ReadLog(session, after));
+      for (v1::Event& event : *page.mutable_events()) {
+        if (wanted(event)) return std::move(event);
+        after = event.sequence();
+      }
+      more = after < page.last_sequence();
+      if (more || !page.ended()) continue;
+      return WithReason(
+          absl::FailedPreconditionError(session.name() + " ended first. Nothing was done"),
+          reasons::kSessionEnded);
+    }
   }
 }
 

@@ -18,6 +18,9 @@ struct Audience {
   std::stop_token shutdown;
   // Fails once the caller's key has expired or been revoked.
   std::function<absl::Status()> check_key = absl::OkStatus;
+
+  // Fails once the call must end.
+  absl::Status Check() const;
 };
 
 // How live text is fetched from the planner that owns a session.
@@ -35,6 +38,12 @@ absl::Status WatchSession(const Surroundings& surroundings, const Relays& relays
 absl::StatusOr<v1::Session> WaitSession(const Surroundings& surroundings, const Caller& caller,
                                         const v1::WaitSessionRequest& request,
                                         const Audience& audience);
+
+// The first event after `after` that is `wanted`. SESSION_ENDED if the log ends without one.
+absl::StatusOr<v1::Event> AwaitEvent(const Surroundings& surroundings,
+                                     const wire::SessionKey& session, int64_t after,
+                                     const Audience& audience,
+                                     absl::FunctionRef<bool(const v1::Event&)> wanted);
 
 // Serves another planner's watcher.
 absl::Status RelayLiveText(Newsroom& newsroom, const wire::SessionKey& session,

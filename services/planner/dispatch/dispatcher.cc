@@ -72,6 +72,8 @@ wire::ClaimSessionsRequest Dispatcher::NextClaim() {
   for (const auto& [pool, count] : surroundings_.pools.CountIdle()) {
     (*request.mutable_idle_executors())[pool] = count;
   }
+  // Predict sessions name no pool, and need no executor.
+  (*request.mutable_idle_executors())[""] = config.max_sessions();
   for (const auto& [tenant, limits] : config.tenants()) {
     (*request.mutable_max_running())[tenant] = limits.max_running();
   }

@@ -44,12 +44,14 @@ void Runner::Run() {
 
 absl::Status Runner::Drive() {
   RETURN_IF_ERROR(Load());
+  const v1::SessionSpec& spec = log_.state().session.spec();
   const absl::StatusOr<wire::ModelInfo> known =
-      surroundings_.settings.models.Find(log_.state().session.spec().model().id());
+      spec.mode() == v1::MODE_DIRECT ? wire::ModelInfo()
+                                     : surroundings_.settings.models.Find(spec.model().id());
   if (known.ok()) model_.info = *known;
   model_.dialect = surroundings_.provider.dialect();
   absl::StatusOr<secrets::Secrets> withdrawn =
-      vault_.Withdraw(log_.state().session.spec().secrets(), claimed_.sealed_secrets());
+      vault_.Withdraw(spec.secrets(), claimed_.sealed_secrets());
   if (!withdrawn.ok() && !HasEnded(log_.state().session)) {
     const absl::string_view cause = withdrawn.status().message();
     return Take(steps::Finish{Failed(v1::FAILURE_REASON_SECRET_UNAVAILABLE, cause)}, {});
@@ -79,7 +81,8 @@ absl::Status Runner::EndAfterFault(const absl::Status& fault) {
 
 absl::Status Runner::Load() {
   RETURN_IF_ERROR(log_.Load());
-  if (const auto& tenure = log_.state().tenure; tenure && desktop_ == nullptr) {
+  if (const auto& tenure = log_.state().tenure;
+      tenure && !tenure->desktop.executor().empty() && desktop_ == nullptr) {
     SetDesktop(surroundings_.pools.LinkTo(tenure->desktop.executor()), claimed_.lease_token());
   }
   return absl::OkStatus();
@@ -97,9 +100,14 @@ absl::StatusOr<std::stop_token> Runner::BeginStep() {
 }
 
 absl::Status Runner::ConsumeInbox() {
+  if (log_.state().turns.people.empty()) typed_text_.Forget();
   return log_.ConsumeInbox([this](v1::Event& event) {
-    if (secrets_.empty()) return;
-    vault_.OpenWords(event);
+    if (secrets_.empty() && !HasTypedText(event.turn_requested().input())) return;
+    const bool opened = vault_.OpenWords(event);
+    if (event.has_turn_requested()) {
+      if (!opened) event.mutable_turn_requested()->clear_kind();
+      typed_text_.Mask(*event.mutable_turn_requested());
+    }
     secrets::Scrubber(secrets_).ScrubAll(event);
   });
 }

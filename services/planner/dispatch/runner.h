@@ -8,6 +8,7 @@
 #include "services/planner/dispatch/surroundings.h"
 #include "services/planner/loop/next.h"
 #include "services/planner/pool/leased_desktop.h"
+#include "services/planner/secrets/typed_text.h"
 #include "services/planner/secrets/vault.h"
 
 namespace steadyhand::planner {
@@ -45,6 +46,7 @@ class Runner {
   absl::Status Take(const steps::Await& step, const std::stop_token& stop);
   absl::Status Take(const steps::Finish& step, const std::stop_token& stop);
 
+  absl::StatusOr<wire::PerformRequest> RequestFor(const Tenure& tenure, const Batch& batch);
   void AddAnswer(Answer answer, int conversation, absl::Duration duration);
   void AddResults(wire::BatchReport report);
   void AddResultsOfAll(v1::Outcome outcome, absl::string_view message);
@@ -60,13 +62,14 @@ class Runner {
   const Vault vault_;
   // With their values.
   secrets::Secrets secrets_;
+  TypedText typed_text_;
   ModelFacts model_;
   std::unique_ptr<Chat> chat_;
 
   std::mutex mutex_;
   std::stop_source step_;
   bool inbox_unread_ = true;
-  // Only the running thread changes it.
+  // Null in a predict session. Only the running thread changes it.
   std::unique_ptr<LeasedDesktop> desktop_;
 };
 

@@ -11,6 +11,7 @@
 #include "services/lib/session/actions.h"
 #include "services/planner/dispatch/runner.h"
 #include "services/planner/dispatch/session_metrics.h"
+#include "services/planner/loop/turns.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -47,7 +48,14 @@ absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& s
     Pause(rpc::kRetryPause, stop);
     return absl::CancelledError("the session may not start yet");
   }
-  const v1::DesktopSettings& wanted = log_.state().session.spec().desktop();
+  const v1::SessionSpec& spec = log_.state().session.spec();
+  v1::Event event;
+  v1::DesktopLeased& leased = *event.mutable_desktop_leased();
+  if (spec.mode() == v1::MODE_PREDICT) {
+    log_.Add(std::move(event));
+    return absl::OkStatus();
+  }
+  const v1::DesktopSettings& wanted = spec.desktop();
   wire::AcquireRequest request;
   *request.mutable_session() = claim().session();
   request.set_epoch(claim().epoch());
@@ -57,12 +65,12 @@ absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& s
   const std::optional<Pools::Grant>& grant = *offer;
   if (!grant) return absl::CancelledError("no desktop is on offer");
 
-  v1::Event event;
-  v1::DesktopLeased& leased = *event.mutable_desktop_leased();
   leased.set_executor(grant->link->address());
   *leased.mutable_screen_size() = grant->lease.screen_size();
   *leased.mutable_image_size() =
-      ImageSizeFor(model_.info, leased.screen_size(), wanted.max_image_size());
+      spec.mode() == v1::MODE_DIRECT
+          ? FitWithin(leased.screen_size(), wanted.max_image_size())
+          : ImageSizeFor(model_.info, leased.screen_size(), wanted.max_image_size());
   log_.Add(std::move(event));
   log_.AddLeaseToken(grant->lease.token());
   RETURN_IF_ERROR(log_.Commit());
@@ -73,27 +81,33 @@ absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& s
 absl::Status Runner::Take(const steps::Start& step, const std::stop_token& stop) {
   // A desktop found lost before the intent is recorded leaves no action in doubt. This also turns
   // a new lease, which would expire within seconds, into one that outlasts this planner.
-  const absl::Status confirmed = desktop_->Confirm(stop);
+  const absl::Status confirmed = desktop_ != nullptr ? desktop_->Confirm(stop) : absl::OkStatus();
   if (WasInterrupted(confirmed)) return absl::OkStatus();
   if (!confirmed.ok()) return LoseDesktop(confirmed);
   log_.Add(step.event);
   return absl::OkStatus();
 }
 
-absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token& stop) {
-  RETURN_IF_ERROR(log_.Commit());
-  const std::optional<Tenure>& tenure = log_.state().tenure;
-  const Batch* batch = BatchInFlight(log_.state());
-  if (!tenure || batch == nullptr) return absl::InternalError("there is no batch");
-  const std::vector<v1::Action> actions = RunningActions(*batch);
+absl::StatusOr<wire::PerformRequest> Runner::RequestFor(const Tenure& tenure, const Batch& batch) {
+  const State& state = log_.state();
+  const std::vector<v1::Action> actions = RunningActions(batch);
   wire::PerformRequest request;
-  request.set_batch_hash(tenure->batch_hash);
-  request.set_previous_batch_hash(tenure->previous_batch_hash);
+  request.set_batch_hash(tenure.batch_hash);
+  request.set_previous_batch_hash(tenure.previous_batch_hash);
   request.mutable_actions()->Add(actions.begin(), actions.end());
-  if (!tenure->errand) {
-    request.mutable_policies()->Add(log_.state().policies.begin(), log_.state().policies.end());
-    request.set_frame_sha256(batch->running->frame_sha256());
-    request.set_approved(batch->running->approval() != 0);
+  *request.mutable_image_size() = tenure.desktop.image_size();
+  *request.mutable_settle() = state.session.spec().desktop().settle();
+  if (batch.proposal.errand() == v1::ERRAND_PERSON) {
+    // A person is bound by the operator alone, and can type no secret.
+    const int callers = state.session.spec().has_policy() ? 1 : 0;
+    request.mutable_policies()->Add(state.policies.begin(), state.policies.end() - callers);
+    typed_text_.Unmask(batch.proposal.calls(0).call_id(), request);
+    return request;
+  }
+  if (!tenure.errand && batch.running) {
+    request.mutable_policies()->Add(state.policies.begin(), state.policies.end());
+    request.set_frame_sha256(batch.running->frame_sha256());
+    request.set_approved(batch.running->approval() != 0);
   }
   for (const v1::Action& action : actions) {
     if (!action.has_put_file()) continue;
@@ -102,9 +116,15 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
     ASSIGN_OR_RETURN(*blob.mutable_data(), log_.ReadBlob(blob.ref()));
   }
   *request.mutable_secrets() = secrets_;
-  *request.mutable_image_size() = tenure->desktop.image_size();
-  *request.mutable_settle() = log_.state().session.spec().desktop().settle();
+  return request;
+}
 
+absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token& stop) {
+  RETURN_IF_ERROR(log_.Commit());
+  const std::optional<Tenure>& tenure = log_.state().tenure;
+  const Batch* batch = BatchInFlight(log_.state());
+  if (!tenure || batch == nullptr) return absl::InternalError("there is no batch");
+  ASSIGN_OR_RETURN(const wire::PerformRequest request, RequestFor(*tenure, *batch));
   const absl::Time start = SteadyNow();
   absl::StatusOr<wire::BatchReport> report = desktop_->Perform(request, TimeLeft(), stop);
   if (WasInterrupted(report.status())) return absl::OkStatus();
@@ -126,7 +146,8 @@ absl::Status Runner::Take(const steps::Execute& /*step*/, const std::stop_token&
 absl::Status Runner::Take(const steps::Await& step, const std::stop_token& stop) {
   RETURN_IF_ERROR(log_.Commit());
   if (!Pause(std::min(step.until - absl::Now(), kWaitCheckInterval), stop)) return absl::OkStatus();
-  const absl::Status confirmed = step.needs_desktop ? desktop_->Confirm(stop) : absl::OkStatus();
+  const absl::Status confirmed =
+      step.needs_desktop && desktop_ != nullptr ? desktop_->Confirm(stop) : absl::OkStatus();
   if (!confirmed.ok() && !WasInterrupted(confirmed)) return LoseDesktop(confirmed);
   // A response that came in time counts, even if its notice is late.
   return ConsumeInbox();
@@ -135,7 +156,14 @@ absl::Status Runner::Take(const steps::Await& step, const std::stop_token& stop)
 absl::Status Runner::Take(const steps::Finish& step, const std::stop_token& /*stop*/) {
   const std::optional<Tenure>& tenure = log_.state().tenure;
   if (!tenure) return End(step.ending);
-  const bool in_flight = BatchInFlight(log_.state()) != nullptr;
+  const Batch* batch = BatchInFlight(log_.state());
+  const bool in_flight = batch != nullptr;
+  if (desktop_ == nullptr) {
+    if (in_flight && !batch->handed_out) {
+      AddResultsOfAll(v1::OUTCOME_SKIPPED, "The session ended before the caller got this.");
+    }
+    return End(step.ending);
+  }
   absl::StatusOr<wire::BatchReport> report = desktop_->Fence(in_flight, quit_.get_token());
   if (absl::IsCancelled(report.status())) return report.status();
   if (ShowsDivergence(report.status())) return End(Diverged());
@@ -152,9 +180,12 @@ absl::Status Runner::Take(const steps::Finish& step, const std::stop_token& /*st
 }
 
 void Runner::AddResults(wire::BatchReport report) {
+  const Batch& batch = *BatchInFlight(log_.state());
+  if (batch.proposal.errand() == v1::ERRAND_PERSON) {
+    TypedText::MaskReport(RunningActions(batch), report);
+  }
   v1::Event event;
-  event.mutable_batch_finished()->set_started_sequence(
-      BatchInFlight(log_.state())->started_sequence);
+  event.mutable_batch_finished()->set_started_sequence(batch.started_sequence);
   event.mutable_batch_finished()->mutable_results()->Swap(report.mutable_results());
   log_.Add(std::move(event));
   for (wire::Blob& blob : *report.mutable_blobs()) log_.AddBlob(std::move(blob));
@@ -174,6 +205,7 @@ absl::Status Runner::LoseDesktop(const absl::Status& cause) {
   if (ShowsDivergence(cause)) return End(Diverged());
   LogWarning("lost a desktop", {{"session", claim().session().name()}, {"error", cause.message()}});
   AddResultsOfAll(v1::OUTCOME_UNKNOWN, "The desktop was lost before it reported on this.");
+  if (const State& state = log_.state(); state.held && state.ending) return End(*state.ending);
   if (log_.state().input_sent) return End(Failed(v1::FAILURE_REASON_DESKTOP_LOST, cause.message()));
 
   v1::Event event;
@@ -193,6 +225,9 @@ absl::Status Runner::End(v1::SessionEnded ending) {
   AddResultsOfAll(v1::OUTCOME_UNKNOWN, "The session ended before the desktop reported on this.");
   v1::SessionResult& result = *ending.mutable_result();
   CompleteResult(log_.state(), result);
+  while (std::optional<v1::Event> answer = LastAnswer(log_.state(), ending)) {
+    log_.Add(*std::move(answer));
+  }
   v1::Event event;
   *event.mutable_session_ended() = ending;
   log_.Add(std::move(event));

@@ -37,7 +37,7 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
                      surroundings_.journal.ReadSpending(tenant, quit_.get_token()));
     if (spent >= budget) {
       return std::visit([&](const auto& end) { return Take(end, stop); },
-                        Conclude(log_.state(), OverBudget(spent, budget)));
+                        Conclude(log_.state(), OverBudget(spent, budget), absl::Now()));
     }
   }
 

@@ -8,6 +8,7 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/planner/dispatch/session_metrics.h"
+#include "services/planner/loop/controls.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -40,11 +41,11 @@ void SessionLog::Add(v1::Event event) {
   event.set_previous_hash(state_.last_hash);
   event.set_epoch(claim_.epoch());
   if (event.actor().empty()) event.set_actor("planner");
-  event.set_step(state_.session.steps() + (event.has_model_replied() ? 1 : 0));
+  event.set_step(state_.session.steps() + (BeginsStep(event) ? 1 : 0));
   event.set_min_reader_version(kReaderVersion);
   pending_.add_events(event.SerializeAsString());
   event.set_hash(Sha256Hex(*pending_.events().rbegin()));
-  if (event.has_model_replied()) recent_.clear();
+  if (BeginsStep(event) || event.has_turn_requested()) recent_.clear();
   Apply(state_, event);
 }
 
@@ -69,6 +70,10 @@ absl::Status SessionLog::ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit) 
       *event.mutable_cancel_requested() = message.cancel();
     } else if (message.has_message()) {
       *event.mutable_message_received() = message.message();
+    } else if (message.has_turn()) {
+      *event.mutable_turn_requested() = message.turn();
+    } else if (message.has_controls()) {
+      event = RuleOnControls(state_, message.controls());
     } else if (!waits.empty() && waits[0].id() == message.response().wait_id()) {
       *event.mutable_wait_ended() = message.response();
     }

@@ -117,6 +117,10 @@ absl::StatusOr<wire::ReadInboxResponse> Journal::ReadInbox(const wire::SessionKe
   return Persist(connection_->stub, &Stub::ReadInbox, session, kUntilStopped, stop);
 }
 
+absl::StatusOr<wire::Blob> Journal::ReadBlob(const wire::ReadBlobRequest& request) {
+  return Persist(connection_->stub, &Stub::ReadBlob, request, kForACaller);
+}
+
 absl::Status Journal::WriteBlob(const wire::WriteBlobRequest& request) {
   return Persist(connection_->stub, &Stub::WriteBlob, request, kForACaller).status();
 }

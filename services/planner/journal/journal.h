@@ -28,6 +28,7 @@ class Journal {
   absl::StatusOr<v1::ListBrakesResponse> ReadBrakes(const std::string& tenant);
   absl::StatusOr<wire::CountQueuedResponse> CountQueued(const std::string& tenant);
   absl::Status WriteBlob(const wire::WriteBlobRequest& request);
+  absl::StatusOr<wire::Blob> ReadBlob(const wire::ReadBlobRequest& request);
   absl::StatusOr<wire::ReadLogResponse> ReadLog(const wire::SessionKey& session, int64_t after);
   absl::StatusOr<v1::ApiKey> FindKey(const std::string& sha256);
 

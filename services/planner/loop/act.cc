@@ -11,6 +11,8 @@
 namespace steadyhand::planner {
 namespace {
 
+constexpr int kRefusalsBeforeWaiting = 3;
+
 steps::Record Refuse(const Batch& batch, const std::string& violation) {
   steps::Record record;
   v1::BatchRefused& refused = *record.event.mutable_batch_refused();
@@ -60,6 +62,33 @@ steps::Start StartErrand(const Batch& errand) {
   start.event.mutable_batch_started()->set_proposed_sequence(errand.proposed_sequence);
   start.event.mutable_batch_started()->set_action_count(static_cast<int>(errand.actions.size()));
   return start;
+}
+
+void MarkApprovals(const State& state, const Tenure& tenure, v1::Event& proposed) {
+  const policy::Verdict verdict =
+      policy::Check(state.policies, NewBatch(proposed).actions, tenure.context);
+  int index = 0;
+  for (v1::Call& call : *proposed.mutable_batch_proposed()->mutable_calls()) {
+    for (int i = 0; i < call.actions_size(); ++i) {
+      const auto approval = verdict.approvals.find(index++);
+      if (approval != verdict.approvals.end()) call.mutable_approval()->MergeFrom(approval->second);
+    }
+  }
+}
+
+std::optional<Step> CheckConduct(const State& state, const Conduct& conduct, absl::Time now) {
+  if (conduct.refusals_in_a_row >= kRefusalsBeforeWaiting) {
+    const bool stale = conduct.last_refusal == v1::REFUSAL_STALE_SCREEN;
+    const std::string prompt =
+        absl::StrCat(kRefusalsBeforeWaiting, " batches in a row were refused, the last because ",
+                     stale ? "the screen had changed." : "it broke the policy.");
+    return StartWait(state, WaitFor(v1::WAIT_KIND_BLOCKED, prompt), now);
+  }
+  const int most = state.session.spec().limits().max_repeats();
+  if (most == 0 || conduct.repeats < most) return std::nullopt;
+  return steps::Finish{
+      Failed(v1::FAILURE_REASON_STUCK,
+             absl::StrCat("the same input left the same screen ", most, " times in a row"))};
 }
 
 Step Act(const State& state, const Tenure& tenure, const Batch& batch, absl::Time now) {

@@ -1,5 +1,9 @@
 #include "services/planner/loop/batch.h"
 
+#include <algorithm>
+
+#include "services/lib/session/actions.h"
+
 namespace steadyhand::planner {
 
 Batch NewBatch(const v1::Event& proposed) {
@@ -20,7 +24,11 @@ std::optional<Batch::Place> PlaceOf(const Batch& batch) {
     if (answered && response->second.decision() == v1::DECISION_NO) break;
     if (call.has_give_up()) return place;
     if ((call.has_question() || call.has_tool_call()) && !answered) return place;
-    if (place.action + call.actions_size() > std::ssize(batch.results)) return place;
+    if (place.action + call.actions_size() > std::ssize(batch.results)) {
+      const auto rest = batch.actions.begin() + place.action;
+      if (batch.overtaken && std::any_of(rest, batch.actions.end(), SendsInput)) break;
+      return place;
+    }
     for (int i = 0; i < call.actions_size(); ++i) {
       if (batch.results[place.action++].outcome() != v1::OUTCOME_DONE) return std::nullopt;
     }

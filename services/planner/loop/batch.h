@@ -32,6 +32,10 @@ struct Batch {
   // The part whose intent is recorded and whose fate is not.
   std::optional<v1::BatchStarted> running;
   int64_t started_sequence = 0;
+  // The caller of `Predict` has been given the running part.
+  bool handed_out = false;
+  // It was chosen on a screen that is no more, so it sends no further input.
+  bool overtaken = false;
 };
 
 Batch NewBatch(const v1::Event& proposed);

@@ -5,8 +5,28 @@
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
 #include "services/planner/loop/errands.h"
+#include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
+namespace {
+
+Step FinishOrHold(const State& state, const v1::SessionEnded& ending, absl::Time now) {
+  const absl::Time until =
+      std::min(now + FromProto(state.session.spec().desktop().hold_after_failure()),
+               EndOfLife(state.session));
+  if (ending.state() != v1::SESSION_STATE_FAILED || state.held || until <= now ||
+      ending.result().failure_reason() == v1::FAILURE_REASON_DESKTOP_LOST) {
+    return steps::Finish{ending};
+  }
+  steps::Record record = StartWait(
+      state, WaitFor(v1::WAIT_KIND_HELD, "The session has failed: " + ending.result().message()),
+      now);
+  *record.event.mutable_wait_started()->mutable_wait()->mutable_expire_time() = ToProto(until);
+  *record.event.mutable_wait_started()->mutable_ending() = ending;
+  return record;
+}
+
+}  // namespace
 
 v1::SessionEnded Failed(v1::FailureReason reason, absl::string_view message) {
   v1::SessionEnded ending;
@@ -45,21 +65,25 @@ v1::SessionEnded Succeeded(const Progress& progress) {
   return ending;
 }
 
-Step Conclude(const State& state, const v1::SessionEnded& ending) {
+Step Conclude(const State& state, const v1::SessionEnded& ending, absl::Time now) {
   const v1::SessionSpec& spec = state.session.spec();
-  if (spec.outputs().empty() || !state.tenure) return steps::Finish{ending};
+  if (!state.tenure) return steps::Finish{ending};
   const std::vector<v1::ActionResult>& collected = state.tenure->collected;
-  if (!state.tenure->set_up && ending.state() != v1::SESSION_STATE_SUCCEEDED)
-    return steps::Finish{ending};
+  if (spec.outputs().empty() ||
+      (!state.tenure->set_up && ending.state() != v1::SESSION_STATE_SUCCEEDED)) {
+    return FinishOrHold(state, ending, now);
+  }
   if (collected.empty()) return steps::Record{CollectErrand(spec)};
   for (int i = 0; i < spec.outputs_size() && ending.state() == v1::SESSION_STATE_SUCCEEDED; ++i) {
     if (collected[i].has_file() || spec.outputs(i).optional()) continue;
-    return steps::Finish{
+    return FinishOrHold(
+        state,
         Failed(v1::FAILURE_REASON_OUTPUT_MISSING,
                absl::StrCat("its goals were reached, but ", Quote(spec.outputs(i).path()),
-                            " was not stored: ", collected[i].message()))};
+                            " was not stored: ", collected[i].message())),
+        now);
   }
-  return steps::Finish{ending};
+  return FinishOrHold(state, ending, now);
 }
 
 void CompleteResult(const State& state, v1::SessionResult& result) {

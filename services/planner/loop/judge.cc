@@ -53,11 +53,9 @@ std::optional<Step> RunChecks(const State& state, const v1::Goal& goal, const Cl
   return std::nullopt;
 }
 
-}  // namespace
-
-Step Judge(const State& state, const Claim& claim, const ModelFacts& model, absl::Time now) {
+Step Weigh(const State& state, const Claim& claim, const ModelFacts& model, absl::Time now) {
   const Progress& progress = state.progress;
-  const v1::Goal& goal = *progress.Current();
+  const v1::Goal& goal = claim.goal ? *claim.goal : *progress.Current();
   const bool asks_model = !state.session.spec().verification().disabled();
   if (!asks_model && goal.checks().empty())
     return Judged(progress, v1::VERIFICATION_UNVERIFIED, "");
@@ -70,7 +68,7 @@ Step Judge(const State& state, const Claim& claim, const ModelFacts& model, absl
   const Dialogue& verifier = *claim.verifier;
   const v1::ConversationStarted& start = verifier.conversation.start;
   if (verifier.conversation.turns.empty()) {
-    return steps::Record{VerifierQuestion(state, start, claim.evidence.front().frame())};
+    return steps::Record{VerifierQuestion(state, goal, claim, start)};
   }
   const v1::ModelReplied* reply = verifier.ReplyEndingIn(v1::STOP_REASON_TOOL_USE);
   if (reply == nullptr) return Converse(state.session, verifier, model);
@@ -80,6 +78,18 @@ Step Judge(const State& state, const Claim& claim, const ModelFacts& model, absl
   return Judged(progress,
                 goal.checks().empty() ? v1::VERIFICATION_MODEL_VERIFIED : v1::VERIFICATION_CHECKED,
                 verdict->finding);
+}
+
+}  // namespace
+
+Step Judge(const State& state, const Claim& claim, const ModelFacts& model, absl::Time now) {
+  Step step = Weigh(state, claim, model, now);
+  auto* record = std::get_if<steps::Record>(&step);
+  if (claim.only_asks && record != nullptr && record->event.has_goal_judged() &&
+      (claim.goal || !record->event.goal_judged().reached())) {
+    record->event.mutable_goal_judged()->set_goal(0);
+  }
+  return step;
 }
 
 std::optional<Step> AfterMismatch(const State& state, const Tenure& tenure,

@@ -7,6 +7,7 @@
 
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
+#include "services/planner/loop/act.h"
 #include "services/planner/toolsets/toolbox.h"
 
 namespace steadyhand::planner {
@@ -78,18 +79,6 @@ void GiveGoal(v1::Event& event, const State& state, const Tenure& tenure, const 
 Toolbox ToolboxOf(const State& state, const Tenure& tenure) {
   return {state.session.spec(), tenure.dialogue->conversation.start.computer_tool(),
           tenure.desktop};
-}
-
-void MarkApprovals(const State& state, const Tenure& tenure, v1::Event& proposed) {
-  const policy::Verdict verdict =
-      policy::Check(state.policies, NewBatch(proposed).actions, tenure.context);
-  int index = 0;
-  for (v1::Call& call : *proposed.mutable_batch_proposed()->mutable_calls()) {
-    for (int i = 0; i < call.actions_size(); ++i) {
-      const auto approval = verdict.approvals.find(index++);
-      if (approval != verdict.approvals.end()) call.mutable_approval()->MergeFrom(approval->second);
-    }
-  }
 }
 
 }  // namespace

@@ -1,18 +1,18 @@
 #include "services/planner/loop/next.h"
 
-#include <absl/strings/str_cat.h>
-
 #include "services/planner/loop/act.h"
+#include "services/planner/loop/controls.h"
 #include "services/planner/loop/converse.h"
+#include "services/planner/loop/direct.h"
 #include "services/planner/loop/errands.h"
 #include "services/planner/loop/judge.h"
 #include "services/planner/loop/messages.h"
+#include "services/planner/loop/predict.h"
+#include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
 namespace {
-
-constexpr int kRefusalsBeforeWaiting = 3;
 
 Step Brief(const State& state, const Tenure& tenure, const ModelFacts& model) {
   if (!tenure.dialogue) return steps::Record{Preamble(state, tenure, model)};
@@ -33,32 +33,18 @@ Step AfterClaim(const State& state, const Tenure& tenure, const Claim& claim,
   return Judge(state, claim, model, now);
 }
 
-// Nothing if the model may be asked again.
-std::optional<Step> CheckConduct(const State& state, const Conduct& conduct, absl::Time now) {
-  if (conduct.refusals_in_a_row >= kRefusalsBeforeWaiting) {
-    const bool stale = conduct.last_refusal == v1::REFUSAL_STALE_SCREEN;
-    const std::string prompt =
-        absl::StrCat(kRefusalsBeforeWaiting, " batches in a row were refused, the last because ",
-                     stale ? "the screen had changed." : "it broke the policy.");
-    return StartWait(state, WaitFor(v1::WAIT_KIND_BLOCKED, prompt), now);
-  }
-  const int most = state.session.spec().limits().max_repeats();
-  if (most == 0 || conduct.repeats < most) return std::nullopt;
-  return steps::Finish{
-      Failed(v1::FAILURE_REASON_STUCK,
-             absl::StrCat("the same input left the same screen ", most, " times in a row"))};
-}
-
 // Whether the model must be told something before it is asked again.
 bool HasNews(const State& state, const Tenure& tenure, const Dialogue& dialogue) {
   const Progress& progress = state.progress;
-  return dialogue.conversation.turns.empty() || !state.unread.empty() ||
+  return dialogue.conversation.turns.empty() || !state.unread.empty() || tenure.screen_unseen ||
          (progress.Current() != nullptr && tenure.given_goal <= progress.reached) ||
          dialogue.ReplyEndingIn(v1::STOP_REASON_END_TURN) != nullptr;
 }
 
-Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, absl::Time now) {
-  if (!tenure.set_up) return steps::Record{SetUpErrand(state.session.spec())};
+Step LetModelWork(const State& state, const Tenure& tenure, const ModelFacts& model,
+                  absl::Time now) {
+  // A tool's declaration can hold the size of the picture.
+  if (tenure.resized) return steps::Record{Preamble(state, tenure, model)};
   if (tenure.batch) return Act(state, tenure, *tenure.batch, now);
   if (tenure.claim) return AfterClaim(state, tenure, *tenure.claim, model, now);
   if (const auto& mismatch = state.progress.attempt.mismatch) {
@@ -78,28 +64,70 @@ Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, abs
   return Converse(state.session, dialogue, model);
 }
 
+// For a session with a desktop, no batch under way, and time left.
+Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, absl::Time now) {
+  if (tenure.claim && tenure.claim->only_asks) return Judge(state, *tenure.claim, model, now);
+  const bool done = IsWorkDone(state);
+  if (done && !state.progress.open) return steps::Finish{Succeeded(state.progress)};
+  if (const auto& calls = state.turns.callers; !calls.empty() && calls.front().begun) {
+    const PendingTurn& turn = calls.front();
+    if (done || turn.request.predict().verify_only()) return steps::Record{AnswerTo(state, turn)};
+  }
+  if (done) {
+    return StartWait(state, WaitFor(v1::WAIT_KIND_FOLLOW_UP, state.progress.closing_words), now);
+  }
+  if (!tenure.set_up) return steps::Record{SetUpErrand(state.session.spec())};
+  return state.session.spec().mode() == v1::MODE_DIRECT ? Direct(state, tenure, model, now)
+                                                        : LetModelWork(state, tenure, model, now);
+}
+
+// What a caller or a person gets whatever the session's own work needs. Nothing if that may go on.
+std::optional<Step> Attend(const State& state, absl::Time now) {
+  const Turns& turns = state.turns;
+  if (!turns.people.empty()) return ServePerson(state, turns.people.front());
+  if (state.held && !turns.callers.empty()) {
+    return steps::Record{AnswerTo(state, turns.callers.front())};
+  }
+  if (!state.session.controller().empty()) return AwaitPerson(state, now);
+  if (!state.session.waits().empty()) return KeepWaiting(state, now);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Step Next(const State& state, const ModelFacts& model, absl::Time now) {
-  if (state.cancel) return steps::Finish{Cancelled(*state.cancel)};
-  if (!state.session.waits().empty()) return KeepWaiting(state, now);
+  if (const auto& rejected = state.turns.rejected; !rejected.empty()) {
+    return steps::Record{Rejection(rejected.front().request_id(), rejected.front().rejection())};
+  }
+  if (state.cancel) {
+    return steps::Finish{state.held && state.ending ? *state.ending : Cancelled(*state.cancel)};
+  }
+  const Batch* running = BatchInFlight(state);
+  const bool busy = running != nullptr || (state.tenure && state.tenure->errand);
+  if (std::optional<Step> step = busy ? std::nullopt : Attend(state, now)) return *std::move(step);
   const bool late = now >= DeadlineOf(state);
   if (!state.tenure && state.ending) return steps::Finish{*state.ending};
   if (!state.tenure) return late ? Step(steps::Finish{TimedOut(state, now)}) : steps::Lease{};
 
   const Tenure& tenure = *state.tenure;
-  if (BatchInFlight(state) != nullptr || tenure.errand) {
-    if (late) return steps::Finish{TimedOut(state, now)};
-    return BatchInFlight(state) != nullptr ? Step(steps::Execute{}) : StartErrand(*tenure.errand);
+  const bool predicts = state.session.spec().mode() == v1::MODE_PREDICT;
+  if (predicts && state.turns.callers.empty()) return AwaitCall(state, now);
+  if (busy && late) {
+    return steps::Finish{state.held && state.ending ? *state.ending : TimedOut(state, now)};
   }
-  if (state.ending) return Conclude(state, *state.ending);
-  if (state.progress.Current() == nullptr && !LacksResult(state, tenure)) {
-    if (!state.progress.open || late) return Conclude(state, Succeeded(state.progress));
-    return StartWait(state, WaitFor(v1::WAIT_KIND_FOLLOW_UP, state.progress.closing_words), now);
+  if (running != nullptr && predicts) {
+    return PerformByCaller(state, *running, state.turns.callers.front());
   }
-  const Step step = late ? steps::Finish{TimedOut(state, now)} : Work(state, tenure, model, now);
+  if (running != nullptr) return steps::Execute{};
+  if (tenure.errand) return StartErrand(*tenure.errand);
+  if (state.ending) return Conclude(state, *state.ending, now);
+  if (late) {
+    const bool done = state.progress.reached > 0 && IsWorkDone(state);
+    return Conclude(state, done ? Succeeded(state.progress) : TimedOut(state, now), now);
+  }
+  const Step step = Work(state, tenure, model, now);
   const auto* finish = std::get_if<steps::Finish>(&step);
-  return finish == nullptr ? step : Conclude(state, finish->ending);
+  return finish == nullptr ? step : Conclude(state, finish->ending, now);
 }
 
 }  // namespace steadyhand::planner

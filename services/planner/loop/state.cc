@@ -6,7 +6,11 @@
 #include "services/lib/session/actions.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
+#include "services/planner/loop/controls.h"
+#include "services/planner/loop/direct.h"
 #include "services/planner/loop/ending.h"
+#include "services/planner/loop/predict.h"
+#include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
@@ -58,10 +62,12 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
     if (SendsInput(actions[i]) && !refused) tenure.conduct.refusals_in_a_row = 0;
   }
   NoteRepeat(tenure.conduct, actions, finished);
+  if (state.session.spec().mode() == v1::MODE_PREDICT) tenure.screen_unseen = false;
 }
 
 void FinishErrand(State& state, Tenure& tenure, Batch errand) {
   const v1::Errand purpose = errand.proposal.errand();
+  if (purpose == v1::ERRAND_PERSON) return FinishPersonsInput(state, tenure, errand);
   if (purpose == v1::ERRAND_COLLECT) {
     tenure.collected = std::move(errand.results);
     return;
@@ -93,7 +99,7 @@ bool IsAnErrandsFailure(const v1::SessionEnded& ending) {
 void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
   if (event.has_batch_proposed()) {
     const bool own = event.batch_proposed().errand() != v1::ERRAND_UNSPECIFIED;
-    (own ? tenure.errand : tenure.batch) = NewBatch(event);
+    (own ? tenure.errand : tenure.batch).emplace(NewBatch(event)).overtaken = tenure.overtaken;
     return;
   }
   std::optional<Batch>& batch = tenure.errand ? tenure.errand : tenure.batch;
@@ -111,6 +117,7 @@ void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
     const std::vector<v1::Action> actions = RunningActions(*batch);
     if (finished.results_size() != std::ssize(actions)) return;
     batch->running.reset();
+    batch->handed_out = false;
     for (int i = 0; i < finished.results_size(); ++i) {
       batch->results.push_back(finished.results(i));
       state.input_sent |= SendsInput(actions[i]) && MayHaveRun(finished.results(i));
@@ -155,6 +162,8 @@ void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) 
   // Every message carries all that the model has yet to be told.
   state.unread.clear();
   tenure.shell_restarted = false;
+  tenure.overtaken = false;
+  if (message.tool_results().empty()) tenure.screen_unseen = false;
   state.progress.attempt.mismatch.reset();
   tenure.batch.reset();
   tenure.claim.reset();
@@ -166,6 +175,10 @@ void ApplyToDialogues(State& state, Tenure& tenure, const v1::Event& event) {
     if (!event.conversation_started().verifies()) {
       tenure.dialogue = std::move(started);
       tenure.given_goal = 0;
+      tenure.batch.reset();
+      // A model that starts afresh might commit again.
+      if (std::exchange(tenure.resized, false) && state.progress.MayHaveCommitted())
+        tenure.claim.emplace();
     } else if (tenure.claim) {
       tenure.claim->verifier = std::move(started);
     }
@@ -184,18 +197,25 @@ void Create(State& state, const v1::SessionCreated& created) {
   state.policies.assign(created.operator_policies().begin(), created.operator_policies().end());
   if (created.spec().has_policy()) state.policies.push_back(created.spec().policy());
   state.progress.goals.assign(created.spec().goals().begin(), created.spec().goals().end());
-  state.progress.open = created.spec().waits().keep_open();
+  state.progress.open = created.spec().waits().keep_open() || created.spec().goals().empty();
+}
+
+void NoteNewState(State& state, v1::SessionState before, absl::Time time) {
+  if (before == v1::SESSION_STATE_WAITING) state.waited += time - state.wait_start;
+  state.wait_start = time;
+  state.turns.last_active = time;
 }
 
 }  // namespace
 
 void Apply(State& state, const v1::Event& event) {
-  // First, while the summary still holds the wait.
-  if (!state.session.waits().empty() && (event.has_wait_ended() || event.has_desktop_lost())) {
-    state.waited += FromProto(event.time()) - state.wait_start;
-  }
+  // First, while the summary still holds the wait and the controller.
+  ApplyToTurns(state, event);
   if (event.has_wait_ended()) EndWait(state, event);
+  if (event.has_controls_changed()) ChangeControls(state, event);
+  const v1::SessionState before = state.session.state();
   steadyhand::Apply(state.session, event);
+  if (state.session.state() != before) NoteNewState(state, before, FromProto(event.time()));
   state.last_hash = event.hash();
   if (event.has_session_created()) Create(state, event.session_created());
   if (event.has_conversation_started()) state.conversations += 1;
@@ -211,13 +231,17 @@ void Apply(State& state, const v1::Event& event) {
     state.tenure.reset();
     if (state.ending && IsAnErrandsFailure(*state.ending)) state.ending.reset();
   } else if (event.has_goal_judged()) {
-    state.progress.NoteJudgement(event.goal_judged());
+    const v1::GoalJudged& judged = event.goal_judged();
+    if (judged.goal() != 0) state.progress.NoteJudgement(judged);
+    if (judged.goal() != 0 && tenure.batch) tenure.batch->overtaken = true;
     tenure.claim.reset();
     if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
   } else {
     ApplyToBatches(state, tenure, event);
     ApplyToDialogues(state, tenure, event);
   }
+  if (state.session.spec().mode() == v1::MODE_DIRECT) ApplyToDirect(state, tenure, event);
+  if (state.session.spec().mode() == v1::MODE_PREDICT) BeginPrediction(state, tenure);
 }
 
 const Batch* BatchInFlight(const State& state) {
@@ -234,6 +258,11 @@ const Dialogue* ActiveDialogue(const State& state) {
   return dialogue ? &*dialogue : nullptr;
 }
 
+bool IsWorkDone(const State& state) {
+  return state.progress.Current() == nullptr &&
+         (state.session.spec().result_schema().empty() || !state.progress.value.empty());
+}
+
 absl::Time EndOfLife(const v1::Session& session) {
   const v1::Limits& limits = session.spec().limits();
   if (!limits.has_max_lifetime()) return absl::InfiniteFuture();
@@ -245,6 +274,7 @@ absl::Time DeadlineOf(const State& state) {
   if (!session.has_start_time()) {
     return FromProto(session.create_time()) + FromProto(session.spec().queue().max_wait());
   }
+  if (session.state() == v1::SESSION_STATE_WAITING) return EndOfLife(session);
   const bool collecting = state.tenure && state.tenure->errand &&
                           state.tenure->errand->proposal.errand() == v1::ERRAND_COLLECT;
   const absl::Time worked_out = FromProto(session.start_time()) + state.waited +

@@ -11,11 +11,16 @@
 #include "services/planner/loop/batch.h"
 #include "services/planner/loop/dialogue.h"
 #include "services/planner/loop/progress.h"
+#include "services/planner/loop/turn.h"
 
 namespace steadyhand::planner {
 
-// The model's word that a goal is done, until that is judged.
+// The word of the model or the caller that a goal is done, until that is judged.
 struct Claim {
+  // What is judged, if not the current goal as it stands.
+  std::optional<v1::Goal> goal;
+  // It comes of `verify_only`, so a mismatch has no consequence.
+  bool only_asks = false;
   // The results of the errand that looks and checks: the screenshot, then each command.
   std::vector<v1::ActionResult> evidence;
   // The caller's answers to the goal's questions, in order.
@@ -49,6 +54,12 @@ struct Tenure {
   std::optional<v1::Frame> fresh_look;
   // The digest of the screenshot on which the model's next input is taken to be chosen.
   std::string basis;
+  // A person has sent input, and whoever decides has not been told.
+  bool overtaken = false;
+  // The model must be shown the screen before it is asked again.
+  bool screen_unseen = false;
+  // The caller's screenshots no longer have the size with which the dialogue began.
+  bool resized = false;
   std::optional<Dialogue> dialogue;
   // The newest goal that the dialogue was given, from 1.
   int given_goal = 0;
@@ -68,6 +79,7 @@ struct State {
   // The operator's, then the caller's.
   std::vector<v1::Policy> policies;
   Progress progress;
+  Turns turns;
   std::optional<Tenure> tenure;
   // The executors of earlier tenures.
   std::set<std::string> lost_executors;
@@ -81,6 +93,8 @@ struct State {
   absl::Duration waited;
   // Set by an event that leaves the session nothing but to end so.
   std::optional<v1::SessionEnded> ending;
+  // Whether its desktop is or was held, after that failure.
+  bool held = false;
   std::optional<v1::CancelRequested> cancel;
 };
 
@@ -92,6 +106,9 @@ const Batch* BatchInFlight(const State& state);
 
 // The conversation in which the model is next asked, or null.
 const Dialogue* ActiveDialogue(const State& state);
+
+// Whether every goal is reached, with the typed result if one is wanted.
+bool IsWorkDone(const State& state);
 
 // When a session that has had a desktop must end, however long it has waited.
 absl::Time EndOfLife(const v1::Session& session);

@@ -36,10 +36,9 @@ v1::Event VerifierPreamble(const std::string& dialect, int number) {
   return event;
 }
 
-v1::Event VerifierQuestion(const State& state, const v1::ConversationStarted& start,
-                           const v1::Frame& screen) {
+v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim& claim,
+                           const v1::ConversationStarted& start) {
   const Progress& progress = state.progress;
-  const v1::Goal& goal = *progress.Current();
   v1::Event event = NewMessage(start);
   const auto say = [&](std::string text) {
     *event.mutable_message_added()->add_parts() = TextPart(std::move(text));
@@ -51,12 +50,14 @@ v1::Event VerifierQuestion(const State& state, const v1::ConversationStarted& st
     say("The agent's last commands and file actions, as recorded:\n" +
         absl::StrJoin(progress.attempt.recent_output, "\n"));
   }
-  say("The agent's account: " + Quote(Abbreviate(progress.closing_words, kMostClaimBytes)));
-  if (!progress.value.empty()) {
+  if (!claim.only_asks) {
+    say("The agent's account: " + Quote(Abbreviate(progress.closing_words, kMostClaimBytes)));
+  }
+  if (!progress.value.empty() && !claim.goal) {
     say("The result that it reports, which must be true too: " +
         Abbreviate(progress.value, kMostClaimBytes));
   }
-  *event.mutable_message_added()->add_parts() = ImagePart(screen);
+  *event.mutable_message_added()->add_parts() = ImagePart(claim.evidence.front().frame());
   return event;
 }
 

@@ -11,9 +11,9 @@ namespace steadyhand::planner {
 
 v1::Event VerifierPreamble(const std::string& dialect, int number);
 
-// Asks whether the current goal's condition holds on `screen`.
-v1::Event VerifierQuestion(const State& state, const v1::ConversationStarted& start,
-                           const v1::Frame& screen);
+// Asks whether the goal's condition holds on the claim's screenshot.
+v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim& claim,
+                           const v1::ConversationStarted& start);
 
 // Answers each call of a reply that gave no verdict.
 v1::Event VerifierCorrection(const v1::ConversationStarted& start, const v1::ModelReplied& reply,

@@ -73,7 +73,7 @@ Step KeepWaiting(const State& state, absl::Time now) {
   const absl::Time expiry = FromProto(wait.expire_time());
   // Word on a commit is worth having even if the desktop has gone.
   const bool needs_desktop =
-      wait.kind() != v1::WAIT_KIND_COMMIT && wait.kind() != v1::WAIT_KIND_FOLLOW_UP;
+      wait.kind() != v1::WAIT_KIND_COMMIT && wait.kind() != v1::WAIT_KIND_FOLLOW_UP && !state.held;
   if (now < expiry) return steps::Await{expiry, needs_desktop};
   steps::Record record;
   record.event.mutable_wait_ended()->set_wait_id(wait.id());
@@ -81,7 +81,10 @@ Step KeepWaiting(const State& state, absl::Time now) {
 }
 
 void BeginWait(State& state, const v1::Event& event) {
-  state.wait_start = FromProto(event.time());
+  if (event.wait_started().has_ending()) {
+    state.ending = event.wait_started().ending();
+    state.held = true;
+  }
   if (event.wait_started().wait().kind() != v1::WAIT_KIND_TOOL_CALL) return;
   // A caller's tool may post as well as a click may.
   state.input_sent = true;
@@ -89,7 +92,7 @@ void BeginWait(State& state, const v1::Event& event) {
 }
 
 void EndWait(State& state, const v1::Event& event) {
-  if (state.session.waits().empty() || !state.tenure) return;
+  if (state.session.waits().empty() || !state.tenure || state.held) return;
   const v1::OpenWait& wait = state.session.waits(0);
   Tenure& tenure = *state.tenure;
   tenure.fresh_look.reset();

@@ -105,16 +105,26 @@ int64_t ImageTokens(const v1::Size& size) {
   return patches(size.width()) * patches(size.height());
 }
 
+v1::Size FitWithin(const v1::Size& screen, const v1::Size& bounds) {
+  const image::Size fitted = image::Fit(
+      {screen.width(), screen.height()},
+      {std::min(screen.width(), bounds.width()), std::min(screen.height(), bounds.height())});
+  v1::Size size;
+  size.set_width(fitted.width);
+  size.set_height(fitted.height);
+  return size;
+}
+
 v1::Size ImageSizeFor(const wire::ModelInfo& model, const v1::Size& screen,
                       const v1::Size& bounds) {
-  image::Size room{std::min({screen.width(), bounds.width(), model.max_image_edge()}),
-                   std::min({screen.height(), bounds.height(), model.max_image_edge()})};
+  v1::Size room;
+  room.set_width(std::min(bounds.width(), model.max_image_edge()));
+  room.set_height(std::min(bounds.height(), model.max_image_edge()));
   v1::Size size;
   do {
-    const image::Size fitted = image::Fit({screen.width(), screen.height()}, room);
-    size.set_width(fitted.width);
-    size.set_height(fitted.height);
-    room = {std::max(fitted.width - 1, 1), std::max(fitted.height - 1, 1)};
+    size = FitWithin(screen, room);
+    room.set_width(std::max(size.width() - 1, 1));
+    room.set_height(std::max(size.height() - 1, 1));
   } while (ImageTokens(size) > model.max_image_tokens());
   return size;
 }

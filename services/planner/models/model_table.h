@@ -32,6 +32,9 @@ int64_t CostMicros(const wire::ModelInfo& model, const v1::Usage& usage);
 
 int64_t ImageTokens(const v1::Size& size);
 
+// Its own size, or the largest of its shape that fits `bounds`.
+v1::Size FitWithin(const v1::Size& screen, const v1::Size& bounds);
+
 // The size at which to show `screen`: its own, or the largest of its shape that both `bounds` and
 // the model allow. The provider then never rescales a picture, which would shift coordinates.
 v1::Size ImageSizeFor(const wire::ModelInfo& model, const v1::Size& screen, const v1::Size& bounds);

@@ -113,6 +113,13 @@ absl::Status ExecutorLink::Release(const wire::SessionKey& session, const std::s
       .status();
 }
 
+void ExecutorLink::WatchScreen(const wire::SessionKey& session, const std::stop_token& stop,
+                               const std::function<void(v1::LiveFrame&)>& on_frame) {
+  rpc::Stream(connection_->stub, &Stub::WatchScreen, session, on_frame,
+              {.timeout = absl::InfiniteDuration(), .stop = stop})
+      .IgnoreError();
+}
+
 void ExecutorLink::KeepWatching(const std::function<void(const wire::ExecutorStatus&)>& on_status) {
   if (connection_->watch == nullptr || connection_->watch->done()) {
     connection_->watch = std::make_unique<StatusWatch>(connection_->stub, on_status);

@@ -31,6 +31,9 @@ class ExecutorLink {
                                             absl::Duration timeout, const std::stop_token& stop);
   absl::StatusOr<wire::BatchReport> Fence(const wire::Lease& lease, const std::stop_token& stop);
   absl::Status Release(const wire::SessionKey& session, const std::string& token = "");
+  // Returns once the stream ends, for whatever reason.
+  void WatchScreen(const wire::SessionKey& session, const std::stop_token& stop,
+                   const std::function<void(v1::LiveFrame&)>& on_frame);
 
   // Call these two from one thread at a time.
   // Starts a status watch unless one runs. `on_status` is called on one of gRPC's threads, and

@@ -116,6 +116,14 @@ std::shared_ptr<ExecutorLink> Pools::LinkTo(const std::string& address) const {
                                  : entry->second.member.link;
 }
 
+std::shared_ptr<ExecutorLink> Pools::HolderOf(const wire::SessionKey& session) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [address, entry] : entries_) {
+    if (IsSame(entry.member.status.session(), session)) return entry.member.link;
+  }
+  return nullptr;
+}
+
 std::shared_ptr<ExecutorLink> Pools::Pick(const std::string& pool, const wire::SessionKey& session,
                                           const std::set<std::string>& passed_over) {
   const std::lock_guard lock(mutex_);

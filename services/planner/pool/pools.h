@@ -45,6 +45,8 @@ class Pools {
   std::map<std::string, int> CountIdle() const;
   // Works for an executor that has left its pool too, as one does while it drains.
   std::shared_ptr<ExecutorLink> LinkTo(const std::string& address) const;
+  // The executor that says that this session holds it. Null if none does.
+  std::shared_ptr<ExecutorLink> HolderOf(const wire::SessionKey& session) const;
 
   // Leases an executor. Nothing if none is on offer.
   //

@@ -162,6 +162,10 @@ absl::Status Vault::SealWords(const secrets::Secrets& declared, google::protobuf
     }
     return absl::OkStatus();
   }
+  return Seal(words, digest);
+}
+
+absl::Status Vault::Seal(google::protobuf::Message& words, std::string& digest) const {
   ASSIGN_OR_RETURN(const Sealer sealer, Sealer::Load(config_.sealing_key_file()));
   secrets::RewriteTexts(words, [&](absl::string_view text) {
     return absl::StrCat(kSealedWords, absl::Base64Escape(sealer.Seal(session_, text)));
@@ -170,17 +174,20 @@ absl::Status Vault::SealWords(const secrets::Secrets& declared, google::protobuf
   return absl::OkStatus();
 }
 
-void Vault::OpenWords(google::protobuf::Message& words) const {
+bool Vault::OpenWords(google::protobuf::Message& words) const {
   const absl::StatusOr<Sealer> sealer = Sealer::Load(config_.sealing_key_file());
-  if (!sealer.ok()) return;
+  bool opened = true;
   secrets::RewriteTexts(words, [&](absl::string_view text) {
     std::string sealed;
     absl::string_view encoded = text;
     if (!absl::ConsumePrefix(&encoded, kSealedWords) || !absl::Base64Unescape(encoded, &sealed)) {
       return std::string(text);
     }
-    return sealer->Open(session_, sealed).value_or("[sealed with a key that the planner lacks]");
+    const auto plain = sealer.ok() ? sealer->Open(session_, sealed) : sealer.status();
+    opened = opened && plain.ok();
+    return plain.value_or("[sealed with a key that the planner lacks]");
   });
+  return opened;
 }
 
 }  // namespace steadyhand::planner

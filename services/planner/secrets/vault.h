@@ -28,8 +28,10 @@ class Vault {
   // they may hold, so they wait there sealed. The request's `digest` becomes unguessable.
   absl::Status SealWords(const secrets::Secrets& declared, google::protobuf::Message& words,
                          std::string& digest) const;
-  // Undoes that. The words are still to be scrubbed.
-  void OpenWords(google::protobuf::Message& words) const;
+  // The same, whatever secrets the session has. It needs a sealing key.
+  absl::Status Seal(google::protobuf::Message& words, std::string& digest) const;
+  // Undoes either, and returns whether it could. The words are still to be scrubbed.
+  bool OpenWords(google::protobuf::Message& words) const;
 
  private:
   absl::StatusOr<std::string> ReadMounted(const std::string& name) const;

@@ -11,6 +11,7 @@
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
 #include "services/planner/settings/files.h"
+#include "services/planner/settings/modes.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/settings/webhooks.h"
 #include "services/planner/settings/work.h"
@@ -22,6 +23,7 @@ namespace {
 constexpr size_t kMaxSpecBytes = 1 << 20;
 constexpr int kLeastThinkingBudget = 1024;
 constexpr int kLeastImageEdge = 64;
+constexpr int kBeyondAnyScreen = 16'384;
 
 bool IsWord(absl::string_view text, size_t max_size, absl::string_view punctuation) {
   return !text.empty() && text.size() <= max_size && std::ranges::all_of(text, [&](char c) {
@@ -73,17 +75,19 @@ void ResolveModel(Resolver& resolver, v1::ModelSettings& model, const wire::Mode
   }
 }
 
-void ResolveDesktop(Resolver& resolver, v1::DesktopSettings& desktop) {
+void ResolveDesktop(Resolver& resolver, v1::DesktopSettings& desktop, v1::Mode mode) {
   resolver.Require(desktop.applications_size() <= 16, "desktop.applications has more than 16");
   for (const v1::Launch& launch : desktop.applications()) {
     resolver.Require(!launch.command().empty() && !launch.command(0).empty(),
                      "desktop.applications: an application has no command");
     resolver.CheckSpan("window_timeout", launch.window_timeout(), absl::Minutes(5));
   }
+  resolver.CheckSpan("desktop.hold_after_failure", desktop.hold_after_failure(),
+                     absl::Hours(24 * 30));
   v1::Size& size = *desktop.mutable_max_image_size();
   if (size.width() == 0 && size.height() == 0) {
-    size.set_width(1280);
-    size.set_height(800);
+    size.set_width(mode == v1::MODE_DIRECT ? kBeyondAnyScreen : 1280);
+    size.set_height(mode == v1::MODE_DIRECT ? kBeyondAnyScreen : 800);
   }
   resolver.Require(std::min(size.width(), size.height()) >= kLeastImageEdge,
                    "desktop.max_image_size needs a width and a height of at least 64");
@@ -156,21 +160,25 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
     return absl::InvalidArgumentError(
         absl::StrCat("the spec has ", size, " bytes, and the limit is ", kMaxSpecBytes));
   }
-  if (spec.model().id().empty()) spec.mutable_model()->set_id(settings.config.default_model());
-  if (spec.desktop().pool().empty()) {
-    spec.mutable_desktop()->set_pool(settings.config.pools(0).name());
-  }
-  ASSIGN_OR_RETURN(const wire::ModelInfo model, settings.models.Find(spec.model().id()));
-  RETURN_IF_ERROR(settings.CheckPool(spec.desktop().pool()));
-  RETURN_IF_ERROR(CheckLabels(spec.labels()));
-  RETURN_IF_ERROR(CheckComputerTool(model.computer_tool(), spec.tools()));
-
+  const absl::Duration longest = FromProto(settings.config.max_session_duration());
   Resolver resolver;
-  ResolveModel(resolver, *spec.mutable_model(), model);
-  ResolveDesktop(resolver, *spec.mutable_desktop());
+  ResolveMode(resolver, spec, longest);
+  if (spec.mode() != v1::MODE_DIRECT) {
+    if (spec.model().id().empty()) spec.mutable_model()->set_id(settings.config.default_model());
+    ASSIGN_OR_RETURN(const wire::ModelInfo model, settings.models.Find(spec.model().id()));
+    RETURN_IF_ERROR(CheckComputerTool(model.computer_tool(), spec.tools()));
+    ResolveModel(resolver, *spec.mutable_model(), model);
+  }
+  if (spec.mode() != v1::MODE_PREDICT) {
+    if (spec.desktop().pool().empty()) {
+      spec.mutable_desktop()->set_pool(settings.config.pools(0).name());
+    }
+    RETURN_IF_ERROR(settings.CheckPool(spec.desktop().pool()));
+  }
+  RETURN_IF_ERROR(CheckLabels(spec.labels()));
+  ResolveDesktop(resolver, *spec.mutable_desktop(), spec.mode());
   ResolveTools(resolver, *spec.mutable_tools());
-  ResolveLimits(resolver, *spec.mutable_limits(),
-                FromProto(settings.config.max_session_duration()));
+  ResolveLimits(resolver, *spec.mutable_limits(), longest);
   ResolveQueue(resolver, *spec.mutable_queue());
   CheckFiles(resolver, spec);
   CheckWebhooks(resolver, spec, settings.config.webhooks());

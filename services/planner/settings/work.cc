@@ -107,6 +107,15 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
 
 }  // namespace
 
+void ResolveChecks(Resolver& resolver, const std::string& field,
+                   google::protobuf::RepeatedPtrField<v1::Check>& checks,
+                   const std::vector<v1::Policy>& operator_policies) {
+  resolver.Require(checks.size() <= kMostChecks, field + " has more than 16 checks");
+  for (int i = 0; i < checks.size() && resolver.status().ok(); ++i) {
+    ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], operator_policies);
+  }
+}
+
 void ResolveGoals(Resolver& resolver, Goals& goals, const v1::SessionSpec& spec,
                   const std::vector<v1::Policy>& operator_policies) {
   resolver.Require(
@@ -116,22 +125,20 @@ void ResolveGoals(Resolver& resolver, Goals& goals, const v1::SessionSpec& spec,
     v1::Goal& goal = goals[i];
     const std::string field = absl::StrCat("goals[", i, "]");
     resolver.Require(!IsBlank(goal.task()), field + ": the task is empty");
-    resolver.Require(goal.checks_size() <= kMostChecks, field + " has more than 16 checks");
     resolver.Require(
         !goal.commits() || !spec.verification().disabled() || !goal.checks().empty(),
         field +
             " commits, so it needs a check or verification: the model's word cannot say "
             "whether it took effect");
-    for (int j = 0; j < goal.checks_size() && resolver.status().ok(); ++j) {
-      ResolveCheck(resolver, absl::StrCat(field, ".checks[", j, "]"), *goal.mutable_checks(j),
-                   operator_policies);
-    }
+    ResolveChecks(resolver, field, *goal.mutable_checks(), operator_policies);
   }
 }
 
 void ResolveWork(Resolver& resolver, v1::SessionSpec& spec,
                  const std::vector<v1::Policy>& operator_policies) {
-  ResolveGoals(resolver, *spec.mutable_goals(), spec, operator_policies);
+  if (spec.mode() != v1::MODE_PREDICT || !spec.goals().empty()) {
+    ResolveGoals(resolver, *spec.mutable_goals(), spec, operator_policies);
+  }
   v1::VerificationSettings& verification = *spec.mutable_verification();
   if (!verification.has_max_retries()) verification.set_max_retries(2);
   resolver.Require(verification.max_retries() >= 0 && verification.max_retries() <= kMostRetries,

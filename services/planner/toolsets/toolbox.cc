@@ -108,6 +108,11 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     } else if (!call.error().empty()) {
       part = TextPart(call.error());
       halted = true;
+    } else if (!call.actions().empty() && result == fate.results.end() &&
+               (response == fate.responses.end() ||
+                response->second.decision() != v1::DECISION_NO)) {
+      part = TextPart("Not executed: the screen is no longer the one on which you chose this.");
+      halted = true;
     } else if (response != fate.responses.end()) {
       part = TextPart(WordsOf(call, response->second));
       halted = response->second.decision() == v1::DECISION_NO;

@@ -1,6 +1,11 @@
 #include "services/recorder/store/history.h"
 
+#include <algorithm>
+#include <set>
+
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
@@ -19,8 +24,10 @@ constexpr char kReadSession[] = R"sql(
 constexpr char kListSessions[] = R"sql(
   WITH candidates AS (
     SELECT id, create_time, name, summary FROM sessions
-    WHERE tenant = $1 AND create_time < 'infinity' AND (create_time, name) < ($2, $3)
+    WHERE tenant = $1 AND {scope} AND (create_time, name) < ($2, $3)
       AND (cardinality($4::text[]) = 0 OR traits @> $4)
+      AND (cardinality($7::text[]) = 0 OR state = ANY ($7))
+      AND ($8::bytea = '' OR (SELECT creator FROM session_specs WHERE session_id = id) = $8)
     ORDER BY create_time DESC, name DESC LIMIT $5::bigint + 1
   ), measured AS (
     SELECT create_time, name, summary, spec, count(*) OVER () AS found,
@@ -50,6 +57,28 @@ absl::StatusOr<v1::Session> ToSession(const sql::Row& row) {
   RETURN_IF_ERROR(ParseStored(row.String("summary"), session));
   RETURN_IF_ERROR(ParseStored(row.String("spec"), *session.mutable_spec()));
   return session;
+}
+
+// Each scope is the condition of one index, so a look at the open sessions never walks the history.
+const char* ListingOf(const v1::ListSessionsRequest& request) {
+  static const std::string kAll =
+      absl::StrReplaceAll(kListSessions, {{"{scope}", "create_time < 'infinity'"}});
+  static const std::string kOpen =
+      absl::StrReplaceAll(kListSessions, {{"{scope}", "end_time IS NULL"}});
+  const bool only_open =
+      !request.states().empty() && std::ranges::max(request.states()) <= v1::SESSION_STATE_WAITING;
+  return (only_open ? kOpen : kAll).c_str();
+}
+
+absl::StatusOr<sql::Texts> StatesOf(const v1::ListSessionsRequest& request) {
+  sql::Texts states;
+  for (const int state : std::set<int>(request.states().begin(), request.states().end())) {
+    if (state == v1::SESSION_STATE_UNSPECIFIED || !v1::SessionState_IsValid(state)) {
+      return absl::InvalidArgumentError(absl::StrCat("states: ", state, " is no state"));
+    }
+    states.emplace_back(absl::StripPrefix(v1::SessionState_Name(state), "SESSION_STATE_"));
+  }
+  return states;
 }
 
 absl::StatusOr<wire::ReadLogResponse> ReadEvents(sql::Connection& db, const wire::SessionKey& key,
@@ -87,15 +116,18 @@ absl::StatusOr<v1::ListSessionsResponse> ListSessions(sql::Connection& db,
                                                       const v1::ListSessionsRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   const sql::Texts traits = TraitsOf("", request.labels());
-  const std::string query = DigestOf({"sessions", tenant, DigestOf(traits)});
+  ASSIGN_OR_RETURN(const sql::Texts states, StatesOf(request));
+  const std::string query =
+      DigestOf({"sessions", tenant, DigestOf(traits), DigestOf(states), request.creator()});
   PagePosition last;
   absl::Time before = absl::InfiniteFuture();
   if (!request.page_token().empty()) {
     ASSIGN_OR_RETURN(last, ParsePageToken(query, request.page_token()));
     before = absl::FromUnixMicros(last.number);
   }
-  ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kListSessions, {tenant, before, last.name, traits,
-                                                                  size, kMaxPageBytes}));
+  ASSIGN_OR_RETURN(const sql::Rows rows,
+                   db.Query(ListingOf(request), {tenant, before, last.name, traits, size,
+                                                 kMaxPageBytes, states, request.creator()}));
   v1::ListSessionsResponse response;
   for (const sql::Row& row : rows) {
     ASSIGN_OR_RETURN(*response.add_sessions(), ToSession(row));

@@ -11,6 +11,7 @@
 #include "services/lib/session/time.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
+#include "services/recorder/store/uploads.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -18,6 +19,8 @@ namespace {
 constexpr int64_t kNoWait = 0;
 // Each one stays in the model's conversation.
 constexpr int64_t kMostMessages = 256;
+// Each can have 1 MiB, and all are read at once.
+constexpr int64_t kMostUnread = 64;
 
 constexpr char kRead[] = R"sql(
   SELECT inbox.id, message FROM sessions s LEFT JOIN inbox ON session_id = s.id
@@ -69,6 +72,19 @@ absl::StatusOr<Recipient> LockRecipient(sql::Connection& db, const wire::Session
   if (rows.empty()) return SessionNotFound(key);
   ASSIGN_OR_RETURN(v1::Session session, ReadSession(db, key));
   return Recipient{rows[0].Int("id"), std::move(session)};
+}
+
+absl::StatusOr<Recipient> LockUnfinished(sql::Connection& db, const wire::SessionKey& key) {
+  ASSIGN_OR_RETURN(Recipient recipient, LockRecipient(db, key));
+  if (!HasEnded(recipient.session)) return recipient;
+  const v1::SessionResult& result = recipient.session.result();
+  return WithReason(
+      absl::FailedPreconditionError(absl::StrCat(
+          key.name(), " has ended as ", v1::SessionState_Name(recipient.session.state()),
+          result.failure_reason() == v1::FAILURE_REASON_UNSPECIFIED
+              ? ""
+              : ", for " + v1::FailureReason_Name(result.failure_reason()))),
+      reasons::kSessionEnded);
 }
 
 absl::Status Deliver(sql::Connection& db, const wire::SessionKey& key,
@@ -153,11 +169,7 @@ absl::StatusOr<v1::Session> Respond(sql::Connection& db, const wire::SubmitReque
 
 absl::StatusOr<v1::Session> SendMessage(sql::Connection& db, const wire::SubmitRequest& request) {
   const wire::SessionKey key = MakeKey(request.tenant(), request.send_message().name());
-  ASSIGN_OR_RETURN(const Recipient recipient, LockRecipient(db, key));
-  if (HasEnded(recipient.session)) {
-    return WithReason(absl::FailedPreconditionError(key.name() + " has ended"),
-                      reasons::kSessionEnded);
-  }
+  ASSIGN_OR_RETURN(const Recipient recipient, LockUnfinished(db, key));
   ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kCountMessages, {recipient.id}));
   if (rows[0].Int("count") >= kMostMessages) {
     return absl::FailedPreconditionError(
@@ -168,6 +180,26 @@ absl::StatusOr<v1::Session> SendMessage(sql::Connection& db, const wire::SubmitR
   message.mutable_message()->set_request_id(request.request_id());
   message.mutable_message()->set_text(request.send_message().text());
   RETURN_IF_ERROR(Deliver(db, key, message));
+  return recipient.session;
+}
+
+absl::StatusOr<v1::Session> Post(sql::Connection& db, const wire::SubmitRequest& request) {
+  const wire::Post& post = request.post();
+  const wire::SessionKey key = MakeKey(request.tenant(), post.name());
+  ASSIGN_OR_RETURN(Recipient recipient, LockUnfinished(db, key));
+  ASSIGN_OR_RETURN(const sql::Rows rows,
+                   db.Query("SELECT count(*) FROM inbox WHERE session_id = $1", {recipient.id}));
+  if (rows[0].Int("count") >= kMostUnread) {
+    return WithRetryDelay(absl::ResourceExhaustedError(absl::StrCat(
+                              key.name(), " has ", kMostUnread, " calls that it has yet to read")),
+                          absl::Seconds(1));
+  }
+  for (const v1::BlobRef& blob : post.blobs()) RETURN_IF_ERROR(KeepUpload(db, key, blob, "a file"));
+  wire::InboxMessage message = post.message();
+  message.set_actor(request.actor());
+  RETURN_IF_ERROR(Deliver(db, key, message));
+  // The answer is stored for every call.
+  recipient.session.clear_spec();
   return recipient.session;
 }
 

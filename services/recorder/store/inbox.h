@@ -14,7 +14,8 @@ absl::StatusOr<v1::Session> CancelSession(sql::Connection& db, const wire::Submi
 absl::StatusOr<v1::CancelSessionsResponse> CancelSessions(sql::Connection& db,
                                                           const wire::SubmitRequest& request);
 
-// Likewise for `respond` and `send_message`.
+// Likewise for `respond`, `send_message` and `post`.
+absl::StatusOr<v1::Session> Post(sql::Connection& db, const wire::SubmitRequest& request);
 absl::StatusOr<v1::Session> Respond(sql::Connection& db, const wire::SubmitRequest& request);
 absl::StatusOr<v1::Session> SendMessage(sql::Connection& db, const wire::SubmitRequest& request);
 

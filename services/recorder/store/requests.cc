@@ -54,6 +54,8 @@ absl::StatusOr<v1::RequestAnswer> ReadAnswer(sql::Connection& db, const std::str
 // Empty if it holds none.
 const v1::Session& SessionIn(const v1::RequestAnswer& answer) {
   if (answer.has_respond()) return answer.respond();
+  if (answer.has_turn()) return answer.turn();
+  if (answer.has_controls()) return answer.controls();
   if (answer.has_send_message()) return answer.send_message();
   return answer.has_create_session() ? answer.create_session() : answer.cancel_session();
 }
@@ -82,6 +84,10 @@ absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,
       return Store(Respond(db, request), answer.mutable_respond());
     case wire::SubmitRequest::kSendMessage:
       return Store(SendMessage(db, request), answer.mutable_send_message());
+    case wire::SubmitRequest::kPost:
+      return Store(Post(db, request), request.post().message().has_turn()
+                                          ? answer.mutable_turn()
+                                          : answer.mutable_controls());
     case wire::SubmitRequest::KIND_NOT_SET:
       break;
   }

@@ -59,21 +59,24 @@ absl::StatusOr<wire::WriteBlobResponse> WriteBlob(sql::Connection& db,
   return wire::WriteBlobResponse();
 }
 
+absl::Status KeepUpload(sql::Connection& db, const wire::SessionKey& session,
+                        const v1::BlobRef& ref, absl::string_view what) {
+  RETURN_IF_ERROR(CheckSha256(ref.sha256()));
+  ASSIGN_OR_RETURN(const sql::Rows found, db.Query(kKeepInput, {session.tenant(), session.name(),
+                                                                ref.sha256(), ref.size_bytes()}));
+  if (!found.empty()) return absl::OkStatus();
+  return WithReason(absl::InvalidArgumentError(absl::StrCat(
+                        what, " names ", ref.size_bytes(), " bytes with the digest ", ref.sha256(),
+                        ", which have not been uploaded. An upload that no session uses lasts for ",
+                        absl::FormatDuration(kUploadLife), ". Nothing was done")),
+                    reasons::kBlobNotFound);
+}
+
 absl::Status KeepInputs(sql::Connection& db, const std::string& tenant,
                         const v1::Session& session) {
   for (const v1::InputFile& input : session.spec().inputs()) {
-    const v1::BlobRef& ref = input.content();
-    RETURN_IF_ERROR(CheckSha256(ref.sha256()));
-    ASSIGN_OR_RETURN(const sql::Rows found, db.Query(kKeepInput, {tenant, session.name(),
-                                                                  ref.sha256(), ref.size_bytes()}));
-    if (!found.empty()) continue;
-    return WithReason(
-        absl::InvalidArgumentError(absl::StrCat(
-            "the input ", Quote(Abbreviate(input.path(), 200)), " names ", ref.size_bytes(),
-            " bytes with the digest ", ref.sha256(), ", which have not been uploaded. An upload ",
-            "that no session uses lasts for ", absl::FormatDuration(kUploadLife),
-            ". Nothing was created")),
-        reasons::kBlobNotFound);
+    RETURN_IF_ERROR(KeepUpload(db, MakeKey(tenant, session.name()), input.content(),
+                               "the input " + Quote(Abbreviate(input.path(), 200))));
   }
   return absl::OkStatus();
 }

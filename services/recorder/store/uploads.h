@@ -13,7 +13,10 @@ namespace steadyhand::recorder {
 absl::StatusOr<wire::WriteBlobResponse> WriteBlob(sql::Connection& db,
                                                   const wire::WriteBlobRequest& request);
 
-// Makes a new session's inputs part of its record. BLOB_NOT_FOUND: the tenant lacks one.
+// Makes a blob part of a session's record. BLOB_NOT_FOUND, naming `what`: the tenant lacks it.
+absl::Status KeepUpload(sql::Connection& db, const wire::SessionKey& session,
+                        const v1::BlobRef& ref, absl::string_view what);
+// Does so for a new session's inputs.
 absl::Status KeepInputs(sql::Connection& db, const std::string& tenant, const v1::Session& session);
 
 // Deletes a few of the uploads that no session has named in time. Returns whether more may be due.

@@ -80,6 +80,9 @@ class PublicCheck {
     // The others remove what these are to find.
     std::ranges::stable_partition(methods_,
                                   [](auto* method) { return RoleOf(method) == v1::ROLE_READ; });
+    // This one is silent until its session has ended.
+    std::ranges::stable_partition(methods_,
+                                  [](auto* method) { return method->name() != "WatchScreen"; });
     return absl::OkStatus();
   }
 
@@ -175,6 +178,13 @@ class PublicCheck {
         {"WaitSession", {by_name.request + " timeout {}", session}},
         {"Respond", {by_name.request + " wait_id: 1", session}},
         {"SendMessage", {by_name.request + " text: 'Hello.'", session}},
+        {"Act", {by_name.request + " done {}", "WRONG_MODE"}},
+        {"Predict", {by_name.request, "WRONG_MODE"}},
+        {"TakeControls", {by_name.request, "TURN_REJECTED"}},
+        {"SendInput", {by_name.request + " actions {click {}}", "TURN_REJECTED"}},
+        {"ReturnControls", by_name},
+        {"WatchScreen", {by_name.request, ""}},
+        {"GetCaller", {"", "tenant: \"" + tenant_ + "\""}},
         {"UploadFile", {"data: 'x'", ""}},
         {"CancelSession", by_name},
         {"CancelSessions", {"selector {" + second, "session_count"}},
@@ -238,8 +248,13 @@ class PublicCheck {
     const std::string& key =
         sample.of_default_tenant ? bootstrap() : with_only_.at(RoleOf(&method));
     auto answer = Call(key, method.name(), sample.request);
-    // A session that never starts has no wait. This error shows that the call reached it.
-    if (ReasonOf(answer.status()) == reasons::kWaitClosed) answer = answer.status().ToString();
+    // A session that never starts has no wait and no desktop. These errors show that the call
+    // reached it.
+    if (const std::string reason = ReasonOf(answer.status()); reason == reasons::kWaitClosed ||
+                                                              reason == reasons::kWrongMode ||
+                                                              reason == reasons::kTurnRejected) {
+      answer = absl::StrCat(reason, ": ", answer.status().message());
+    }
     tally_.Expect(answer.ok() && absl::StrContains(*answer, sample.evidence),
                   method.name() + " must serve a right key", Show(answer));
     std::cout << "checked " << method.full_name() << " (" << auth::RoleName(RoleOf(&method))

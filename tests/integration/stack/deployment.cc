@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <csignal>
+
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
@@ -98,7 +100,8 @@ v1::SessionSpec Deployment::Spec(const std::string& task, const std::string& yam
   auto spec = Parse<v1::SessionSpec>("desktop: {settle: {first_change: 30ms, quiet: 10ms}}");
   spec.MergeFrom(Parse<v1::SessionSpec>(yaml));
   if (!spec.has_verification()) spec.mutable_verification()->set_disabled(true);
-  (spec.goals().empty() ? spec.add_goals() : spec.mutable_goals(0))->set_task(task);
+  if (!task.empty())
+    (spec.goals().empty() ? spec.add_goals() : spec.mutable_goals(0))->set_task(task);
   return spec;
 }
 
@@ -169,8 +172,9 @@ v1::Session Deployment::Wait(const std::string& name) {
 v1::OpenWait Deployment::NextWait(const std::string& name, int64_t after) {
   const auto session = Must(Call<v1::Session>(
       Parse<v1::WaitSessionRequest>(absl::StrCat("{name: ", name, ", waits_after: ", after, "}"))));
-  if (session.waits().empty())
+  if (session.waits().empty()) {
     throw std::runtime_error("it ended: " + session.result().DebugString());
+  }
   return session.waits(0);
 }
 
@@ -183,6 +187,20 @@ absl::StatusOr<v1::Session> Deployment::Respond(const std::string& name, const v
   request.set_request_id(request_id);
   ParseInto(response, *request.mutable_response());
   return Call<v1::Session>(request, planner);
+}
+
+absl::StatusOr<v1::ActResponse> Deployment::Act(const std::string& name, const std::string& request,
+                                                int planner) {
+  auto parsed = Parse<v1::ActRequest>(request);
+  parsed.set_name(name);
+  return Call<v1::ActResponse>(parsed, planner);
+}
+
+void Deployment::KillPlanners() {
+  ExpectDeaths();
+  for (int i = 0; i < options_.planners; ++i) {
+    kill(std::stoi(Must(ReadFile(dir() / "run" / absl::StrCat("planner-", i, ".pid")))), SIGKILL);
+  }
 }
 
 void Deployment::Cancel(const std::string& name, int planner) {
@@ -201,6 +219,14 @@ absl::Status Deployment::Watch(
                      {.timeout = kPatience});
 }
 
+absl::Status Deployment::WatchScreen(const std::string& name, int planner,
+                                     const std::function<void(const v1::LiveFrame&)>& on_frame) {
+  v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, planner, api_key_));
+  return rpc::Stream(stub, &v1::Planner::Stub::WatchScreen,
+                     Parse<v1::WatchScreenRequest>("name: " + name), on_frame,
+                     {.timeout = kPatience});
+}
+
 absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
   constexpr size_t kPieceBytes = 1'000'000;
   v1::Planner::Stub stub(Connect(*stack_, &local::Endpoints::planner, 0));
@@ -216,6 +242,15 @@ absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
   absl::Status status = rpc::FromGrpc(writer->Finish());
   if (!status.ok()) return status;
   return ref;
+}
+
+std::vector<std::string> Deployment::List(const std::string& request) {
+  v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0, api_key_));
+  const auto page = Must(
+      rpc::Call(stub, &v1::Recorder::Stub::ListSessions, Parse<v1::ListSessionsRequest>(request)));
+  std::vector<std::string> names;
+  for (const v1::Session& session : page.sessions()) names.push_back(session.name());
+  return names;
 }
 
 std::vector<v1::Event> Deployment::History(const std::string& name) {

@@ -38,6 +38,8 @@ class Deployment {
   const std::filesystem::path& dir() const { return options_.dir; }
   // From now on a process that dies, and is started again, does not fail the test.
   void ExpectDeaths() { expects_deaths_ = true; }
+  // With SIGKILL. The stack starts them again.
+  void KillPlanners();
   local::Stack& stack() { return *stack_; }
   // The key from `ActAs`.
   const std::string& api_key() const { return api_key_; }
@@ -45,8 +47,8 @@ class Deployment {
   // The requests of the session whose task holds `words`.
   std::vector<ModelRequest> RequestsAbout(const std::string& words) const;
 
-  // A spec whose first goal has that task, with short waits for the screen and whatever `yaml`
-  // adds. No model verifies it unless `yaml` has `verification`.
+  // A spec whose first goal has that task, if any, with short waits for the screen and whatever
+  // `yaml` adds. No model verifies it unless `yaml` has `verification`.
   static v1::SessionSpec Spec(const std::string& task, const std::string& yaml = "");
   // Has the session start an input-logger that covers the screen.
   v1::SessionSpec WithLogger(v1::SessionSpec spec, int key_delay_ms = 0);
@@ -77,13 +79,20 @@ class Deployment {
   absl::StatusOr<v1::Session> Respond(const std::string& name, const v1::OpenWait& wait,
                                       const std::string& response,
                                       const std::string& request_id = "", int planner = 0);
+  // `request` is YAML.
+  absl::StatusOr<v1::ActResponse> Act(const std::string& name, const std::string& request,
+                                      int planner = 0);
   void Cancel(const std::string& name, int planner = 0);
   absl::Status Watch(const std::string& name, int64_t after, int planner,
                      const std::function<void(const v1::WatchSessionResponse&)>& on_item);
 
+  absl::Status WatchScreen(const std::string& name, int planner,
+                           const std::function<void(const v1::LiveFrame&)>& on_frame);
+
   absl::StatusOr<v1::BlobRef> Upload(const std::string& bytes);
 
-  // From the recorder.
+  // From the recorder. `request` is YAML.
+  std::vector<std::string> List(const std::string& request);
   std::vector<v1::Event> History(const std::string& name);
   std::vector<v1::Event> History(const std::string& name, v1::Event::KindCase kind);
   std::string Blob(const v1::BlobRef& ref);

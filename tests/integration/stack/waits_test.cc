@@ -1,11 +1,9 @@
 // People and callers in the loop: approvals, questions, tools, messages and follow-ups.
 
-#include <csignal>
 #include <future>
 
 #include <absl/strings/str_cat.h>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/time.h"
 #include "tests/integration/stack/deployment.h"
@@ -23,14 +21,6 @@ conversations:
       - {expect: [approval was refused, earlier computer action], text: Done.})";
 constexpr const char* kApproveReturn = "policy: {approvals: [{name: Submitting, keys: Return}]}\n";
 
-void KillPlanners(Deployment& product, int count) {
-  product.ExpectDeaths();
-  for (int i = 0; i < count; ++i) {
-    kill(std::stoi(Must(ReadFile(product.dir() / "run" / absl::StrCat("planner-", i, ".pid")))),
-         SIGKILL);
-  }
-}
-
 TEST(WaitsTest, AnApprovalGivenAfterEveryPlannerHasRestartedIsHonouredOnce) {
   Deployment product({.script = kSubmitScript, .planners = 2});
   const std::string name =
@@ -43,7 +33,7 @@ TEST(WaitsTest, AnApprovalGivenAfterEveryPlannerHasRestartedIsHonouredOnce) {
   EXPECT_EQ(product.Get(name).state(), v1::SESSION_STATE_WAITING);
   EXPECT_EQ(product.Typed(), "a");
 
-  KillPlanners(product, 2);
+  product.KillPlanners();
   const auto approve = [&](const std::string& id, int planner) {
     absl::Status status;
     Eventually([&] {

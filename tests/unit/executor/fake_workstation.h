@@ -85,6 +85,10 @@ class FakeWorkstation : public Workstation {
 
   bool WatchScreen() override { return false; }
 
+  OpenView view_opener() const override {
+    return [] { return absl::UnavailableError("the fake has no screen"); };
+  }
+
   Hands hands() override { return {}; }
 
   bool ReleaseHeldInput() override { return desk_.holding.exchange(false); }

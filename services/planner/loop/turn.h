@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include <absl/time/time.h>
+
+#include "steadyhand/v1/event.pb.h"
+
+namespace steadyhand::planner {
+
+// A call of `Act`, `Predict` or `SendInput` that waits for its answer.
+struct PendingTurn {
+  v1::TurnRequested request;
+  std::string actor;
+  bool begun = false;
+  // Its actions were chosen before the caller heard that a person has used the desktop.
+  bool overtaken = false;
+  // The answer so far.
+  v1::ActResponse acted;
+  v1::PredictResponse predicted;
+};
+
+// The calls that wait. Each queue is served from its front.
+struct Turns {
+  std::deque<PendingTurn> callers;
+  std::deque<PendingTurn> people;
+  std::deque<v1::TurnAnswered> rejected;
+  // When the session last had work from a caller or a person, or last waited for one.
+  absl::Time last_active;
+  std::string last_instruction;
+};
+
+}  // namespace steadyhand::planner
