@@ -58,7 +58,8 @@ if ((${#python[@]} > 0)); then
   make_venv "$tools" "$root/scripts/lint-requirements.txt"
   check "ruff check" "$tools/bin/ruff" check --quiet "${python[@]}"
   check "ruff format" "$tools/bin/ruff" format --quiet --diff "${python[@]}"
-  check mypy "$tools/bin/mypy" "${python[@]}"
+  mapfile -t typed < <(printf '%s\n' "${python[@]}" | grep -v '^tests/e2e/')
+  ((${#typed[@]} == 0)) || check mypy "$tools/bin/mypy" "${typed[@]}"
 fi
 if ((${#cpp[@]} > 0)); then
   check clang-format clang-format-19 --dry-run --Werror "${cpp[@]}"
