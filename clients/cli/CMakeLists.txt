@@ -2,5 +2,5 @@ steadyhand_library(cli PUBLIC local_stack rpc session PRIVATE auth config local_
 steadyhand_embed(cli demo_script.yaml steadyhand::cli DemoScript)
 steadyhand_embed(cli demo_session.yaml steadyhand::cli DemoSession)
 
-find_package(CLI11 REQUIRED)
-steadyhand_program(steadyhand cli CLI11::CLI11)
+add_subdirectory(commands)
+steadyhand_program(steadyhand cli_commands)

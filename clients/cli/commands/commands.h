@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "clients/cli/control.h"
+#include "clients/cli/demo.h"
+#include "clients/cli/doctor.h"
+#include "clients/cli/history.h"
+#include "clients/cli/keys.h"
+#include "clients/cli/run.h"
+
+// Declares each command with its flags. The folder above carries them out.
+namespace steadyhand::cli {
+
+// What the flags are parsed into, and the outcome of the command that they name.
+struct Invocation {
+  DemoOptions demo;
+  RunOptions run;
+  local::Stack::Options up;
+  HistoryOptions history;
+  ControlOptions control;
+  KeyOptions keys;
+  DoctorOptions doctor;
+  std::string screenshots;
+  std::string outputs;
+  size_t limit = 0;
+  absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
+
+  void Finish(const absl::Status& status) {
+    if (!status.ok()) outcome = status;
+  }
+};
+
+void AddDemo(CLI::App& app, Invocation& call);
+void AddUp(CLI::App& app, Invocation& call);
+void AddRun(CLI::App& app, Invocation& call);
+void AddHistoryCommands(CLI::App& app, Invocation& call);
+void AddSessionCommands(CLI::App& app, Invocation& call);
+void AddQueueCommands(CLI::App& app, Invocation& call);
+void AddKeyCommands(CLI::App& app, Invocation& call);
+void AddDoctor(CLI::App& app, Invocation& call);
+
+}  // namespace steadyhand::cli

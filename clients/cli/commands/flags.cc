@@ -1,0 +1,64 @@
+#include "clients/cli/commands/flags.h"
+
+#include <absl/strings/str_split.h>
+
+namespace steadyhand::cli {
+namespace {
+
+std::string CheckScreen(const std::string& text) {
+  const std::pair<std::string, std::string> sides = absl::StrSplit(text, absl::MaxSplits('x', 1));
+  int width = 0;
+  int height = 0;
+  const bool valid = absl::SimpleAtoi(sides.first, &width) &&
+                     absl::SimpleAtoi(sides.second, &height) && width > 0 && height > 0;
+  return valid ? "" : "expected a size such as 1280x800, found " + Quote(text);
+}
+
+}  // namespace
+
+std::string CheckText(const std::string& text) {
+  return ToValidUtf8(text) == text ? "" : "not valid UTF-8";
+}
+
+std::string CheckFilled(const std::string& text) { return text.empty() ? "must not be empty" : ""; }
+
+void AddReconnect(CLI::App& command, absl::Duration& time) {
+  const auto store = [&time](const std::string& text) {
+    if (absl::ParseDuration(text, &time) && time >= absl::ZeroDuration()) return;
+    throw CLI::ValidationError("--reconnect", "expected a duration such as 90s or 5m");
+  };
+  command
+      .add_option_function<std::string>(
+          "--reconnect", store,
+          "How long to try to reach a lost planner (default " + absl::FormatDuration(time) + ")")
+      ->type_name("DURATION");
+}
+
+CLI::Option* AddDir(CLI::App& command, Location& location) {
+  return AddValue(command, "--dir", "DIR", location.dir, "Use the stack that `up` runs in DIR");
+}
+
+void AddRequestId(CLI::App& command, std::string& id) {
+  AddText(command, "--request-id", "ID", id, "Makes it safe to repeat this command");
+}
+
+void AddScreenshots(CLI::App& command, std::string& folder) {
+  AddValue(command, "--screenshots", "DIR", folder, "Save the session's frames there as PNG files");
+}
+
+void AddSaveOutputs(CLI::App& command, std::string& folder) {
+  AddValue(command, "--save-outputs", "DIR", folder, "Save the session's output files there");
+}
+
+std::vector<CLI::Option*> AddStackFlags(CLI::App& command, local::Stack::Options& stack) {
+  return {AddValue(command, "--screen", "WxH", stack.screen,
+                   "The desktop's size (default " + stack.screen + ")")
+              ->check(CheckScreen),
+          AddValue(command, "--config", "FILE", stack.config, "The planner's configuration")
+              ->check(CLI::Validator(CLI::ExistingFile).description("")),
+          AddValue(command, "--share", "DIR", stack.shared_folders,
+                   "Keep a folder visible to the desktop; repeatable")
+              ->check(CLI::Validator(CLI::ExistingDirectory).description(""))};
+}
+
+}  // namespace steadyhand::cli

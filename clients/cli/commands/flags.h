@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/options.h"
+#include "services/lib/base/text.h"
+#include "services/local/stack/stack.h"
+
+// The kinds of flag, and the flags that several commands have.
+namespace steadyhand::cli {
+
+// These return what is wrong with a value, or nothing.
+std::string CheckText(const std::string& text);
+// An unset shell variable must not pass for a flag that was left out.
+std::string CheckFilled(const std::string& text);
+
+template <typename Value>
+CLI::Option* AddValue(CLI::App& command, const std::string& name, const std::string& type,
+                      Value& value, const std::string& help) {
+  return command.add_option(name, value, help)
+      ->type_name(type)
+      ->allow_extra_args(false)
+      ->check(CheckFilled);
+}
+
+template <typename Value>
+CLI::Option* AddText(CLI::App& command, const std::string& name, const std::string& type,
+                     Value& value, const std::string& help) {
+  return AddValue(command, name, type, value, help)->check(CheckText);
+}
+
+// In decimal: CLI11 alone would read "010" as eight.
+template <typename Integer>
+CLI::Option* AddNumber(CLI::App& command, const std::string& name, Integer& value, Integer most,
+                       const std::string& help) {
+  const auto store = [&value, name, most](const std::string& text) {
+    if (absl::SimpleAtoi(text, &value) && value >= 1 && value <= most) return;
+    throw CLI::ValidationError(
+        name, absl::StrCat("expected a number from 1 to ", most, ", found ", Quote(text)));
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void AddReconnect(CLI::App& command, absl::Duration& time);
+CLI::Option* AddDir(CLI::App& command, Location& location);
+void AddRequestId(CLI::App& command, std::string& id);
+void AddScreenshots(CLI::App& command, std::string& folder);
+void AddSaveOutputs(CLI::App& command, std::string& folder);
+std::vector<CLI::Option*> AddStackFlags(CLI::App& command, local::Stack::Options& stack);
+
+}  // namespace steadyhand::cli
