@@ -67,6 +67,7 @@ recorder:
 database:
   # A Secret whose entry "url" is postgresql://USER:PASSWORD@HOST/DATABASE. Without it, the chart
   # runs one PostgreSQL, with no replica and no backup, and the rest of this section describes that.
+  # An upgrade that sets this moves no data, and is refused while that PostgreSQL exists.
   existingSecret: ""
   # Cannot be changed by an upgrade. The volume outlives an uninstall.
   storage: {size: 20Gi, className: ""}
@@ -93,6 +94,7 @@ poolDefaults:
     min: 1
     max: 4
     warmSpares: 1
+    # At most 24h.
     scaleDownDelay: 60s
   locale: C.UTF-8
   timeZone: UTC
@@ -104,7 +106,8 @@ poolDefaults:
   # A folder, in the image or in a mount, that is copied into each session's home.
   homeTemplate: ""
   # Such as {path: /forms, volume: {configMap: {name: forms}}}, with an optional subPath. A mount is
-  # read-only unless `access` is `wiped` (emptied between sessions) or `shared` (never emptied).
+  # read-only unless `access` is `shared` (never emptied) or `wiped` (emptied between sessions; only
+  # for an emptyDir or an ephemeral volume).
   mounts: []
   # NetworkPolicy egress rules. With none, a desktop reaches nothing; with any, also DNS.
   egress: []

@@ -1,6 +1,7 @@
 """Checks the chart's promises on the private node. Each step builds on the one before."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ from cluster import (
     expect,
     expect_equal,
     generated_secrets,
+    get,
     helm,
     kubectl,
     payroll,
@@ -30,6 +32,8 @@ from cluster import (
 )
 
 IMAGE_NAMES = {"image": {"registry": "localhost", "tag": "test"}}
+CLAIM = "persistentVolumeClaim.claimName=box"
+TO_ANOTHER_DATABASE = ["--reuse-values", "--set=database.existingSecret=other", "--dry-run=server"]
 
 
 def set_the_scene() -> None:
@@ -41,18 +45,57 @@ def set_the_scene() -> None:
     kubectl("wait", "--for=condition=Ready", "--timeout=5m", "pod/caller", namespace=CALLERS)
 
 
+def expect_refusal(complaint: str, *arguments: str | Path) -> None:
+    output = run("helm", *arguments, check=False)
+    refused = "Error: " in output and complaint in output and "kind: Deployment" not in output
+    expect(refused, f"{arguments} gave {output[:500]}")
+
+
+def mount(access: str, volume: str) -> str:
+    return ",".join(
+        f"pools.default.mounts[0].{field}"
+        for field in ("path=/box", f"access={access}", f"volume.{volume}")
+    )
+
+
 def refuses_bad_values() -> None:
+    scaling = "pools.default.scaling"
     for value, complaint in {
         "image.registry=": "Set image.registry",
         "planner.replica=3": "replica",
+        "planner.config.max_sessions=10001": "max_sessions",
+        "planner.tenantSecrets.Payroll=logins": "Payroll",
+        "planner.tenantSecrets.payroll=": "payroll",
         "pools.default.screen=big": "screen",
-        "pools.default.scaling.min=9": "scaling.min is above scaling.max",
+        f"{scaling}.min=9": "scaling.min is above scaling.max",
+        f"{scaling}.min=9,{scaling}.enabled=false": "scaling.min is above scaling.max",
+        f"{scaling}.scaleDownDelay=24h1ms": "at most 24h",
+        f"{scaling}.scaleDownDelay=0s": "above 0",
         "pools.default.replicas=2": "replicas needs scaling.enabled=false",
+        mount("wiped", CLAIM): "/box has access: wiped",
+        "poolDefaults.scaling=null": "missing property 'scaling'",
+        "poolDefaults.scaling.max=null": "missing property 'max'",
         "defaultPool=other": "not among pools",
         "tls.publicNames[0]=planner.steadyhand.internal": "a service's identity",
     }.items():
-        output = run("helm", "template", CHART, f"--set=image.registry=r,{value}", check=False)
-        expect(output.startswith("Error") and complaint in output, f"{value} gave {output[:500]}")
+        expect_refusal(complaint, "template", CHART, f"--set=image.registry=r,{value}")
+    for release in "1st", "team.a":
+        expect_refusal("Begin with a letter", "template", release, CHART, "--set=image.registry=r")
+    expect_refusal(
+        f"kubectl -n {NAMESPACE} delete statefulset steadyhand-database",
+        *("upgrade", "steadyhand", CHART, f"--namespace={NAMESPACE}", *TO_ANOTHER_DATABASE),
+    )
+
+
+def renders_values_at_their_limits() -> None:
+    def render(values: str) -> str:
+        return run("helm", "template", CHART, f"--set=image.registry=r,{values}")
+
+    render("planner.config.max_sessions=10000,poolDefaults.scaling.scaleDownDelay=24h")
+    expect("--wipe=/box" in render(mount("wiped", "emptyDir.medium=Memory")), "/box is not wiped")
+    for access, wanted in {"readOnly": True, "shared": False}.items():
+        found = re.search(r"claimName: box\s+readOnly: true", render(mount(access, CLAIM)))
+        expect_equal(bool(found), wanted, f"whether a {access} mount's claim is read-only")
 
 
 def installs_with_defaults_in_a_restricted_namespace() -> None:
@@ -112,16 +155,28 @@ def history_and_keys_survive_an_uninstall() -> None:
     caller = payroll()
     before = caller.ask("sessions")
     expect(before, "there is no history to lose")
+    secrets = generated_secrets()
     helm("uninstall", "--wait", "--cascade=foreground")
     helm("install", CHART, "--wait", values=IMAGE_NAMES)
     expect_equal(caller.ask("sessions"), before, "sessions")
+    expect(generated_secrets() == secrets, "a generated secret changed")
+
+
+def the_bundled_database_can_be_left_deliberately() -> None:
+    dump = ["pg_dump", "--host=/tmp", "--no-owner", "steadyhand"]
+    session = payroll().ask("sessions")[0]["name"]
+    expect(session in kubectl("exec", "steadyhand-database-0", "--", *dump), "the dump lacks data")
+    kubectl("delete", "statefulset", "steadyhand-database")
+    helm("upgrade", CHART, *TO_ANOTHER_DATABASE)
+    expect_equal(get("pvc", "data-steadyhand-database-0")["status"]["phase"], "Bound", "the claim")
     helm("uninstall")
 
 
 STEPS = [
     set_the_scene,
-    refuses_bad_values,
     installs_with_defaults_in_a_restricted_namespace,
+    refuses_bad_values,
+    renders_values_at_their_limits,
     helm_test_runs_a_desktop_session,
     another_namespace_calls_both_apis,
     an_upgrade_keeps_generated_secrets,
@@ -134,6 +189,7 @@ STEPS = [
     desktops.a_pool_grows_from_zero_with_its_own_settings,
     monitoring.alerts_and_dashboard_work_on_real_metrics,
     history_and_keys_survive_an_uninstall,
+    the_bundled_database_can_be_left_deliberately,
     without_helm.plain_manifests_run_a_session,
     without_helm.parts_that_cannot_run_here_are_well_formed,
 ]

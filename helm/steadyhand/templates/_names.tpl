@@ -1,6 +1,9 @@
 {{/* What every object's name starts with. */}}
 {{- define "steadyhand.name" -}}
 {{- $name := .Release.Name -}}
+{{- if not (regexMatch "^[a-z][-a-z0-9]*$" $name) -}}
+  {{- fail (printf "The release name %q cannot start a Service's name. Begin with a letter, and use only a-z, 0-9 and \"-\"." $name) -}}
+{{- end -}}
 {{- if not (contains "steadyhand" $name) }}{{ $name = printf "%s-steadyhand" $name }}{{ end -}}
 {{- if gt (len $name) 36 }}{{ $name = printf "%s-%s" (trunc 29 $name) (sha256sum $name | trunc 6) }}{{ end -}}
 {{- $name -}}
@@ -38,18 +41,35 @@ labels:
   {{- include "steadyhand.selector" (prepend (slice . 2) $) | nindent 2 }}
 {{- end }}
 
+{{/* POOL: what is wrong with it that the schema cannot see, if anything. */}}
+{{- define "steadyhand.poolFault" -}}
+{{- $start := now -}}
+{{- $delay := ((dateModify .scaling.scaleDownDelay $start).Sub $start).Seconds -}}
+{{- $lasting := list -}}
+{{- range .mounts -}}
+  {{- if and (eq (toString .access) "wiped") (not (pick .volume "emptyDir" "ephemeral")) -}}
+    {{- $lasting = append $lasting .path -}}
+  {{- end -}}
+{{- end -}}
+{{- if gt (int .scaling.min) (int .scaling.max) -}}
+  scaling.min is above scaling.max
+{{- else if and .scaling.enabled (hasKey . "replicas") -}}
+  replicas needs scaling.enabled=false
+{{- else if or (eq $delay 0.0) (gt $delay 86400.0) -}}
+  {{- /* A planner would take 0 for its default. */ -}}
+  scaling.scaleDownDelay must be above 0 and at most 24h
+{{- else if $lasting -}}
+  the mount {{ first $lasting }} has access: wiped, which needs an emptyDir or an ephemeral volume. Every pod would empty any other, also while a session in another pod uses it.
+{{- end -}}
+{{- end }}
+
 {{/* Every pool with its defaults filled in, as YAML. */}}
 {{- define "steadyhand.pools" -}}
 {{- $pools := dict -}}
 {{- range $name, $pool := .Values.pools -}}
   {{- if not (kindIs "invalid" $pool) -}}
     {{- $pool = mergeOverwrite (deepCopy $.Values.poolDefaults) $pool -}}
-    {{- if and $pool.scaling.enabled (gt (int $pool.scaling.min) (int $pool.scaling.max)) -}}
-      {{- fail (printf "pools.%s: scaling.min is above scaling.max" $name) -}}
-    {{- end -}}
-    {{- if and $pool.scaling.enabled (hasKey $pool "replicas") -}}
-      {{- fail (printf "pools.%s: replicas needs scaling.enabled=false" $name) -}}
-    {{- end -}}
+    {{- with include "steadyhand.poolFault" $pool }}{{ fail (printf "pools.%s: %s" $name .) }}{{ end -}}
     {{- $_ := set $pools $name $pool -}}
   {{- end -}}
 {{- end -}}

@@ -78,7 +78,7 @@ kind: Secret
 type: kubernetes.io/tls
 metadata:
   {{- include "steadyhand.metadata" (list $ (print "tls-" $subject) "tls") | nindent 2 }}
-  annotations: {checksum/terms: {{ quote $terms }}}
+  annotations: {helm.sh/resource-policy: keep, checksum/terms: {{ quote $terms }}}
 data:
   {{- if eq $terms (dig "metadata" "annotations" "checksum/terms" "" $kept) }}
   {{- toYaml $kept.data | nindent 2 }}

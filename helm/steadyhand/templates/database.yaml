@@ -57,4 +57,9 @@ spec:
     {{- include "steadyhand.selector" (list . "database") | nindent 4 }}
   ports:
     - {name: postgres, port: 5432}
+{{- else if lookup "apps/v1" "StatefulSet" .Release.Namespace (print $name "-database") }}
+{{- fail (printf `database.existingSecret is set, but this release has its bundled PostgreSQL, and an upgrade moves no data: the new database would know no session, API key, request id or business key.
+To go on, copy the data (docs/deploying.md), run this, and upgrade again. The old volume stays.
+
+  kubectl -n %s delete statefulset %s-database` .Release.Namespace $name) }}
 {{- end }}

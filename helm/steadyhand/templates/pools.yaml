@@ -136,6 +136,10 @@ spec:
           configMap: {name: {{ $name }}-{{ $suffix }}}
         {{- end }}
         {{- range $index, $mount := $pool.mounts }}
+        {{- /* Otherwise the kubelet changes the group of the claim's files to the pod's. */}}
+        {{- if and $mount.volume.persistentVolumeClaim (eq ($mount.access | default "readOnly") "readOnly") }}
+          {{- $_ := set $mount.volume.persistentVolumeClaim "readOnly" true }}
+        {{- end }}
         - name: mount-{{ $index }}
           {{- toYaml $mount.volume | nindent 10 }}
         {{- end }}
