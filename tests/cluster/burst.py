@@ -22,7 +22,7 @@ from cluster import (
 POOL = "steadyhand-pool-default"
 SIZE = 4
 # As in script.yaml.
-ROUNDS = {"long": 40, "short": 3}
+ROUNDS = {"long": 30, "short": 3}
 SPEC = {
     "desktop": {"applications": [{"command": ["input-logger", "--log", "/tmp/input"]}]},
     "tools": {"enabled": ["computer", "shell"], "shell_timeout": "15m"},
@@ -61,6 +61,11 @@ def await_one_idle_executor() -> None:
 def is_typing(pod: Json) -> bool:
     command = ["kubectl", "exec", "--namespace", pod["metadata"]["namespace"], name_of(pod)]
     return "key-down" in run(*command, "-c", "desktop", "--", "cat", "/tmp/input", check=False)
+
+
+def signal(busy: list[Json], file: str) -> None:
+    for pod in busy:
+        kubectl("exec", name_of(pod), "--container=desktop", "--", "touch", file)
 
 
 def upgrade_without_a_change() -> None:
@@ -116,13 +121,14 @@ def a_burst_outlasts_a_lost_planner_and_an_upgrade() -> None:
     await_true("the pool has grown and is busy", are_all_leased)
     busy = pods("executor")
     runs += [threads.submit(caller.run_session, task, SPEC) for task in tasks[SIZE:]]
-    await_true("every desktop gets input", lambda: all(map(is_typing, busy)))
-
+    await_true("all are created", lambda: len(caller.ask("sessions")) >= earlier + len(jobs))
     upgrade_without_a_change()
+
+    signal(busy, "/tmp/start")
+    await_true("every desktop gets input", lambda: all(map(is_typing, busy)))
     kubectl("delete", "pod", get("lease", "steadyhand-scaler")["spec"]["holderIdentity"])
     replace_every_pod(busy)
-    for pod in busy:
-        kubectl("exec", name_of(pod), "--container=desktop", "--", "touch", "/tmp/go")
+    signal(busy, "/tmp/go")
 
     sessions = [each.result() for each in runs]
     for session, (number, length) in zip(sessions, jobs, strict=True):

@@ -185,6 +185,7 @@ STEPS = [
     planners_can_do_little_else_in_kubernetes,
     desktops.a_shell_finds_no_key,
     desktops.secrets_are_typed_and_not_recorded,
+    desktops.an_upgrade_changes_the_pools,
     desktops.a_session_leaves_no_file_behind,
     desktops.a_pool_grows_from_zero_with_its_own_settings,
     monitoring.alerts_and_dashboard_work_on_real_metrics,

@@ -170,13 +170,6 @@ def admin() -> Caller:
 
 @functools.cache
 def payroll() -> Caller:
-    """An ordinary caller, of a tenant of its own."""
-    words = [
-        "steadyhand",
-        "keys",
-        "create",
-        "--tenant=payroll",
-        "--owner=ledger",
-        "--roles=run,read",
-    ]
-    return Caller(run(*admin().command(*words)).strip())
+    """A caller of a tenant of its own. Without `audit`, masking could hide a leak from a check."""
+    flags = ["--tenant=payroll", "--owner=ledger", "--roles=run,read,audit"]
+    return Caller(run(*admin().command("steadyhand", "keys", "create", *flags)).strip())

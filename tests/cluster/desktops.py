@@ -74,32 +74,11 @@ def secrets_are_typed_and_not_recorded() -> None:
     expect("plum" not in history and "quiz" not in history, "the history has a secret")
 
 
-def a_session_leaves_no_file_behind() -> None:
-    burst.await_one_idle_executor()
-    # With no spare, the second session gets the same pod.
-    values = burst.values("next")
-    values["pools"]["default"]["scaling"] = {"max": 1}
-    helm("upgrade", CHART, "--wait", values=values)
-    burst.await_one_idle_executor()
-
-    first = payroll().shell(
-        f"hostname; {FIND} -type d -writable -print 2>/dev/null >/tmp/folders;"
-        ' while read -r folder; do touch "$folder/left-behind"; done </tmp/folders;'
-        f" {FIND} -name left-behind -print 2>/dev/null"
-    )
-    host, *left = first.splitlines()
-    expect({"/tmp/left-behind", "/dev/shm/left-behind"} <= set(left), first)
-    second = payroll().shell(
-        f"hostname; {FIND} -name left-behind -print -o -type f -writable -print 2>/dev/null"
-        " | grep -E 'left-behind$|^/(dev|etc|root|run|usr|var)/'"
-    )
-    expect_equal(second.splitlines(), [host], "what the next session finds or could leave")
-
-
-def a_pool_grows_from_zero_with_its_own_settings() -> None:
+def an_upgrade_changes_the_pools() -> None:
     authority = get("configmap", "files", "--namespace", CALLERS)["data"]["ca.crt"]
     put("ConfigMap", "home", {"notes": "from the template\n"})
     values = burst.values("next")
+    # With no spare, one session after another gets the same pod.
     values["pools"]["default"]["scaling"] = {"max": 1}
     values["pools"]["berlin"] = {
         "image": "localhost/steadyhand-desktop:test",
@@ -120,7 +99,26 @@ def a_pool_grows_from_zero_with_its_own_settings() -> None:
         "egress": [{"ports": [{"port": 8443}]}],
     }
     helm("upgrade", CHART, "--wait", values=values)
+    expect_equal([each["name"] for each in payroll().pools()], ["default", "berlin"], "pools")
 
+
+def a_session_leaves_no_file_behind() -> None:
+    burst.await_one_idle_executor()
+    first = payroll().shell(
+        f"hostname; {FIND} -type d -writable -print 2>/dev/null >/tmp/folders;"
+        ' while read -r folder; do touch "$folder/left-behind"; done </tmp/folders;'
+        f" {FIND} -name left-behind -print 2>/dev/null"
+    )
+    host, *left = first.splitlines()
+    expect({"/tmp/left-behind", "/dev/shm/left-behind"} <= set(left), first)
+    second = payroll().shell(
+        f"hostname; {FIND} -name left-behind -print -o -type f -writable -print 2>/dev/null"
+        " | grep -E 'left-behind$|^/(dev|etc|root|run|usr|var)/'"
+    )
+    expect_equal(second.splitlines(), [host], "what the next session finds or could leave")
+
+
+def a_pool_grows_from_zero_with_its_own_settings() -> None:
     def is_empty() -> bool:
         return not get("pods", "--selector=steadyhand/pool=berlin")["items"]
 

@@ -4,6 +4,9 @@
 # and "compiled" compiles on Debian 13. Bases, layers and objects stay in the user's cache folder.
 set -euo pipefail
 
+# In namespaces of its own, so that no mount and no builder outlives it.
+(($$ == 1)) || exec unshare --mount --pid --fork --kill-child --mount-proc "$0" "$@"
+
 root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 # shellcheck source=scripts/install.sh
 source "$root/scripts/install.sh"
@@ -19,30 +22,40 @@ export TMPDIR=$store/tmp
 mkdir -p "$output/images" "$TMPDIR"
 exec {lock}>"$store/lock"
 flock --timeout 3600 "$lock"
-rm -f "$output/images.log"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# In a mount namespace of its own, so that no mount outlives it.
 builder() {
-  unshare --mount buildah --root "$store/layers" --runroot "$store/run" --storage-driver overlay "$@"
+  buildah --root "$store/layers" --runroot "$store/run" --storage-driver overlay "$@"
 }
 
 # build_image NAME ARGUMENT...
 build_image() {
-  say "Building the image $1"
+  local log=$output/images/$1.log start=$SECONDS
   builder bud --isolation chroot --pull-never --format docker \
-    --tag "localhost/$1:test" "${@:2}" >>"$output/images.log" 2>&1 ||
-    fail "$(tail -n 60 "$output/images.log")" "The image $1 did not build."
+    --tag "localhost/$1:test" "${@:2}" &>"$log" ||
+    fail "$(tail -n 60 "$log")" "The image $1 did not build."
+  say "Built the image $1 in $((SECONDS - start)) s"
 }
 
 export_image() {
   local archive=$output/images/$1
-  build_image "$1" --layers --iidfile "$scratch/id" "${@:2}"
-  if cmp --silent "$scratch/id" "$archive.id"; then return; fi
+  build_image "$1" --layers --iidfile "$scratch/$1.id" "${@:2}"
+  if cmp --silent "$scratch/$1.id" "$archive.id"; then return; fi
   rm -f "$archive.id" "$archive.tar"
   builder push --quiet "localhost/$1:test" "docker-archive:$archive.tar:localhost/$1:test"
-  mv "$scratch/id" "$archive.id"
+  mv "$scratch/$1.id" "$archive.id"
+}
+
+product=(--file "$root/deploy/Dockerfile" --build-arg BASE_IMAGE=localhost/base:test
+  --build-arg PROGRAMS="$programs" --build-arg JOBS="$(job_count)")
+
+product_image() { export_image "steadyhand-$1" "${product[@]}" --target "$1" "$root"; }
+
+# test_image TARGET PROGRAM: the program is this machine's, and runs only on its release.
+test_image() {
+  install -D --target-directory="$scratch/$1" "$2"
+  export_image "$1" --file "$root/tests/cluster/Dockerfile" --target "$1" "$scratch/$1"
 }
 
 if ! builder inspect --type image localhost/base:test &>/dev/null; then
@@ -51,28 +64,32 @@ if ! builder inspect --type image localhost/base:test &>/dev/null; then
   settings=$(apt-config dump Acquire | grep -Ei '::(Proxy|Check-Valid-Until|Check-Date) ' || true)
   mkdir "$scratch/base"
   # Elsewhere, apt's own user might not reach its downloads.
-  TMPDIR=/tmp unshare --mount mmdebstrap --quiet --variant=apt --aptopt="$settings" \
+  TMPDIR=/tmp mmdebstrap --quiet --variant=apt --aptopt="$settings" \
     --dpkgopt='path-exclude=/usr/share/doc/*' "$release" "$scratch/base/base.tar"
   printf 'FROM scratch\nADD base.tar /\n' >"$scratch/base/Dockerfile"
   build_image base "$scratch/base"
   rm -r "$scratch/base"
 fi
 
-for target in services desktop postgres; do
-  export_image "steadyhand-$target" --file "$root/deploy/Dockerfile" --target "$target" \
-    --build-arg BASE_IMAGE=localhost/base:test --build-arg PROGRAMS="$programs" \
-    --build-arg JOBS="$(job_count)" "$root"
-done
-
-# The test's own programs are this machine's, and run only on its release.
-targets=(pause)
-g++ -static -Os -s -o "$scratch/pause" "$root/tests/cluster/pause.cc"
-if [[ $programs == prebuilt ]]; then
-  targets+=(logging-desktop caller)
-  cp "$build"/bin/{input-logger,access-check} "$scratch"
+# Shared stages come first, or the two lines of work below would each make their own.
+build_image steadyhand-base --layers "${product[@]}" --target base "$root"
+if [[ $programs == compiled ]]; then
+  build_image steadyhand-programs --layers "${product[@]}" --target programs "$root"
 fi
-for target in "${targets[@]}"; do
-  export_image "$target" --file "$root/tests/cluster/Dockerfile" --target "$target" "$scratch"
-done
+
+{
+  product_image desktop
+  [[ $programs == compiled ]] || test_image logging-desktop "$build/bin/input-logger"
+} &
+desktops=$!
+product_image services
+[[ $programs == compiled ]] || test_image caller "$build/bin/access-check"
+product_image postgres
+mkdir "$scratch/bin"
+g++ -static -Os -s -o "$scratch/bin/pause" "$root/tests/cluster/pause.cc"
+test_image pause "$scratch/bin/pause"
+wait "$desktops"
+
 builder rm --all >/dev/null
 builder rmi --prune >/dev/null
+say "The images are ready after $SECONDS s"

@@ -1,17 +1,20 @@
 # What the stand-in plays for the cluster test.
 conversations:
-  # Types all through the disruptions, waits to be let go, and types again.
+  # Waits for the others, types all through the disruptions, waits to be let go, and types again.
   - capture: 'long job (\d+)'
     match: long job
     turns:
-      - calls: [screenshot]
-      - repeat: 40
+      - calls:
+          - {name: bash, input: {command: "until [ -e /tmp/start ]; do sleep 0.5; done"}}
+          - screenshot
+      - repeat: 30
         delay: 1s
         calls:
           - {name: left_click, input: {coordinate: {find: {color: "#3060a0"}}}}
           - {name: type, input: {text: "{1}-{round} "}}
       - calls:
           - {name: bash, input: {command: "until [ -e /tmp/go ]; do sleep 0.5; done"}}
+      - calls:
           - {name: type, input: {text: end}}
           - &report {name: bash, input: {command: "until grep -q 'key-up d' /tmp/input; do sleep 0.1; done; grep -e -down /tmp/input"}}
       - text: Done.
