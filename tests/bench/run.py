@@ -1,6 +1,6 @@
-"""Measures an executor through its gRPC API, beside a baseline of mss and Pillow.
+"""Measures screenshots, input and the live screen through gRPC, each beside a baseline.
 
-Prints a Markdown table. Exits with 1 if a target is missed, and 2 if it could not measure.
+Prints Markdown tables. Exits with 1 if a target is missed, and 2 if it could not measure.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import re
 import signal
 import sys
 import tempfile
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
@@ -21,7 +20,9 @@ from typing import Any
 from PIL import Image
 
 from executor_client import ExecutorClient, attached_executor
+from live_screen import live_screen_rows
 from programs import BenchError
+from table import Row, print_table
 from text_screen import BUTTON, FIELD, INERT, Size, TextScreen, text_screen
 from yardsticks import baseline_milliseconds, lanczos, libpng_bytes, psnr
 
@@ -35,21 +36,6 @@ MOST_SIZE_RATIO = 1.1
 LEAST_PSNR_DB = 36
 MOST_CLICK_MS = 250
 MOST_KEY_MS = 100
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    executor: str
-    baseline: str = ""
-    ratio: str = ""
-    target: str = ""
-    met: bool = True
-
-    def markdown(self) -> str:
-        verdict = ("yes" if self.met else "**no**") if self.target else ""
-        cells = [self.work, self.executor, self.baseline, self.ratio, self.target, verdict]
-        return f"| {' | '.join(cells)} |"
 
 
 def screenshot_rows(
@@ -165,10 +151,8 @@ def main() -> int:
     for native, size in SETUPS:
         rows = measure(arguments.bin / "steadyhand-executor", native, size, arguments.rounds)
         scaled = "" if native == size else f" scaled to {size[0]}x{size[1]}"
-        print(f"\n| {native[0]}x{native[1]}{scaled} | Executor | Baseline | Ratio | Target | Met |")
-        print("| --- " * 6 + "|")
-        print("\n".join(row.markdown() for row in rows), flush=True)
-        met = met and all(row.met for row in rows)
+        met &= print_table(f"{native[0]}x{native[1]}{scaled}", rows)
+    met &= print_table("Live screen, 1280x800", live_screen_rows(arguments.bin, arguments.rounds))
     return 0 if met else 1
 
 

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
+#include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
 
 namespace steadyhand::executor {
@@ -15,6 +17,26 @@ bool IsAimedAtTheScreen(const v1::Action& action) {
   return action.has_click() || action.has_move() || action.has_button_down() || action.has_drag() ||
          action.has_scroll() || action.has_press_keys() || action.has_key_down() ||
          action.has_type_text();
+}
+
+// Otherwise a forbidden address could be declared as a secret. Rules on keys still go by the
+// placeholder, since their refusals would tell of the value.
+policy::Verdict CheckUrlsInSecrets(const wire::PerformRequest& request, policy::Context context) {
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const v1::Secret& secret : request.secrets()) {
+    if (!secret.totp()) values.emplace_back(secrets::Placeholder(secret.name()), secret.value());
+  }
+  absl::StrReplaceAll(values, &context.typed_word);
+  std::vector<v1::Action> actions(request.actions().begin(), request.actions().end());
+  for (v1::Action& action : actions) {
+    if (action.has_type_text())
+      absl::StrReplaceAll(values, action.mutable_type_text()->mutable_text());
+  }
+  std::vector<v1::Policy> policies;
+  for (const v1::Policy& policy : request.policies()) {
+    *policies.emplace_back().mutable_urls() = policy.urls();
+  }
+  return policy::Check(policies, actions, std::move(context));
 }
 
 }  // namespace
@@ -43,9 +65,12 @@ std::optional<Performed> BatchGuards::RefuseByPolicy(const wire::PerformRequest&
   const policy::Context context = {.held_keys = std::move(hands.held_keys),
                                    .pointer = std::move(hands.pointer),
                                    .typed_word = context_.typed_word};
-  const policy::Verdict verdict =
+  policy::Verdict verdict =
       policy::Check({request.policies().begin(), request.policies().end()},
                     {request.actions().begin(), request.actions().end()}, context);
+  if (verdict.violation.empty() && !request.secrets().empty()) {
+    verdict = CheckUrlsInSecrets(request, context);
+  }
   if (verdict.violation.empty()) return std::nullopt;
   Performed refusal = {MakeResult(
       v1::OUTCOME_REFUSED, absl::StrCat(verdict.violation, " None of the actions was executed."))};

@@ -5,6 +5,16 @@
 #include "steadyhand/v1/session.pb.h"
 
 namespace steadyhand::secrets {
+namespace {
+
+// These are compared with their twins elsewhere.
+bool IsAnIdentifier(const google::protobuf::FieldDescriptor& field) {
+  const absl::string_view name = field.name();
+  return name == "request_id" || name == "call_id" || name == "controller" ||
+         name == "frame_sha256" || field.full_name() == "steadyhand.v1.Secret.name";
+}
+
+}  // namespace
 
 bool RewriteTexts(google::protobuf::Message& message,
                   absl::FunctionRef<std::string(absl::string_view)> rewrite) {
@@ -15,7 +25,7 @@ bool RewriteTexts(google::protobuf::Message& message,
   access.ListFields(message, &fields);
   bool changed = false;
   for (const FieldDescriptor* field : fields) {
-    if (field->full_name() == "steadyhand.v1.Secret.name") continue;
+    if (IsAnIdentifier(*field)) continue;
     const bool repeated = field->is_repeated();
     for (int i = 0; i < (repeated ? access.FieldSize(message, field) : 1); ++i) {
       if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) {

@@ -8,8 +8,8 @@
 
 namespace steadyhand::secrets {
 
-// Rewrites every string and bytes field of `message`, at any depth, but for the names of blobs and
-// of secrets. Returns whether any changed.
+// Rewrites every string and bytes field of `message`, at any depth, but for those that identify
+// something. Returns whether any changed.
 bool RewriteTexts(google::protobuf::Message& message,
                   absl::FunctionRef<std::string(absl::string_view)> rewrite);
 

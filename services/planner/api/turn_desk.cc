@@ -17,21 +17,33 @@ namespace {
 // Leaves room within the 4 MiB that gRPC's clients accept by default.
 constexpr int64_t kMostAnswerBytes = 3 << 20;
 
+bool ExcludesRequester(const v1::Session& session, std::vector<v1::Policy> policies) {
+  policies.push_back(session.spec().policy());
+  return std::ranges::any_of(policies, [](const v1::Policy& policy) {
+    return std::ranges::any_of(policy.approvals(), &v1::ApprovalRule::exclude_requester);
+  });
+}
+
+absl::Status MayAct(const v1::Session& session, const v1::ApiKey& key,
+                    const std::vector<v1::Policy>& policies) {
+  if (key.owner() == session.creator() || !ExcludesRequester(session, policies)) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      "a rule keeps requesting and approving apart, so only the session's creator can act in it");
+}
+
 absl::Status MayTakeControls(const v1::Session& session, const v1::ApiKey& key,
-                             std::vector<v1::Policy> policies) {
+                             const std::vector<v1::Policy>& policies) {
   if (session.spec().mode() == v1::MODE_PREDICT) {
     return WithReason(absl::FailedPreconditionError("a predict session has no desktop"),
                       reasons::kWrongMode);
   }
-  policies.push_back(session.spec().policy());
-  for (const v1::Policy& policy : policies) {
-    if (key.owner() == session.creator() &&
-        std::ranges::any_of(policy.approvals(), &v1::ApprovalRule::exclude_requester)) {
-      return absl::PermissionDeniedError(
-          "a rule excludes the session's creator from approving, and so from its controls");
-    }
+  if (key.owner() != session.creator() || !ExcludesRequester(session, policies)) {
+    return absl::OkStatus();
   }
-  return absl::OkStatus();
+  return absl::PermissionDeniedError(
+      "a rule excludes the session's creator from approving, and so from its controls");
 }
 
 }  // namespace
@@ -99,8 +111,9 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
   ASSIGN_OR_RETURN(Letter letter, Address(caller, request));
   const v1::SessionSpec& spec = letter.session.spec();
   v1::ActRequest& act = *letter.Turn().mutable_act() = request;
-  const absl::Status validity =
-      ResolveAct(act, spec, surroundings_.settings.PoliciesOf(letter.key.tenant()));
+  const std::vector<v1::Policy> policies = surroundings_.settings.PoliciesOf(letter.key.tenant());
+  absl::Status validity = ResolveAct(act, spec, policies);
+  validity.Update(MayAct(letter.session, caller.key, policies));
   for (const v1::Action& action : act.actions()) {
     if (action.has_put_file())
       *letter.envelope.mutable_post()->add_blobs() = action.put_file().content();

@@ -95,7 +95,7 @@ absl::StatusOr<std::stop_token> Runner::BeginStep() {
   std::stop_token stop = step_.get_token();
   const bool unread = std::exchange(inbox_unread_, false);
   lock.unlock();
-  if (unread) RETURN_IF_ERROR(ConsumeInbox());
+  if (unread || log_.HasMessageDue()) RETURN_IF_ERROR(ConsumeInbox());
   return stop;
 }
 

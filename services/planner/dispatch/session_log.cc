@@ -54,14 +54,24 @@ void SessionLog::AddBlob(wire::Blob blob) {
   if (stored_.insert(blob.ref().sha256()).second) *pending_.add_blobs() = std::move(blob);
 }
 
+bool SessionLog::IsDesktopBusy() const {
+  return BatchInFlight(state_) != nullptr && state_.session.spec().mode() != v1::MODE_PREDICT;
+}
+
 absl::Status SessionLog::ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit) {
   ASSIGN_OR_RETURN(const wire::ReadInboxResponse inbox,
                    journal_.ReadInbox(claim_.session(), quit_));
+  left_a_message_ = false;
   for (const wire::InboxMessage& message : inbox.messages()) {
     const auto& consumed = pending_.consumed_messages();
     // A kind from a newer planner stays, for one that understands it.
     if (message.kind_case() == wire::InboxMessage::KIND_NOT_SET ||
         std::ranges::find(consumed, message.id()) != consumed.end()) {
+      continue;
+    }
+    // The controls change hands only between batches.
+    if (message.has_controls() && IsDesktopBusy()) {
+      left_a_message_ = true;
       continue;
     }
     v1::Event event;

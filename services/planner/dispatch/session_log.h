@@ -31,6 +31,8 @@ class SessionLog {
   void AddLeaseToken(const std::string& token) { pending_.set_lease_token(token); }
   // Turns the inbox's messages into events, whose content `edit` may change first.
   absl::Status ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit);
+  // Whether it left a message in the inbox whose time has now come.
+  bool HasMessageDue() const { return left_a_message_ && !IsDesktopBusy(); }
 
   // After an error the fold may be ahead of the record.
   absl::Status Commit();
@@ -40,6 +42,7 @@ class SessionLog {
   absl::StatusOr<std::string> ReadBlob(const v1::BlobRef& ref);
 
  private:
+  bool IsDesktopBusy() const;
   absl::Status StoreLargeBlobs();
 
   Journal& journal_;
@@ -47,6 +50,7 @@ class SessionLog {
   const std::stop_token quit_;
   State state_;
   wire::AppendRequest pending_;
+  bool left_a_message_ = false;
   // The digests that need not be sent again.
   std::set<std::string> stored_;
   // The blobs since the model's last reply, which the next request is about to need.

@@ -22,6 +22,8 @@ std::optional<Batch::Place> PlaceOf(const Batch& batch) {
     const bool answered = response != batch.responses.end();
     if (!call.error().empty()) break;
     if (answered && response->second.decision() == v1::DECISION_NO) break;
+    const bool is_final = call.has_give_up() || (call.has_tool_call() && !answered);
+    if (batch.overtaken && is_final && place.call != batch.asked_call) break;
     if (call.has_give_up()) return place;
     if ((call.has_question() || call.has_tool_call()) && !answered) return place;
     if (place.action + call.actions_size() > std::ssize(batch.results)) {

@@ -25,6 +25,8 @@ struct Batch {
   std::vector<v1::ActionResult> results;
   // By the index of the call that waited.
   std::map<int, v1::Response> responses;
+  // The newest call that was handed to a caller's tool.
+  int asked_call = -1;
   // The wait of the newest approval, with the screenshot that the approver saw.
   v1::OpenWait approved;
   // Why the policy refused all of it, if it did.

@@ -19,6 +19,7 @@ constexpr const char* kPersonActed =
 void NotePersonsInput(State& state, Tenure& tenure) {
   Attempt& attempt = state.progress.attempt;
   attempt.input_sent = true;
+  state.progress.person_acted = true;
   if (attempt.ruling == v1::DECISION_NO) attempt.ruling = v1::DECISION_UNSPECIFIED;
   if (std::ranges::count(state.unread, kPersonActed) == 0) state.unread.emplace_back(kPersonActed);
   tenure.overtaken = true;
@@ -30,6 +31,7 @@ void NotePersonsInput(State& state, Tenure& tenure) {
   for (PendingTurn& turn : state.turns.callers) turn.overtaken = true;
   if (!tenure.claim) return;
   tenure.claim->evidence.clear();
+  tenure.claim->answers.clear();
   tenure.claim->verifier.reset();
 }
 

@@ -37,7 +37,7 @@ void Instruct(State& state, const std::string& words) {
     if (state.progress.Current() == nullptr) {
       state.progress.goals.emplace_back().set_task(words);
     } else {
-      state.unread.push_back(words);
+      Hear(state, words);
     }
   }
   if (!words.empty()) state.turns.last_instruction = words;

@@ -47,7 +47,9 @@ v1::Commit Progress::CommitState() const {
       std::any_of(goals.begin(), goals.begin() + reached, commits)) {
     return v1::COMMIT_COMMITTED;
   }
-  return std::ranges::any_of(goals, commits) ? v1::COMMIT_NOT_COMMITTED : v1::COMMIT_UNSPECIFIED;
+  if (std::ranges::none_of(goals, commits)) return v1::COMMIT_UNSPECIFIED;
+  return person_acted && attempt.ruling != v1::DECISION_NO ? v1::COMMIT_IN_DOUBT
+                                                           : v1::COMMIT_NOT_COMMITTED;
 }
 
 void Progress::NoteAction(const v1::Action& action, const v1::ActionResult& result) {

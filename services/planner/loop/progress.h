@@ -36,6 +36,8 @@ struct Progress {
   std::string value;
   // Whether the session waits for further goals once these are reached.
   bool open = false;
+  // Whether a person has sent input, which can commit whichever goal is open.
+  bool person_acted = false;
 
   // Null once every goal is reached.
   const v1::Goal* Current() const;

@@ -18,6 +18,7 @@ namespace {
 
 // Storing the outputs of finished work is worth passing the deadline for.
 constexpr absl::Duration kCollectingGrace = absl::Minutes(1);
+constexpr size_t kMostMessagesKept = 256;
 
 void NoteRefusal(Conduct& conduct, v1::Refusal refusal) {
   conduct.refusals_in_a_row += 1;
@@ -62,6 +63,7 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
     if (SendsInput(actions[i]) && !refused) tenure.conduct.refusals_in_a_row = 0;
   }
   NoteRepeat(tenure.conduct, actions, finished);
+  tenure.collected.clear();
   if (state.session.spec().mode() == v1::MODE_PREDICT) tenure.screen_unseen = false;
 }
 
@@ -169,12 +171,21 @@ void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) 
   tenure.claim.reset();
 }
 
+// A new conversation has heard none of the callers' messages.
+void RepeatMessages(State& state) {
+  std::erase_if(state.unread, [&](const std::string& text) {
+    return std::ranges::find(state.messages, text) != state.messages.end();
+  });
+  state.unread.insert(state.unread.begin(), state.messages.begin(), state.messages.end());
+}
+
 void ApplyToDialogues(State& state, Tenure& tenure, const v1::Event& event) {
   if (event.has_conversation_started()) {
     Dialogue started{.conversation = {.start = event.conversation_started()}};
     if (!event.conversation_started().verifies()) {
       tenure.dialogue = std::move(started);
       tenure.given_goal = 0;
+      RepeatMessages(state);
       tenure.batch.reset();
       // A model that starts afresh might commit again.
       if (std::exchange(tenure.resized, false) && state.progress.MayHaveCommitted())
@@ -220,7 +231,7 @@ void Apply(State& state, const v1::Event& event) {
   if (event.has_session_created()) Create(state, event.session_created());
   if (event.has_conversation_started()) state.conversations += 1;
   if (event.has_wait_started()) BeginWait(state, event);
-  if (event.has_message_received()) state.unread.push_back(event.message_received().text());
+  if (event.has_message_received()) Hear(state, event.message_received().text());
   if (event.has_cancel_requested() && !state.cancel) state.cancel = event.cancel_requested();
   if (event.has_desktop_leased()) state.tenure = Tenure{.desktop = event.desktop_leased()};
   if (!state.tenure) return;
@@ -242,6 +253,12 @@ void Apply(State& state, const v1::Event& event) {
   }
   if (state.session.spec().mode() == v1::MODE_DIRECT) ApplyToDirect(state, tenure, event);
   if (state.session.spec().mode() == v1::MODE_PREDICT) BeginPrediction(state, tenure);
+}
+
+void Hear(State& state, const std::string& message) {
+  state.unread.push_back(message);
+  state.messages.push_back(message);
+  if (state.messages.size() > kMostMessagesKept) state.messages.pop_front();
 }
 
 const Batch* BatchInFlight(const State& state) {

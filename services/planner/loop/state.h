@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <set>
 #include <string>
@@ -88,6 +89,8 @@ struct State {
   bool input_sent = false;
   // What the model has yet to be told by callers and people.
   std::vector<std::string> unread;
+  // What callers have added to the goals, told or not: the newest 256 messages.
+  std::deque<std::string> messages;
   absl::Time wait_start;
   // The length of the waits that are over.
   absl::Duration waited;
@@ -100,6 +103,9 @@ struct State {
 
 // `event` is the log's next, with its hash.
 void Apply(State& state, const v1::Event& event);
+
+// Takes a caller's message for the model.
+void Hear(State& state, const std::string& message);
 
 // The batch with a part whose intent is recorded and whose fate is not, or null.
 const Batch* BatchInFlight(const State& state);

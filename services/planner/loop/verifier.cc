@@ -1,5 +1,7 @@
 #include "services/planner/loop/verifier.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -22,6 +24,7 @@ constexpr const char* kVerifierPrompt =
 Answer with one call of report_verdict.)";
 
 constexpr size_t kMostClaimBytes = 16 << 10;
+constexpr size_t kMostMessagesShown = 8;
 
 }  // namespace
 
@@ -46,6 +49,10 @@ v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim
   say("The goal: " + goal.task());
   say("The condition: " +
       (goal.done_when().empty() ? "All that the goal asks for is done." : goal.done_when()));
+  const size_t heard = state.messages.size();
+  for (size_t i = heard - std::min(heard, kMostMessagesShown); i < heard; ++i) {
+    say("Whoever set the goal has added: " + Abbreviate(state.messages[i], kMostClaimBytes));
+  }
   if (!progress.attempt.recent_output.empty()) {
     say("The agent's last commands and file actions, as recorded:\n" +
         absl::StrJoin(progress.attempt.recent_output, "\n"));

@@ -89,6 +89,9 @@ void BeginWait(State& state, const v1::Event& event) {
   // A caller's tool may post as well as a click may.
   state.input_sent = true;
   state.progress.attempt.input_sent = true;
+  if (!state.tenure || !state.tenure->batch) return;
+  Batch& batch = *state.tenure->batch;
+  if (const auto place = PlaceOf(batch)) batch.asked_call = place->call;
 }
 
 void EndWait(State& state, const v1::Event& event) {
@@ -118,7 +121,8 @@ void EndWait(State& state, const v1::Event& event) {
     progress.goals.insert(progress.goals.end(), response.goals().begin(), response.goals().end());
     progress.open = !response.goals().empty();
   } else if (wait.kind() == v1::WAIT_KIND_CHECK) {
-    if (tenure.claim) tenure.claim->answers.push_back(response);
+    // Without evidence, a person has acted since the question was put, and it is put again.
+    if (tenure.claim && !tenure.claim->evidence.empty()) tenure.claim->answers.push_back(response);
   } else if (const auto place = tenure.batch ? PlaceOf(*tenure.batch) : std::nullopt) {
     tenure.batch->responses[place->call] = response;
     if (wait.kind() == v1::WAIT_KIND_APPROVAL) tenure.batch->approved = wait;

@@ -146,7 +146,14 @@ absl::Status ResolveAct(v1::ActRequest& request, const v1::SessionSpec& spec,
   }
   resolver.Require(file_bytes <= kMaxSessionFileTotalBytes, "its files have more than 64 MiB");
   if (request.has_done()) {
-    ResolveChecks(resolver, "done", *request.mutable_done()->mutable_checks(), operator_policies);
+    // They come from whoever the session's policy is there to bind.
+    std::vector<v1::Policy> policies = operator_policies;
+    policies.push_back(spec.policy());
+    ResolveChecks(resolver, "done", *request.mutable_done()->mutable_checks(), policies);
+    resolver.Require(std::ranges::none_of(request.done().checks(), &v1::Check::has_command) ||
+                         std::ranges::count(spec.tools().enabled(), v1::TOOL_SHELL) > 0,
+                     "a command in done.checks needs TOOL_SHELL in the session's tools.enabled. "
+                     "One among the spec's goals does not");
   }
   return resolver.status();
 }
@@ -171,10 +178,11 @@ absl::Status ResolveInput(v1::SendInputRequest& request) {
   resolver.Require(!request.actions().empty() && request.actions_size() <= kMostActionsInACall,
                    "give 1 to 64 actions");
   for (const v1::Action& action : request.actions()) {
-    // None of these leaves a key or a button down for the model to meet.
+    // None of these leaves a key or a button down for the model to meet, and two undo the model's.
     resolver.Require(action.has_click() || action.has_move() || action.has_drag() ||
-                         action.has_scroll() || action.has_press_keys() || action.has_type_text(),
-                     "a person can only click, move, drag, scroll, press keys and type");
+                         action.has_scroll() || action.has_press_keys() || action.has_type_text() ||
+                         action.has_key_up() || action.has_button_up(),
+                     "a person can only click, move, drag, scroll, press keys, type and let go");
   }
   return resolver.status();
 }

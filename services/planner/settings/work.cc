@@ -29,9 +29,9 @@ void CheckAllowed(Resolver& resolver, const std::string& field, const v1::Action
                   const std::vector<v1::Policy>& policies) {
   const policy::Verdict verdict = policy::Check(policies, {action}, {});
   resolver.Require(verdict.violation.empty(),
-                   absl::StrCat(field, " breaks the operator's policy: ", verdict.violation));
+                   absl::StrCat(field, " breaks the policy: ", verdict.violation));
   resolver.Require(verdict.approvals.empty(),
-                   field + " needs approval by the operator's policy, so only the model can do it");
+                   field + " needs approval by the policy, and nobody is asked for that here");
 }
 
 void CheckMatch(Resolver& resolver, const std::string& field, const v1::TextMatch& match) {
@@ -109,10 +109,10 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
 
 void ResolveChecks(Resolver& resolver, const std::string& field,
                    google::protobuf::RepeatedPtrField<v1::Check>& checks,
-                   const std::vector<v1::Policy>& operator_policies) {
+                   const std::vector<v1::Policy>& policies) {
   resolver.Require(checks.size() <= kMostChecks, field + " has more than 16 checks");
   for (int i = 0; i < checks.size() && resolver.status().ok(); ++i) {
-    ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], operator_policies);
+    ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], policies);
   }
 }
 

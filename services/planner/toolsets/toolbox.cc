@@ -13,6 +13,12 @@ namespace {
 
 constexpr int kMaxCallsPerReply = 64;
 
+bool WasOvertaken(const v1::Call& call, bool has_result, const v1::Response* response) {
+  if (call.has_give_up() || call.has_tool_call()) return response == nullptr;
+  return !call.actions().empty() && !has_result &&
+         (response == nullptr || response->decision() != v1::DECISION_NO);
+}
+
 // Never blank.
 std::string WordsOf(const v1::Call& call, const v1::Response& response) {
   const bool declined = response.decision() == v1::DECISION_NO;
@@ -108,9 +114,8 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     } else if (!call.error().empty()) {
       part = TextPart(call.error());
       halted = true;
-    } else if (!call.actions().empty() && result == fate.results.end() &&
-               (response == fate.responses.end() ||
-                response->second.decision() != v1::DECISION_NO)) {
+    } else if (WasOvertaken(call, result != fate.results.end(),
+                            response == fate.responses.end() ? nullptr : &response->second)) {
       part = TextPart("Not executed: the screen is no longer the one on which you chose this.");
       halted = true;
     } else if (response != fate.responses.end()) {

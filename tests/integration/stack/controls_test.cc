@@ -101,6 +101,31 @@ TEST(ControlsTest, ADirectCallerIsToldBeforeItsInputRunsAndTheControlsTimeOut) {
       "",
       "{mode: direct, policy: {approvals: {name: Two, keys: Return, exclude_requester: true}}}"));
   EXPECT_THAT(TakeControls(product, own), IsError(absl::StatusCode::kPermissionDenied, "creator"));
+  product.ActAs("ada", "[run, read, approve]");
+  EXPECT_THAT(product.Act(own, typing), IsError(absl::StatusCode::kPermissionDenied, "creator"));
+}
+
+TEST(ControlsTest, TheyChangeHandsBetweenBatchesAndACallersToolRunsOnlyIfItWasAsked) {
+  Deployment product({.script = R"(
+conversations:
+  - turns:
+      - calls: [{name: type, input: {text: abcdefghijklmnopqrstuvwxyz}}, post]
+      - {expect: no longer the one, calls: [post, {name: give_up, input: {reason: Stale}}]}
+      - {expect: [Posted as 7, no longer the one], text: Done.})"});
+  const std::string name = product.Create(
+      product.WithLogger(Deployment::Spec("Post", "tools: {caller_tools: {name: post}}"), 20));
+  ASSERT_TRUE(Eventually([&] { return !product.Typed().empty(); }));
+  Must(TakeControls(product, name));
+  EXPECT_EQ(product.History(name, v1::Event::kBatchFinished).size(),
+            product.History(name, v1::Event::kBatchStarted).size());
+  Must(SendInput(product, name, "{key_up: {keys: shift}}, {type_text: {text: '1'}}"));
+  HandBack(product, name);
+  const v1::OpenWait call = product.NextWait(name);
+  Must(TakeControls(product, name));
+  Must(SendInput(product, name, "type_text: {text: '2'}"));
+  HandBack(product, name);
+  Must(product.Respond(name, call, "text: Posted as 7"));
+  EXPECT_THAT(product.Wait(name), Succeeded());
 }
 
 TEST(ControlsTest, AFailedSessionsDesktopIsHeldUntilAResponseACancelOrItsTime) {

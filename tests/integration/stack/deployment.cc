@@ -199,7 +199,10 @@ absl::StatusOr<v1::ActResponse> Deployment::Act(const std::string& name, const s
 void Deployment::KillPlanners() {
   ExpectDeaths();
   for (int i = 0; i < options_.planners; ++i) {
-    kill(std::stoi(Must(ReadFile(dir() / "run" / absl::StrCat("planner-", i, ".pid")))), SIGKILL);
+    const pid_t pid =
+        std::stoi(Must(ReadFile(dir() / "run" / absl::StrCat("planner-", i, ".pid"))));
+    ASSERT_GT(pid, 1);
+    kill(pid, SIGKILL);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/crypto.h"
@@ -62,10 +63,11 @@ TEST(DirectTest, ActsOnceNeedsNoModelAndIsGradedByItsChecks) {
 }
 
 TEST(DirectTest, PolicyApprovalsAndSecretsHoldAndBadCallsDoNothing) {
-  Deployment product(
-      {.config = "policy: {blocked_keys: Escape, approvals: {name: Posting, keys: Return}}"});
-  const std::string name = product.Create(product.WithLogger(
-      Deployment::Spec("", "{mode: direct, secrets: {name: pin, value: tulip}}")));
+  Deployment product({.config = R"(
+policy: {blocked_keys: Escape, urls: {block: shop}, approvals: {name: Posting, keys: Return}})"});
+  const std::string name = product.Create(product.WithLogger(Deployment::Spec("", R"(
+mode: direct
+secrets: [{name: pin, value: tulip}, {name: site, value: "https://shop.example/"}])")));
   const v1::ActResponse refused =
       Must(product.Act(name, "actions: [{type_text: {text: a}}, {press_keys: {keys: esc}}]"));
   EXPECT_EQ(refused.results(0).refusal(), v1::REFUSAL_ACTION_POLICY_VIOLATION);
@@ -75,12 +77,20 @@ TEST(DirectTest, PolicyApprovalsAndSecretsHoldAndBadCallsDoNothing) {
            {"actions: [{}]", "actions[0] is empty"},
            {"actions: {shell: {command: id}}", "TOOL_SHELL"},
            {"actions: {type_text: {text: '{{secret:other}}'}}", "other"},
+           {"done: {checks: {command: {run: id}}}", "TOOL_SHELL"},
            {"done: {checks: [{}]}", "done.checks[0]"}}) {
     EXPECT_THAT(product.Act(name, request), IsError(absl::StatusCode::kInvalidArgument, cause));
   }
   EXPECT_EQ(
       Must(product.Act(name, "actions: {type_text: {masked_characters: 3}}")).results(0).outcome(),
       v1::OUTCOME_REFUSED);
+
+  EXPECT_EQ(
+      Must(product.Act(name,
+                       "{request_id: tulip-1, actions: {type_text: {text: '{{secret:site}}'}}}"))
+          .results(0)
+          .refusal(),
+      v1::REFUSAL_ACTION_POLICY_VIOLATION);
 
   int64_t wait_id = 0;
   for (const char* decision : {"{decision: no, text: Not yet}", "decision: yes"}) {
@@ -97,6 +107,7 @@ TEST(DirectTest, PolicyApprovalsAndSecretsHoldAndBadCallsDoNothing) {
   }
   EXPECT_EQ(product.Typed(), "tuliptulip\n");
   for (const v1::Event& event : product.History(name)) {
+    if (absl::StrContains(event.SerializeAsString(), "tulip-1")) continue;
     EXPECT_THAT(event.SerializeAsString(), ::testing::Not(HasSubstr("tulip")));
   }
   EXPECT_EQ(Must(product.Act(name, "done: {}")).result().verification(),

@@ -23,6 +23,8 @@ class LoopTest : public ::testing::Test {
   void Add(v1::Event event) {
     event.set_sequence(state_.session.last_sequence() + 1);
     *event.mutable_time() = ToProto(now_);
+    if (event.has_conversation_started()) told_.clear();
+    if (event.has_message_added()) told_ += event.DebugString();
     Apply(state_, event);
   }
 
@@ -59,9 +61,23 @@ class LoopTest : public ::testing::Test {
                      state_.conversations, " }"));
   }
 
+  void LetAPersonClick() {
+    Add("controls_changed { request_id: 'take' controller: 'ada' }");
+    Add("turn_requested { request_id: 'click' input { actions { click {} } } }");
+    Advance();
+    Add("controls_changed { request_id: 'back' }");
+  }
+
+  // All that the model's conversation holds.
+  std::string Told() {
+    Advance();
+    return told_;
+  }
+
   v1::SessionResult Result() { return std::get<steps::Finish>(Advance()).ending.result(); }
 
   State state_;
+  std::string told_;
   absl::Time now_ = absl::UnixEpoch();
 };
 
@@ -103,6 +119,36 @@ TEST_F(LoopTest, AMessageDoesNotSetAsideTheCallersNo) {
   Add("message_received { text: 'Hurry.' }");
   Add("wait_ended { response { decision: DECISION_NO text: 'Not booked.' } }");
   EXPECT_THAT(Result().message(), ::testing::HasSubstr("Not booked."));
+}
+
+TEST_F(LoopTest, ANewConversationHearsTheCallersMessagesAgain) {
+  Begin("goals { task: 'Go' }");
+  Add("message_received { text: 'Use euros.' }");
+  Advance();
+  Add("desktop_lost {}");
+  Add("desktop_leased {}");
+  EXPECT_THAT(Told(), ::testing::HasSubstr("Use euros."));
+}
+
+TEST_F(LoopTest, APersonsInputBeforeTheCommittingGoalLeavesTheCommitInDoubt) {
+  Begin("goals { task: 'Fill in' } goals { task: 'Post' commits: true }");
+  Advance();
+  EXPECT_EQ(state_.progress.CommitState(), v1::COMMIT_NOT_COMMITTED);
+  LetAPersonClick();
+  EXPECT_EQ(state_.progress.CommitState(), v1::COMMIT_IN_DOUBT);
+}
+
+TEST_F(LoopTest, AQuestionThatWasPutBeforeAPersonsInputIsPutAgain) {
+  Begin("goals { task: 'Go' checks { question: 'First?' } checks { question: 'Second?' } }");
+  SayDone();
+  Advance();
+  Add("wait_ended { response { decision: DECISION_YES } }");
+  Advance();
+  LetAPersonClick();
+  Add("wait_ended { response { decision: DECISION_YES } }");
+  SayDone();
+  Advance();
+  EXPECT_EQ(state_.session.waits().at(0).prompt(), "First?");
 }
 
 TEST_F(LoopTest, InterruptedCallsDoNotCountAgainstTheModel) {

@@ -1,0 +1,26 @@
+"""The figures of a benchmark, as Markdown."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: str
+    baseline: str = ""
+    ratio: str = ""
+    target: str = ""
+    met: bool = True
+
+    def markdown(self) -> str:
+        verdict = ("yes" if self.met else "**no**") if self.target else ""
+        cells = [self.work, self.ours, self.baseline, self.ratio, self.target, verdict]
+        return f"| {' | '.join(cells)} |"
+
+
+def print_table(heading: str, rows: list[Row]) -> bool:
+    """Returns whether every target is met."""
+    print(f"\n| {heading} | Steadyhand | Baseline | Ratio | Target | Met |")
+    print("| --- " * 6 + "|")
+    print("\n".join(row.markdown() for row in rows), flush=True)
+    return all(row.met for row in rows)
