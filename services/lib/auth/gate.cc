@@ -13,6 +13,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/session/time.h"
+#include "steadyhand/v1/planner.pb.h"
 
 namespace steadyhand::auth {
 namespace {
@@ -29,8 +30,12 @@ absl::Status Refuse(absl::string_view reason, absl::string_view message) {
 // gRPC does not tell a handler its method. Null unless exactly one takes this type of request.
 const MethodDescriptor* MethodTaking(const google::protobuf::Descriptor& request) {
   const MethodDescriptor* found = nullptr;
-  for (int i = 0; i < request.file()->service_count(); ++i) {
-    const google::protobuf::ServiceDescriptor& service = *request.file()->service(i);
+  // Some of the planner's requests have a file of their own, since events hold them too.
+  const google::protobuf::FileDescriptor& file = request.file()->service_count() > 0
+                                                     ? *request.file()
+                                                     : *v1::GetSessionRequest::descriptor()->file();
+  for (int i = 0; i < file.service_count(); ++i) {
+    const google::protobuf::ServiceDescriptor& service = *file.service(i);
     for (int j = 0; j < service.method_count(); ++j) {
       if (service.method(j)->input_type() != &request) continue;
       if (found != nullptr) return nullptr;
