@@ -23,7 +23,7 @@
 namespace steadyhand::testing {
 namespace {
 
-constexpr absl::Duration kPatience = absl::Minutes(4);
+constexpr absl::Duration kPatience = absl::Minutes(2);
 
 // The one place where a caller connects.
 std::shared_ptr<grpc::Channel> Connect(const local::Stack& stack,
