@@ -63,7 +63,7 @@ class LoopTest : public ::testing::Test {
 
   void LetAPersonClick() {
     Add("controls_changed { request_id: 'take' controller: 'ada' }");
-    Add("turn_requested { request_id: 'click' input { actions { click {} } } }");
+    Add("actor: 'ada' turn_requested { request_id: 'click' input { actions { click {} } } }");
     Advance();
     Add("controls_changed { request_id: 'back' }");
   }
