@@ -159,6 +159,17 @@ bool Compare(const Form& form, absl::string_view printed) {
   return agree;
 }
 
+absl::StatusOr<ExitCode> Judge(const v1::Session& session, const Form& form, const fs::path& output,
+                               const std::string& screenshots) {
+  if (session.state() == v1::SESSION_STATE_CANCELLED) return ExitCode::kFailed;
+  ASSIGN_OR_RETURN(const std::string printed, ReadFile(output));
+  const bool passed = Compare(form, printed) && session.state() == v1::SESSION_STATE_SUCCEEDED;
+  std::cout << (passed ? "\nThe application got the right values.\n" : "\nThe demo FAILED.\n")
+            << "Screenshots: " << Printable(screenshots) << '\n'
+            << "History:     " << InvokedAs() << " history --local " << session.name() << '\n';
+  return passed ? ExitCode::kSucceeded : ExitCode::kFailed;
+}
+
 absl::StatusOr<std::string> ScreenshotFolder(const DemoOptions& options) {
   if (!options.screenshots.empty()) return options.screenshots;
   ASSIGN_OR_RETURN(const fs::path state, StateFolder());
@@ -178,21 +189,17 @@ absl::StatusOr<ExitCode> Demo(const DemoOptions& options) {
   ASSIGN_OR_RETURN(const v1::SessionSpec spec, MakeDemoSpec(form, workspace.output));
   RETURN_IF_ERROR(Introduce(options.live, spec));
 
-  RunOptions run{.local = true, .stack = {.screen = kScreen, .shared_folders = {workspace.folder}}};
+  RunOptions run{.local = true,
+                 .stack = {.screen = kScreen, .shared_folders = {workspace.folder}},
+                 .keep = options.keep};
   ASSIGN_OR_RETURN(run.screenshots, ScreenshotFolder(options));
   std::optional<process::Child> stand_in;
   if (!options.live) {
     ASSIGN_OR_RETURN(stand_in, StartStandIn(workspace.folder, run.stack.environment));
   }
-  ASSIGN_OR_RETURN(const v1::Session session, RunSession(spec, run, interrupts));
-  if (session.state() == v1::SESSION_STATE_CANCELLED) return ExitCode::kFailed;
-
-  ASSIGN_OR_RETURN(const std::string printed, ReadFile(workspace.output));
-  const bool passed = Compare(form, printed) && session.state() == v1::SESSION_STATE_SUCCEEDED;
-  std::cout << (passed ? "\nThe application got the right values.\n" : "\nThe demo FAILED.\n")
-            << "Screenshots: " << Printable(run.screenshots) << '\n'
-            << "History:     " << InvokedAs() << " history --local " << session.name() << '\n';
-  return passed ? ExitCode::kSucceeded : ExitCode::kFailed;
+  return RunSession(spec, run, interrupts, [&](const v1::Session& session) {
+    return Judge(session, form, workspace.output, run.screenshots);
+  });
 }
 
 }  // namespace steadyhand::cli

@@ -13,6 +13,8 @@ struct DemoOptions {
   bool live = false;
   // Empty: a new folder under the user's state folder.
   std::string screenshots;
+  // As in `RunOptions`.
+  bool keep = false;
 };
 
 // `steadyhand demo`: has a form filled in, and succeeds only if its application got the right

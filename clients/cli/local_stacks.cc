@@ -7,6 +7,7 @@
 #include "clients/cli/terminal.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/local/stack/gateway.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -41,6 +42,8 @@ absl::StatusOr<fs::path> StateFolder() {
 absl::StatusOr<std::unique_ptr<local::Stack>> StartStack(local::Stack::Options options,
                                                          const std::stop_token& stop) {
   options.on_death = Note;
+  // It has nothing to serve without a planner, which checks its keys.
+  options.gateway = options.planners > 0;
   ASSIGN_OR_RETURN(auto stack, local::Stack::Start(options, stop));
   if (!local::Stack::SeparatesDesktops()) {
     Note(
@@ -48,6 +51,11 @@ absl::StatusOr<std::unique_ptr<local::Stack>> StartStack(local::Stack::Options o
         "user,\nand can read your files and keys. Started as root, each gets a user of its own.");
   }
   return stack;
+}
+
+std::string LinkTo(const local::Stack& stack, const std::string& page) {
+  const absl::StatusOr<std::string> link = local::ConsoleLink(stack.endpoints(), page);
+  return link.ok() ? *link : "none: " + OneLine(link.status().message(), 300);
 }
 
 absl::StatusOr<std::unique_ptr<local::Stack>> StartOwnStack(local::Stack::Options options,

@@ -22,6 +22,9 @@ absl::StatusOr<std::filesystem::path> StateFolder();
 absl::StatusOr<std::unique_ptr<local::Stack>> StartStack(local::Stack::Options options,
                                                          const std::stop_token& stop);
 
+// For a person: a link that signs in once to that page of the console, or else why there is none.
+std::string LinkTo(const local::Stack& stack, const std::string& page);
+
 enum class Overlap : uint8_t {
   kUseAnotherFolder,
   // For a request id, which only the database that took it remembers.

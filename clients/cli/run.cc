@@ -1,5 +1,7 @@
 #include "clients/cli/run.h"
 
+#include <iostream>
+
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/connection.h"
@@ -8,6 +10,7 @@
 #include "clients/cli/local_stacks.h"
 #include "clients/cli/record.h"
 #include "clients/cli/terminal.h"
+#include "services/lib/base/wait.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -66,14 +69,27 @@ absl::StatusOr<Services> FindServices(const Location& location, const RunOptions
   return services;
 }
 
-absl::StatusOr<v1::Session> RunOn(const Location& location, const v1::SessionSpec& spec,
+void ShowLink(const local::Stack& stack, const std::string& session, const RunOptions& options) {
+  const std::string line = "Watch:   " + LinkTo(stack, session);
+  if (options.json) {
+    Note(line);
+  } else {
+    std::cout << line << '\n' << std::flush;
+  }
+}
+
+// `own_stack` is null unless the run has started one.
+absl::StatusOr<v1::Session> RunOn(const local::Stack* own_stack, const v1::SessionSpec& spec,
                                   const RunOptions& options, const Interrupts& interrupts) {
+  const Location location =
+      own_stack == nullptr ? options.location : Location{.dir = own_stack->folder().path()};
   ASSIGN_OR_RETURN(const Services services, FindServices(location, options));
   const Planner planner(services.planner);
   if (options.local) RETURN_IF_ERROR(CancelLeftovers(planner));
   RETURN_IF_ERROR(UploadInputs(planner, options.spec.inputs, interrupts.first()));
   ASSIGN_OR_RETURN(const v1::Session created,
                    Create(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
+  if (own_stack != nullptr) ShowLink(*own_stack, created.name(), options);
   Follower follower(planner, location, created.name(), options.json);
   absl::Status status = follower.Follow(
       options.reconnect_time, {.timeout = absl::InfiniteDuration(), .stop = interrupts.first()});
@@ -95,17 +111,27 @@ absl::StatusOr<v1::Session> RunOn(const Location& location, const v1::SessionSpe
 
 }  // namespace
 
-absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
-                                       const Interrupts& interrupts) {
+absl::StatusOr<ExitCode> RunSession(
+    const v1::SessionSpec& spec, const RunOptions& options, const Interrupts& interrupts,
+    absl::FunctionRef<absl::StatusOr<ExitCode>(const v1::Session&)> report) {
   if (!options.screenshots.empty()) {
     RETURN_IF_ERROR(PrepareFolder(options.screenshots, "screenshots"));
   }
   if (!options.outputs.empty()) RETURN_IF_ERROR(PrepareFolder(options.outputs, "outputs"));
-  if (!options.local) return RunOn(options.location, spec, options, interrupts);
-  const Overlap overlap =
-      options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;
-  ASSIGN_OR_RETURN(const auto stack, StartOwnStack(options.stack, overlap, interrupts.first()));
-  return RunOn({.dir = stack->folder().path()}, spec, options, interrupts);
+  std::unique_ptr<local::Stack> stack;
+  if (options.local) {
+    const Overlap overlap =
+        options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;
+    ASSIGN_OR_RETURN(stack, StartOwnStack(options.stack, overlap, interrupts.first()));
+  }
+  ASSIGN_OR_RETURN(const v1::Session session, RunOn(stack.get(), spec, options, interrupts));
+  absl::StatusOr<ExitCode> exit_code = report(session);
+  if (stack != nullptr && options.keep && !interrupts.first().stop_requested()) {
+    std::cout << std::flush;
+    Note("The console stays up until Ctrl-C: " + LinkTo(*stack, session.name()));
+    Pause(absl::InfiniteDuration(), interrupts.first());
+  }
+  return exit_code;
 }
 
 absl::StatusOr<ExitCode> Run(const RunOptions& options) {
@@ -116,13 +142,15 @@ absl::StatusOr<ExitCode> Run(const RunOptions& options) {
     return ExitCode::kSucceeded;
   }
   const Interrupts interrupts;
-  ASSIGN_OR_RETURN(const v1::Session session, RunSession(spec, options, interrupts));
-  if (options.json) {
-    RETURN_IF_ERROR(PrintJson(session));
-  } else if (options.local) {
-    Note("To see this again: " + InvokedAs() + " history --local " + session.name());
-  }
-  return ExitCodeOf(session);
+  const auto report = [&](const v1::Session& session) -> absl::StatusOr<ExitCode> {
+    if (options.json) {
+      RETURN_IF_ERROR(PrintJson(session));
+    } else if (options.local) {
+      Note("To see this again: " + InvokedAs() + " history --local " + session.name());
+    }
+    return ExitCodeOf(session);
+  };
+  return RunSession(spec, options, interrupts, report);
 }
 
 }  // namespace steadyhand::cli

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include "clients/cli/interrupts.h"
@@ -21,6 +22,8 @@ struct RunOptions {
   // Starts a stack for this run, by `stack`, instead.
   bool local = false;
   local::Stack::Options stack;
+  // Keeps that stack and its console up after the session, until an interrupt.
+  bool keep = false;
   std::string request_id;
   // Folders for the session's frames and outputs, if they are wanted.
   std::string screenshots;
@@ -33,9 +36,10 @@ struct RunOptions {
 // `steadyhand run`.
 absl::StatusOr<ExitCode> Run(const RunOptions& options);
 
-// Runs `spec`, in place of `options.spec`, and returns the session once it has ended. An interrupt
-// cancels it.
-absl::StatusOr<v1::Session> RunSession(const v1::SessionSpec& spec, const RunOptions& options,
-                                       const Interrupts& interrupts);
+// Runs `spec`, in place of `options.spec`, and has `report` tell how the session ended. An
+// interrupt cancels it.
+absl::StatusOr<ExitCode> RunSession(
+    const v1::SessionSpec& spec, const RunOptions& options, const Interrupts& interrupts,
+    absl::FunctionRef<absl::StatusOr<ExitCode>(const v1::Session&)> report);
 
 }  // namespace steadyhand::cli

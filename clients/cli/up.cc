@@ -16,7 +16,9 @@ absl::Status Up(const local::Stack::Options& options) {
   if (!stack.ok()) return stack.status();
   const local::Folder& folder = (*stack)->folder();
   std::cout << "Steadyhand is ready. Ctrl-C stops it.\n"
-            << FormatTable({{"Planner:", (*stack)->endpoints().planner},
+            << FormatTable({{"Console:", LinkTo(**stack, "")},
+                            {"Gateway:", (*stack)->endpoints().gateway},
+                            {"Planner:", (*stack)->endpoints().planner},
                             {"Recorder:", (*stack)->endpoints().recorder},
                             {"Variables:", Printable(folder.env_file().string())},
                             {"Logs:", Printable(folder.LogOf("*").string())}})

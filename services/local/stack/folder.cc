@@ -69,7 +69,8 @@ absl::Status Folder::Publish(const Endpoints& endpoints) const {
   return WriteFile(
       env_file(),
       absl::StrCat(kPlannerVariable, "=", endpoints.planner, "\n", kRecorderVariable, "=",
-                   endpoints.recorder, "\n", kApiKeyVariable, "=", endpoints.api_key, "\n"),
+                   endpoints.recorder, "\n", kApiKeyVariable, "=", endpoints.api_key, "\n",
+                   kGatewayVariable, "=", endpoints.gateway, "\n"),
       0600);
 }
 
@@ -88,6 +89,7 @@ absl::StatusOr<Endpoints> Folder::FindEndpoints() const {
     if (entry.first == kPlannerVariable) endpoints.planner = entry.second;
     if (entry.first == kRecorderVariable) endpoints.recorder = entry.second;
     if (entry.first == kApiKeyVariable) endpoints.api_key = entry.second;
+    if (entry.first == kGatewayVariable) endpoints.gateway = entry.second;
   }
   return endpoints;
 }

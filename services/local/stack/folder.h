@@ -12,6 +12,7 @@ namespace steadyhand::local {
 inline constexpr char kPlannerVariable[] = "STEADYHAND_PLANNER";
 inline constexpr char kRecorderVariable[] = "STEADYHAND_RECORDER";
 inline constexpr char kApiKeyVariable[] = "STEADYHAND_API_KEY";
+inline constexpr char kGatewayVariable[] = "STEADYHAND_GATEWAY";
 
 // Where callers reach a stack. Replicas' addresses are joined by commas, as `rpc::Dial` takes them.
 struct Endpoints {
@@ -19,6 +20,8 @@ struct Endpoints {
   std::string recorder;
   // The bootstrap key.
   std::string api_key;
+  // "http://127.0.0.1:PORT", or empty if there is none.
+  std::string gateway;
 };
 
 // The folder of a local stack, which need not be running.

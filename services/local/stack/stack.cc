@@ -1,9 +1,11 @@
 #include "services/local/stack/stack.h"
 
 #include <csignal>
+#include <cstdlib>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
@@ -11,6 +13,7 @@
 #include "services/local/postgres/postgres.h"
 #include "services/local/stack/desktop_user.h"
 #include "services/local/stack/environment.h"
+#include "services/local/stack/gateway.h"
 #include "services/local/stack/health.h"
 #include "services/local/stack/secrets.h"
 #include "services/local/stack/supervised.h"
@@ -25,6 +28,20 @@ absl::StatusOr<std::string> FreeAddress() {
 
 void AddToList(std::string& list, const std::string& address) {
   absl::StrAppend(&list, list.empty() ? "" : ",", address);
+}
+
+absl::StatusOr<std::string> FreeAddresses(int count) {
+  std::string list;
+  for (int i = 0; i < count; ++i) {
+    ASSIGN_OR_RETURN(const std::string address, FreeAddress());
+    AddToList(list, address);
+  }
+  return list;
+}
+
+std::string ItemOf(const std::string& list, int index) {
+  const std::vector<std::string> items = absl::StrSplit(list, ',');
+  return items[index];
 }
 
 void AddFlag(process::Command& command, const std::string& flag, const std::string& value) {
@@ -53,13 +70,17 @@ absl::StatusOr<std::unique_ptr<Stack>> Stack::Start(const Options& options,
   ASSIGN_OR_RETURN(UniqueFd lock, folder.Claim());
   std::unique_ptr<Stack> stack(new Stack(options, std::move(folder), std::move(lock)));
   ASSIGN_OR_RETURN(stack->endpoints_.api_key, PrepareSecrets(stack->folder_));
-  // The desktops come up while the database does.
+  ASSIGN_OR_RETURN(stack->endpoints_.planner, FreeAddresses(options.planners));
+  ASSIGN_OR_RETURN(stack->endpoints_.recorder, FreeAddresses(options.recorders));
+  // The desktops and the gateway come up while the database does.
   ASSIGN_OR_RETURN(const std::string executors, stack->StartExecutors());
+  if (options.gateway) RETURN_IF_ERROR(stack->StartGateway());
   RETURN_IF_ERROR(stack->StartPostgres());
   RETURN_IF_ERROR(AwaitReady(stack->database_, stop));
   ASSIGN_OR_RETURN(const std::string journals, stack->StartRecorders());
   RETURN_IF_ERROR(stack->StartPlanners(journals, executors));
-  for (const Tier* tier : {&stack->recorders_, &stack->planners_, &stack->executors_}) {
+  for (const Tier* tier :
+       {&stack->gateway_, &stack->recorders_, &stack->planners_, &stack->executors_}) {
     RETURN_IF_ERROR(AwaitReady(*tier, stop));
   }
   RETURN_IF_ERROR(stack->folder_.Publish(stack->endpoints_));
@@ -71,7 +92,7 @@ Stack::Stack(Options options, Folder folder, UniqueFd lock)
 
 Stack::~Stack() {
   folder_.Withdraw();
-  for (Tier* tier : {&planners_, &executors_, &recorders_, &database_}) {
+  for (Tier* tier : {&gateway_, &planners_, &executors_, &recorders_, &database_}) {
     for (const auto& process : *tier) process->RequestStop();
     tier->clear();
   }
@@ -118,7 +139,7 @@ absl::Status Stack::StartPostgres() {
 absl::StatusOr<std::string> Stack::StartRecorders() {
   std::string journals;
   for (int i = 0; i < options_.recorders; ++i) {
-    ASSIGN_OR_RETURN(const std::string address, FreeAddress());
+    const std::string address = ItemOf(endpoints_.recorder, i);
     ASSIGN_OR_RETURN(const std::string journal, FreeAddress());
     process::Command command = ServiceCommand("recorder", address);
     AddFlag(command, "--journal-listen", journal);
@@ -127,7 +148,6 @@ absl::StatusOr<std::string> Stack::StartRecorders() {
     command.environment[kDatabaseUrlVariable] = database_url_;
     RETURN_IF_ERROR(Supervise(recorders_, i == 0 ? "recorder" : absl::StrCat("recorder-", i),
                               std::move(command), SIGTERM, HealthOf(address)));
-    AddToList(endpoints_.recorder, address);
     AddToList(journals, journal);
   }
   return journals;
@@ -135,7 +155,7 @@ absl::StatusOr<std::string> Stack::StartRecorders() {
 
 absl::Status Stack::StartPlanners(const std::string& journals, const std::string& executors) {
   for (int i = 0; i < options_.planners; ++i) {
-    ASSIGN_OR_RETURN(const std::string address, FreeAddress());
+    const std::string address = ItemOf(endpoints_.planner, i);
     ASSIGN_OR_RETURN(const std::string relay, FreeAddress());
     process::Command command = ServiceCommand("planner", address);
     command.environment = PlannerEnvironment(process::CurrentEnvironment(), options_.environment);
@@ -147,16 +167,34 @@ absl::Status Stack::StartPlanners(const std::string& journals, const std::string
     AddFlags(command, options_.planner_flags);
     RETURN_IF_ERROR(Supervise(planners_, absl::StrCat("planner-", i), std::move(command), SIGTERM,
                               HealthOf(address)));
-    AddToList(endpoints_.planner, address);
   }
   return absl::OkStatus();
 }
 
+absl::Status Stack::StartGateway() {
+  constexpr char kConsoleVariable[] = "STEADYHAND_CONSOLE_DIR";
+  ASSIGN_OR_RETURN(const std::string address, FreeAddress());
+  endpoints_.gateway = "http://" + address;
+  process::Command command{
+      .arguments = {ProgramOf("gateway"), "--listen", address, "--planner", endpoints_.planner,
+                    "--recorder", endpoints_.recorder},
+      .environment = KeylessEnvironment(process::CurrentEnvironment(), options_.environment)};
+  if (const char* folder = std::getenv(kConsoleVariable)) {
+    command.environment[kConsoleVariable] = folder;
+  }
+  return Supervise(gateway_, "gateway", std::move(command), SIGTERM,
+                   [url = endpoints_.gateway] { return GatewayIsServing(url); });
+}
+
+std::filesystem::path Stack::ProgramOf(const std::string& service) const {
+  const std::string name = "steadyhand-" + service;
+  return options_.programs.empty() ? SiblingProgram(name) : options_.programs / name;
+}
+
 process::Command Stack::ServiceCommand(const std::string& service,
                                        const std::string& address) const {
-  const std::string name = "steadyhand-" + service;
-  return {.arguments = {options_.programs.empty() ? SiblingProgram(name) : options_.programs / name,
-                        "--listen", address, "--tls-dir", folder_.TlsDirOf(service)},
+  return {.arguments = {ProgramOf(service), "--listen", address, "--tls-dir",
+                        folder_.TlsDirOf(service)},
           .environment = KeylessEnvironment(process::CurrentEnvironment(), options_.environment)};
 }
 

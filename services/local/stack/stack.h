@@ -22,8 +22,8 @@ class Supervised;
 // again on the same ports. None outlives this process, however it ends. The services use
 // mutual TLS among themselves. The public ports are plaintext, and need an API key.
 //
-// The processes are named "postgres", "recorder", "recorder-1", ..., "planner-0", ... and
-// "executor-0", ...; `Folder` says where their ids and logs are.
+// The processes are named "postgres", "recorder", "recorder-1", ..., "planner-0", ...,
+// "executor-0", ... and "gateway"; `Folder` says where their ids and logs are.
 class Stack {
  public:
   struct Options {
@@ -33,6 +33,8 @@ class Stack {
     int planners = 1;
     int executors = 1;
     int recorders = 1;
+    // Whether to serve HTTP and the console.
+    bool gateway = false;
     std::string screen = "1280x800";
     // The planners' configuration file, if any.
     std::filesystem::path config;
@@ -59,7 +61,7 @@ class Stack {
   // CANCELLED: `stop` was requested. If a process fails to start, the error ends with its log.
   static absl::StatusOr<std::unique_ptr<Stack>> Start(const Options& options,
                                                       const std::stop_token& stop = {});
-  // Stops planners, executors, recorders and PostgreSQL, in that order.
+  // Stops the gateway, planners, executors, recorders and PostgreSQL, in that order.
   ~Stack();
 
   // Whether each desktop runs as a user of its own, which only root can arrange.
@@ -76,8 +78,10 @@ class Stack {
 
   absl::StatusOr<std::string> StartExecutors();
   absl::Status StartPostgres();
+  absl::Status StartGateway();
   absl::StatusOr<std::string> StartRecorders();
   absl::Status StartPlanners(const std::string& journals, const std::string& executors);
+  std::filesystem::path ProgramOf(const std::string& service) const;
   process::Command ServiceCommand(const std::string& service, const std::string& address) const;
   absl::Status Supervise(Tier& tier, const std::string& name, process::Command command,
                          int stop_signal, std::function<bool()> is_ready);
@@ -93,6 +97,7 @@ class Stack {
   Tier recorders_;
   Tier executors_;
   Tier planners_;
+  Tier gateway_;
 };
 
 }  // namespace steadyhand::local

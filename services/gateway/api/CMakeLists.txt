@@ -1,0 +1,1 @@
+steadyhand_library(gateway_api PUBLIC gateway_http rpc)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <google/protobuf/message.h>
+
+#include "services/gateway/api/upstream.h"
+#include "services/gateway/http/exchange.h"
+
+namespace steadyhand::gateway {
+
+// Calls a method that streams, and answers with server-sent events. An error that comes before the
+// answer has begun is left for the caller to send.
+absl::Status StreamEvents(const Upstreams& upstreams, const Method& method, Caller caller,
+                          const google::protobuf::Message& request, Exchange& exchange);
+
+}  // namespace steadyhand::gateway

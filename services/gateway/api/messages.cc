@@ -1,0 +1,145 @@
+#include "services/gateway/api/messages.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <google/protobuf/util/json_util.h>
+
+#include "services/gateway/http/errors.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+#include "services/lib/rpc/limits.h"
+
+namespace steadyhand::gateway {
+namespace {
+
+namespace pb = google::protobuf;
+
+std::string Shown(absl::string_view text) { return Quote(Abbreviate(text, 80)); }
+
+absl::Status UnknownParameter(const pb::Descriptor& request, const std::string& name) {
+  std::vector<std::string> known;
+  for (int i = 0; i < request.field_count(); ++i) {
+    const pb::FieldDescriptor& field = *request.field(i);
+    known.push_back(field.json_name() + (field.is_map() ? "[KEY]" : ""));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("there is no query parameter ", Shown(name), ". This method takes ",
+                   known.empty() ? "none" : absl::StrJoin(known, ", ")));
+}
+
+// A repeated field's parameter is repeated, and a map's is written NAME[KEY].
+absl::StatusOr<std::string> QueryAsJson(const pb::Descriptor& request, const Exchange& exchange) {
+  std::map<const pb::FieldDescriptor*, std::vector<std::string>> values;
+  for (const auto& [name, value] : exchange.Query()) {
+    const std::string stem = name.substr(0, absl::EndsWith(name, "]") ? name.find('[') : name.npos);
+    const pb::FieldDescriptor* field = request.FindFieldByCamelcaseName(stem);
+    if (field == nullptr) field = request.FindFieldByName(stem);
+    if (field == nullptr || field->is_map() != (stem != name)) {
+      return UnknownParameter(request, name);
+    }
+    if (!field->is_repeated() && values.contains(field)) {
+      return absl::InvalidArgumentError("the query parameter " + Shown(name) + " is given twice");
+    }
+    // Proto JSON takes every scalar in quotes.
+    std::string& json = values[field].emplace_back(Quote(value));
+    if (field->is_map()) {
+      json.insert(0, Quote(name.substr(stem.size() + 1, name.size() - stem.size() - 2)) + ":");
+    }
+  }
+  std::vector<std::string> members;
+  for (const auto& [field, items] : values) {
+    std::string json = absl::StrJoin(items, ",");
+    if (field->is_repeated()) json = field->is_map() ? "{" + json + "}" : "[" + json + "]";
+    members.push_back(Quote(field->json_name()) + ":" + json);
+  }
+  return "{" + absl::StrJoin(members, ",") + "}";
+}
+
+absl::Status ParseJson(const std::string& json, absl::string_view source, pb::Message& request) {
+  const auto status = pb::util::JsonStringToMessage(json, &request);
+  if (status.ok()) return absl::OkStatus();
+  // The lines after the first quote the text, which may hold a secret.
+  std::string cause(status.message());
+  cause.erase(std::min(cause.find('\n'), cause.size()));
+  return absl::InvalidArgumentError(absl::StrCat(source, " is no valid ",
+                                                 request.GetDescriptor()->name(), ": ",
+                                                 Abbreviate(cause, rpc::kMaxErrorBytes)));
+}
+
+absl::Status SetRequestId(std::string key, const pb::FieldDescriptor& field, pb::Message& request) {
+  // The header's standard puts its value in quotes, and most clients do not.
+  if (key.size() > 2 && key.front() == '"' && key.back() == '"') {
+    key = key.substr(1, key.size() - 2);
+  }
+  if (!std::ranges::all_of(key, absl::ascii_isprint)) {
+    return absl::InvalidArgumentError("Idempotency-Key may hold only printable ASCII characters");
+  }
+  const std::string in_body = request.GetReflection()->GetString(request, &field);
+  if (!in_body.empty() && in_body != key) {
+    return absl::InvalidArgumentError(absl::StrCat("Idempotency-Key is ", Shown(key),
+                                                   ", but the body's requestId is ", Shown(in_body),
+                                                   ". Nothing was done"));
+  }
+  request.GetReflection()->SetString(&request, &field, std::move(key));
+  return absl::OkStatus();
+}
+
+absl::Status SetResumption(const std::string& id, const pb::FieldDescriptor& field,
+                           pb::Message& request) {
+  int64_t sequence = 0;
+  if (!absl::SimpleAtoi(id, &sequence) || sequence < 0) {
+    return absl::InvalidArgumentError("Last-Event-ID " + Shown(id) + " is no sequence number");
+  }
+  request.GetReflection()->SetInt64(&request, &field, sequence);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
+  return std::unique_ptr<pb::Message>(
+      pb::MessageFactory::generated_factory()->GetPrototype(&type)->New());
+}
+
+absl::StatusOr<std::unique_ptr<pb::Message>> ReadRequest(const Method& method, Exchange& exchange) {
+  std::unique_ptr<pb::Message> request = NewMessage(*method.descriptor->input_type());
+  if (exchange.method() == "GET") {
+    ASSIGN_OR_RETURN(const std::string json, QueryAsJson(*request->GetDescriptor(), exchange));
+    RETURN_IF_ERROR(ParseJson(json, "the query", *request));
+  } else {
+    if (!exchange.Query().empty()) {
+      return absl::InvalidArgumentError("a POST takes its fields in the body, not in the query");
+    }
+    ASSIGN_OR_RETURN(const std::string json, exchange.ReadJson());
+    RETURN_IF_ERROR(ParseJson(json, "the body", *request));
+  }
+  if (const std::string key = exchange.Header("idempotency-key");
+      !key.empty() && method.request_id != nullptr) {
+    RETURN_IF_ERROR(SetRequestId(key, *method.request_id, *request));
+  }
+  if (const std::string id = exchange.Header("last-event-id");
+      !id.empty() && method.after_sequence != nullptr) {
+    RETURN_IF_ERROR(SetResumption(id, *method.after_sequence, *request));
+  }
+  // The service would answer RESOURCE_EXHAUSTED, which HTTP clients try again.
+  if (request->ByteSizeLong() > size_t{rpc::kMaxPublicRequestBytes}) {
+    return TooLarge("the request, once decoded,", rpc::kMaxPublicRequestBytes);
+  }
+  return request;
+}
+
+absl::StatusOr<std::string> ToJson(const pb::Message& message) {
+  std::string json;
+  const auto status = pb::util::MessageToJsonString(message, &json);
+  if (status.ok()) return json;
+  return absl::InternalError("cannot write the answer as JSON: " + status.ToString());
+}
+
+}  // namespace steadyhand::gateway

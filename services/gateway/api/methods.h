@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+#include <google/protobuf/descriptor.h>
+
+namespace steadyhand::gateway {
+
+// A method of a public service, and what its descriptor means for HTTP.
+struct Method {
+  const google::protobuf::MethodDescriptor* descriptor = nullptr;
+  // "Planner/GetSession".
+  std::string name;
+  // It needs only ROLE_READ, and a query can hold its request. So it also takes GET.
+  bool only_reads = false;
+  // It is a stream or a wait, which can be ended at any time and asked for again.
+  bool lasts = false;
+  // Each of its messages makes the ones before it worthless.
+  bool supersedes = false;
+  // The fields of its request, if it has them, that `Idempotency-Key`, `Last-Event-ID` and a body
+  // of raw bytes go to.
+  const google::protobuf::FieldDescriptor* request_id = nullptr;
+  const google::protobuf::FieldDescriptor* after_sequence = nullptr;
+  const google::protobuf::FieldDescriptor* raw_body = nullptr;
+};
+
+const std::vector<Method>& Methods();
+// Null if there is none of that name.
+const Method* FindMethod(absl::string_view name);
+
+}  // namespace steadyhand::gateway
