@@ -1,14 +1,12 @@
-# Gives TARGET those files below FOLDER that match the globs, as `EmbeddedFiles FUNCTION()`.
+# Gives TARGET the files that follow, by their paths below FOLDER, as `EmbeddedFiles FUNCTION()`.
 function(gateway_embed target function folder)
-  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE globs)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${globs})
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cc)
   add_custom_command(
     OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DFOLDER=${folder} "-DFILES=${files}"
+    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DFOLDER=${folder} "-DFILES=${ARGN}"
             -DSOURCE=${source} -P ${script}
-    DEPENDS ${files} ${script}
+    DEPENDS ${ARGN} ${script}
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -11,7 +11,7 @@ using EmbeddedFiles = std::map<std::string, std::string_view>;
 
 // By their paths below services/gateway/console.
 EmbeddedFiles EmbeddedConsole();
-// The public protos, by the paths under which they are imported.
+// "descriptors": a FileDescriptorSet of the public protos, with their comments.
 EmbeddedFiles EmbeddedProtos();
 
 }  // namespace steadyhand::gateway

@@ -30,6 +30,8 @@ void AddRun(CLI::App& app, Invocation& call) {
   CLI::Option* local =
       run.add_flag("--local", call.run.local, "Start a stack for this run, and keep its history");
   for (CLI::Option* flag : AddStackFlags(run, call.run.stack)) flag->needs(local);
+  run.add_flag("--keep", call.run.keep, "Keep its console up afterwards, until Ctrl-C")
+      ->needs(local);
   AddDir(run, call.run.location)->excludes(local);
   run.footer(help::kRun)->callback([&] { call.outcome = Run(call.run); });
 }

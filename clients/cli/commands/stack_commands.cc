@@ -8,6 +8,7 @@ namespace steadyhand::cli {
 void AddDemo(CLI::App& app, Invocation& call) {
   CLI::App& demo = *app.add_subcommand("demo", "Fill in a sample form, against a stand-in model");
   demo.add_flag("--live", call.demo.live, "Use your key and a real model, under a spending cap");
+  demo.add_flag("--keep", call.demo.keep, "Keep the console up afterwards, until Ctrl-C");
   AddScreenshots(demo, call.demo.screenshots);
   demo.callback([&] { call.outcome = Demo(call.demo); });
 }

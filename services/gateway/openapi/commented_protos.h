@@ -8,7 +8,7 @@
 
 namespace steadyhand::gateway {
 
-// The same method, from the protos' text. The descriptors of generated code have no comments.
+// The same method with its proto's comments, which the descriptors of generated code lack.
 const google::protobuf::MethodDescriptor& WithComments(
     const google::protobuf::MethodDescriptor& method);
 
