@@ -88,3 +88,22 @@ provide_tool() {
   fi
   PATH=$PATH:$prefix/bin
 }
+
+# provide_program PROGRAM
+# Installs the group of that name, unless the PATH has the program from anywhere.
+provide_program() {
+  command -v "$1" >/dev/null || install_packages "$1"
+}
+
+# Debian lacks it. Without micromamba it is built, once.
+provide_grpcurl() {
+  local folder=$cache/tools/grpcurl/bin
+  if ! command -v grpcurl >/dev/null && ! command -v micromamba >/dev/null &&
+    [[ ! -x $folder/grpcurl ]]; then
+    provide_program go
+    say "Building grpcurl into $folder"
+    # A version that is old enough for Debian 12's Go.
+    GOBIN=$folder go install github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.8.9 >&2
+  fi
+  provide_tool grpcurl
+}

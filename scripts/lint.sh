@@ -15,17 +15,18 @@ for file in "$@"; do
 done
 cd "$root"
 if (($# == 0)); then
-  mapfile -t files < <(find . \( -path './build' -o -path './build-*' -o -path './.*' ! -path './.ci*' \) \
-    -prune -o -type f -printf '%P\n' | sort)
+  mapfile -t files < <(find . \( -path './build' -o -path './build-*' -o -path './.*' ! -path './.ci*' \
+    -o -path ./clients/python/src/steadyhand/v1 \) -prune -o -type f -printf '%P\n' | sort)
 fi
 
-cpp=() protos=() shell=() python=() chart=()
+cpp=() protos=() shell=() python=() go=() chart=()
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
     *.proto) protos+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
     *.py) python+=("$file") ;;
+    *.go) go+=("$file") ;;
     helm/* | deploy/manifests.yaml) chart+=("$file") ;;
   esac
 done
@@ -58,8 +59,18 @@ if ((${#python[@]} > 0)); then
   make_venv "$tools" "$root/scripts/lint-requirements.txt"
   check "ruff check" "$tools/bin/ruff" check --quiet "${python[@]}"
   check "ruff format" "$tools/bin/ruff" format --quiet --diff "${python[@]}"
-  mapfile -t typed < <(printf '%s\n' "${python[@]}" | grep -v '^tests/e2e/')
+  mapfile -t typed < <(printf '%s\n' "${python[@]}" | grep -v '^tests/e2e/\|^clients/')
   ((${#typed[@]} == 0)) || check mypy "$tools/bin/mypy" "${typed[@]}"
+  if [[ " ${python[*]}" == *" clients/"* ]]; then
+    check "the Python client's stubs" "$tools/bin/python" clients/python/hatch_build.py
+    check "mypy --strict" "$tools/bin/mypy" --config-file clients/python/pyproject.toml \
+      --cache-dir .mypy_cache/client clients/python/{hatch_build.py,src} clients/examples/*.py
+  fi
+fi
+if ((${#go[@]} > 0)); then
+  provide_program go
+  check gofmt diff /dev/null <("$(go env GOROOT)/bin/gofmt" -d "${go[@]}" 2>&1)
+  check "go vet" env CGO_ENABLED=0 go vet "${go[@]}"
 fi
 if ((${#cpp[@]} > 0)); then
   check clang-format clang-format-19 --dry-run --Werror "${cpp[@]}"

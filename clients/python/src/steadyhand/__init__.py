@@ -1,0 +1,59 @@
+"""The client of Steadyhand, on which models operate real desktops.
+
+print(steadyhand.run("Open a terminal and tell me how much disk space is free").message)
+"""
+
+from steadyhand import actions, v1
+from steadyhand._client import Client, run
+from steadyhand._desktop import Desktop
+from steadyhand._errors import (
+    ActionFailed,
+    ActionInDoubt,
+    AlreadyExists,
+    ApiError,
+    CommitInDoubt,
+    Error,
+    FailedPrecondition,
+    GoalNotReached,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    ResourceExhausted,
+    SessionCancelled,
+    SessionError,
+    SessionFailed,
+    Unauthenticated,
+    Unavailable,
+)
+from steadyhand._handlers import CallerTool
+from steadyhand._predictor import Predictor
+from steadyhand._session import Result, Session
+
+__all__ = [
+    "ActionFailed",
+    "ActionInDoubt",
+    "AlreadyExists",
+    "ApiError",
+    "CallerTool",
+    "Client",
+    "CommitInDoubt",
+    "Desktop",
+    "Error",
+    "FailedPrecondition",
+    "GoalNotReached",
+    "InvalidArgument",
+    "NotFound",
+    "PermissionDenied",
+    "Predictor",
+    "ResourceExhausted",
+    "Result",
+    "Session",
+    "SessionCancelled",
+    "SessionError",
+    "SessionFailed",
+    "Unauthenticated",
+    "Unavailable",
+    "actions",
+    "run",
+    "v1",
+]

@@ -1,0 +1,39 @@
+"""Messages from what a caller may write in their place."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from steadyhand import v1
+
+M = TypeVar("M", bound=Message)
+Json = Mapping[str, Any]
+Spec = v1.SessionSpec | Json | None
+Goals = str | v1.Goal | Json | Sequence[str | v1.Goal | Json]
+
+
+def to_message(kind: type[M], value: M | Json | None) -> M:
+    """A new message, so that the caller's own is never changed."""
+    message = kind()
+    if isinstance(value, Mapping):
+        try:
+            json_format.ParseDict(dict(value), message)
+        except json_format.ParseError as error:
+            raise ValueError(f"not a {kind.__name__}: {error}") from None
+    elif isinstance(value, kind):
+        message.CopyFrom(value)
+    elif value is not None:
+        raise TypeError(f"expected a {kind.__name__} or a dict, not a {type(value).__name__}")
+    return message
+
+
+def to_spec(goals: Goals, spec: Spec) -> v1.SessionSpec:
+    """`goals` follow the spec's own."""
+    message = to_message(v1.SessionSpec, spec)
+    for goal in [goals] if isinstance(goals, str | v1.Goal | Mapping) else goals:
+        message.goals.append(
+            v1.Goal(task=goal) if isinstance(goal, str) else to_message(v1.Goal, goal)
+        )
+    return message

@@ -1,0 +1,100 @@
+"""The services that a client talks to."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeVar
+
+from steadyhand import v1
+from steadyhand._channel import Access, Channel
+from steadyhand._errors import Error
+from steadyhand.v1.keys_pb2_grpc import KeysStub
+from steadyhand.v1.planner_pb2_grpc import PlannerStub
+from steadyhand.v1.recorder_pb2_grpc import RecorderStub
+
+Content = bytes | os.PathLike[str]
+
+_MOST_FILE_BYTES = 32 << 20
+
+
+def id_or_new(request_id: str | None) -> str:
+    return request_id or uuid.uuid4().hex
+
+
+class _PageRequest(Protocol):
+    page_token: str
+
+
+class _Page(Protocol):
+    next_page_token: str
+
+
+PageRequest = TypeVar("PageRequest", bound=_PageRequest)
+Page = TypeVar("Page", bound=_Page)
+
+
+def pages(fetch: Callable[[PageRequest], Page], request: PageRequest) -> Iterator[Page]:
+    while True:
+        page = fetch(request)
+        yield page
+        if not page.next_page_token:
+            return
+        request.page_token = page.next_page_token
+
+
+class Planner(Channel):
+    def __init__(self, address: str, access: Access) -> None:
+        super().__init__("planner", address, access)
+        self.stub = PlannerStub(self.grpc)
+
+    def store(self, content: Content) -> v1.BlobRef:
+        if isinstance(content, str):
+            raise TypeError("give a file's bytes or its pathlib.Path: a str could mean either")
+        if isinstance(content, os.PathLike):
+            with open(content, "rb") as file:
+                content = file.read(_MOST_FILE_BYTES + 1)
+        if len(content) > _MOST_FILE_BYTES:
+            raise ValueError("the file is larger than 32 MiB")
+        return self.upload(
+            self.stub.UploadFile, bytes(content), lambda piece: v1.UploadFileRequest(data=piece)
+        )
+
+
+class Recorder(Channel):
+    def __init__(self, address: str, access: Access) -> None:
+        super().__init__("recorder", address, access)
+        self.stub = RecorderStub(self.grpc)
+        self.keys = KeysStub(self.grpc)
+
+    def read(self, sha256: str) -> bytes:
+        chunks = self.collect(self.stub.GetBlob, v1.GetBlobRequest(sha256=sha256))
+        data = b"".join(chunk.data for chunk in chunks)
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise Error(f"the bytes of blob {sha256} do not have that digest")
+        return data
+
+
+class Services:
+    """A caller needs only the addresses that it uses."""
+
+    def __init__(self, planner: str, recorder: str, access: Access) -> None:
+        self._planner = Planner(planner, access) if planner else None
+        self._recorder = Recorder(recorder, access) if recorder else None
+
+    @property
+    def planner(self) -> Planner:
+        if self._planner is None:
+            raise ValueError("no planner: set STEADYHAND_PLANNER to its HOST:PORT")
+        return self._planner
+
+    @property
+    def recorder(self) -> Recorder:
+        if self._recorder is None:
+            raise ValueError("no recorder: set STEADYHAND_RECORDER to its HOST:PORT")
+        return self._recorder
+
+    def close(self) -> None:
+        for channel in (self._planner, self._recorder):
+            if channel is not None:
+                channel.close()
