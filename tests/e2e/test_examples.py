@@ -5,8 +5,9 @@ import shutil
 import subprocess
 import sys
 
-import product
 import pytest
+
+import product
 
 EXAMPLES = product.ROOT / "clients" / "examples"
 SCRIPT = """

@@ -1,6 +1,7 @@
 """The Python client against the real stack, judged by what the application received."""
 
 import contextlib
+import json
 import os
 import pickle
 import random
@@ -13,11 +14,11 @@ from datetime import timedelta
 
 import grpc
 import pytest
+
 import python_rig
+import steadyhand
 from lossy_proxy import LossyProxy
 from product import eventually
-
-import steadyhand
 from steadyhand import v1
 from steadyhand.actions import click, press, shell, type_text
 
@@ -29,7 +30,7 @@ conversations:
     turns: [{calls: [{name: key, input: {text: Return}}]}, {text: Posted.}]
   - match: Ask around
     turns:
-      - calls: [{name: ask_user, input: {question: Which vendor}}]
+      - calls: [{name: ask_question, input: {question: Which vendor}}]
       - {expect: Acme, calls: [{name: look_up, input: {vendor: Nobody}}]}
       - {expect: KeyError, calls: [{name: look_up, input: {vendor: Acme}}]}
       - {expect: '{"number": 4711}', calls: [{name: key, input: {text: Return}}]}
@@ -40,6 +41,7 @@ conversations:
 """
 CONFIG = "tenants: {small: {max_queued: 1}}\n"
 APPROVAL = {"approvals": [{"name": "Posting", "keys": ["Return"]}]}
+POSTING = {"task": "Post it", "commits": True, "checks": [{"file": {"path": "receipt"}}]}
 PNG = b"\x89PNG"
 
 
@@ -60,8 +62,12 @@ def labels():
     return {"test": uuid.uuid4().hex}
 
 
+@pytest.fixture
 def interrupt():
-    os.kill(os.getpid(), signal.SIGINT)
+    # A shell starts its background jobs with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: os.kill(os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
 
 
 def test_run_answers_questions_tools_and_approvals_once_though_replies_are_lost(rig):
@@ -111,9 +117,8 @@ def test_a_failure_raises_and_doubt_is_not_a_failure(rig, client):
     assert pickle.loads(pickle.dumps(failed.value)).safe_to_repeat
 
     logger = rig.logger()
-    goal = {"task": "Post it", "commits": True, "checks": [{"file": {"path": "receipt"}}]}
     with pytest.raises(steadyhand.CommitInDoubt) as doubt:
-        client.run(goal, spec=logger.spec(waits={"timeout": "0.05s"}))
+        client.run(POSTING, spec=logger.spec(waits={"timeout": "0.05s"}))
     assert not isinstance(doubt.value, steadyhand.SessionFailed)
     assert not doubt.value.safe_to_repeat
     assert logger.typed() == "\n"
@@ -169,8 +174,10 @@ def test_a_desktop_types_once_through_a_lost_reply_and_a_killed_planner(rig):
     assert any(line.startswith("plus ctrl") for line in logger.lines("key-down"))
 
 
-@pytest.mark.parametrize("way", ["plain", "exception", "interrupt", "interrupted create", "gave up"])
-def test_leaving_a_desktop_cancels_it_and_never_claims_success(rig, labels, way):
+@pytest.mark.parametrize(
+    "way", ["plain", "exception", "interrupt", "interrupted create", "gave up"]
+)
+def test_leaving_a_desktop_cancels_it_and_never_claims_success(rig, labels, interrupt, way):
     error = {"plain": None, "exception": ZeroDivisionError, "gave up": steadyhand.Unavailable}.get(
         way, KeyboardInterrupt
     )
@@ -196,10 +203,7 @@ def test_leaving_a_desktop_cancels_it_and_never_claims_success(rig, labels, way)
 
 
 def test_leaving_in_the_middle_of_a_commit_raises(client):
-    with (
-        pytest.raises(steadyhand.CommitInDoubt),
-        client.desktop({"task": "Post", "commits": True}) as desktop,
-    ):
+    with pytest.raises(steadyhand.CommitInDoubt), client.desktop(POSTING) as desktop:
         desktop.act(press("Return"))
 
 
@@ -221,17 +225,45 @@ def test_a_person_watches_the_screen_and_takes_the_controls(rig, client):
     assert logger.typed() == "mine"
 
 
-def test_a_call_that_runs_out_of_time_can_be_repeated(rig, client):
+def test_an_interrupt_cancels_a_run_whose_creation_got_no_answer(rig, labels, interrupt):
+    with rig.lossy() as (proxy, client):
+        proxy.lose("CreateSession", then=interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            client.run("Post it", spec={"labels": labels, "policy": APPROVAL})
+        (session,) = client.sessions(labels=labels)
+        assert steadyhand.Session(client, session.name).wait().state == v1.SESSION_STATE_CANCELLED
+
+
+def test_a_call_outlasts_its_attempts_and_can_be_repeated_after_its_timeout(rig, monkeypatch):
     logger = rig.logger()
-    with client.desktop(spec=logger.spec(policy=APPROVAL)) as desktop:
+    with (
+        ThreadPoolExecutor() as threads,
+        rig.lossy(retry_for=0) as (proxy, client),
+        client.desktop(spec=logger.spec(policy=APPROVAL)) as desktop,
+    ):
         with pytest.raises(steadyhand.Unavailable) as late:
-            desktop.act(press("Return"), timeout=0.5)
-        with ThreadPoolExecutor() as threads:
+            desktop.act(press("Return"), timeout=0.3)
+        with monkeypatch.context() as hurry:
+            hurry.setattr("steadyhand._channel._ATTEMPT_TIME", 0.1)
+            hurry.setattr("steadyhand._channel._WAITING_ATTEMPT_TIME", 0.5)
             repeat = threads.submit(desktop.act, press("Return"), request_id=late.value.request_id)
-            desktop.respond(desktop.wait(waits_after=0).waits[0].id, True)
+            eventually(lambda: len(proxy.calls["Act"]) > 3 or repeat.done())
+            (wait,) = eventually(
+                lambda: json.loads(rig.stack.cli("get", desktop.name, "--json").stdout).get("waits")
+            )
+            rig.stack.cli("respond", desktop.name, wait["id"], "--yes")
             repeat.result()
-        desktop.screenshot()
     assert logger.typed() == "\n"
+
+
+def test_a_failed_session_keeps_the_hold_that_was_asked_for(client):
+    spec = {"desktop": {"hold_after_failure": "60s"}, "verification": {"max_retries": 0}}
+    with pytest.raises(steadyhand.GoalNotReached), client.desktop(spec=spec) as desktop:
+        desktop.done(checks=POSTING["checks"])
+    (wait,) = desktop.wait(waits_after=0).waits
+    desktop.respond(wait.id, True)
+    with pytest.raises(steadyhand.SessionFailed, match="VERIFICATION_FAILED"):
+        desktop.result()
 
 
 def test_a_full_queue_is_tried_again_after_the_planners_delay(rig, client, labels):
@@ -320,8 +352,10 @@ def test_mistakes_get_errors_that_name_them(rig, client):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        with rig.client(address, retry_for=0.2) as lost:
-            with pytest.raises(steadyhand.Unavailable, match=address):
-                lost.pools()
+        with (
+            rig.client(address, retry_for=0.2) as lost,
+            pytest.raises(steadyhand.Unavailable, match=address),
+        ):
+            lost.pools()
         with rig.client(f"{address},{rig.stack.env['STEADYHAND_PLANNER']}") as either:
             assert either.pools()[0].name == "default"

@@ -5,70 +5,71 @@ import contextlib
 import io
 import json
 import os
-import random
 import subprocess
 import urllib.request
 from types import SimpleNamespace
 
 import pytest
-import python_rig
 from PIL import Image, ImageGrab
-from product import PATIENCE, eventually, running
 
+import python_rig
 import steadyhand
+from product import BIN, PATIENCE, eventually, running
 from steadyhand import v1
 from steadyhand.tools import AnthropicTools, OpenAIChatTools, OpenAITools
 
 RED, YELLOW, GREEN, BLUE = "#e6194b", "#ffe119", "#3cb44b", "#4363d8"
 
-SCRIPT = f"""
+SCRIPT = """
 conversations:
   - match: Enter the vendor
     turns:
-      - calls: [{{name: key, input: {{text: Escape}}}}]
+      - calls: [{name: key, input: {text: Escape}}]
       - expect: policy
         calls:
-          - {{name: left_click, input: {{coordinate: {{find: {{color: "{RED}"}}, offset: [60, 0]}}}}}}
-          - {{name: type, input: {{text: Acme Ltd}}}}
+          - {name: left_click, input: {coordinate: {find: {color: "#e6194b"}, offset: [60, 0]}}}
+          - {name: type, input: {text: Acme Ltd}}
           - screenshot
       - calls:
-          - {{name: left_click, input: {{coordinate: {{find: {{color: "{YELLOW}"}}}}}}}}
+          - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
           - screenshot
       - text: The vendor is entered.
       - expect: Post the invoice
         calls:
-          - {{name: left_click, input: {{coordinate: {{find: {{color: "{GREEN}"}}}}}}}}
+          - {name: left_click, input: {coordinate: {find: {color: "#3cb44b"}}}}
           - screenshot
       - text: It is posted.
   - match: Use the toolset
     turns:
       - calls: [screenshot]
       - calls:
-          - {{name: left_click, input: {{coordinate: {{find: {{color: "{RED}"}}}}}}}}
-          - {{name: type, input: {{text: hello}}}}
+          - {name: left_click, input: {coordinate: {find: {color: "#e6194b"}}}}
+          - {name: type, input: {text: hello}}
       - calls:
-          - {{name: left_click, input: {{x: 5, y: 5}}}}
-          - {{name: type, input: {{text: never}}}}
-      - {{expect: [takes no, an earlier computer action], calls: [cursor_position]}}
-      - {{expect: X=, text: Done.}}
-  - turns: [{{calls: [{{name: give_up, input: {{reason: Only noise}}}}]}}]
+          - {name: left_click, input: {x: 5, y: 5}}
+          - {name: type, input: {text: never}}
+      - {expect: [takes no, an earlier computer action], calls: [cursor_position]}
+      - {expect: X=, text: Done.}
+  - turns: [{calls: [{name: give_up, input: {reason: All black}}]}]
 verifications:
   - match: Enter the vendor
-    match_screen: {{color: "{GREEN}"}}
-    turns: [{{calls: [{{name: report_verdict, input: {{holds: true, finding: It asks to post.}}}}]}}]
-  - match_screen: {{color: "{BLUE}"}}
-    turns: [{{calls: [{{name: report_verdict, input: {{holds: true, finding: It says so.}}}}]}}]
-  - turns: [{{calls: [{{name: report_verdict, input: {{holds: false, finding: Not yet.}}}}]}}]
+    match_screen: {color: "#3cb44b"}
+    turns: [{calls: [{name: report_verdict, input: {holds: true, finding: It asks to post.}}]}]
+  - match_screen: {color: "#4363d8"}
+    turns: [{calls: [{name: report_verdict, input: {holds: true, finding: It says so.}}]}]
+  - turns: [{calls: [{name: report_verdict, input: {holds: false, finding: Not yet.}}]}]
 """
 
 # Escape closes each of these windows, and so ends the application.
 LEDGER = f"""
-yad --form --field='Vendor <span background="{RED}">    </span>' --separator= --geometry=500x150+300+200 \
-  --button='<span background="{YELLOW}">   Next   </span>:0' &&
-yad --text='Post it?' --geometry=300x100+900+600 --button='<span background="{GREEN}">   Post   </span>:0' &&
-echo posted &&
-exec yad --text='<span background="{BLUE}">   Posted   </span>'
-"""  # noqa: E501
+set -e
+mark() {{ echo "<span background='$1'>   $2   </span>"; }}
+yad --form --field="Vendor $(mark '{RED}')" --button="$(mark '{YELLOW}' Next):0" \\
+  --separator= --geometry=500x150+300+200
+yad --text='Post it?' --button="$(mark '{GREEN}' Post):0" --geometry=300x100+900+600
+echo posted
+exec yad --text="$(mark '{BLUE}' Posted)"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -84,10 +85,11 @@ class OwnScreen:
         self._display = display
         self.env = {"PATH": os.environ["PATH"], "DISPLAY": display, "NO_AT_BRIDGE": "1"}
 
-    def shows(self, colour):
-        picture = ImageGrab.grab(xdisplay=self._display)
-        wanted = tuple(bytes.fromhex(colour[1:]))
-        return any(found == wanted for _, found in picture.getcolors(1 << 24))
+    def await_colour(self, colour):
+        def colours():
+            return [found for _, found in ImageGrab.grab(xdisplay=self._display).getcolors(1 << 16)]
+
+        eventually(lambda: tuple(bytes.fromhex(colour[1:])) in colours(), colour)
 
     def grab(self):
         file = io.BytesIO()
@@ -108,7 +110,7 @@ class OwnScreen:
 
 @contextlib.contextmanager
 def own_screen():
-    command = "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1600x1000x24".split()
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1000x24"]
     with running(command, stdout=subprocess.PIPE, text=True) as server:
         yield OwnScreen(":" + server.stdout.readline().strip())
 
@@ -127,7 +129,7 @@ def test_a_callers_loop_on_its_own_screen_reaches_two_goals_through_predict(rig,
         proxy.lose("Predict")
         for goal, last in [("Enter the vendor", False), ("Post the invoice", True)]:
             while True:
-                eventually(lambda colour=next(windows): screen.shows(colour), "the next window")
+                screen.await_colour(next(windows))
                 answers.append(predictor.predict(screen.grab(), goal, last_goal=last))
                 if answers[-1].status == v1.PREDICT_STATUS_DONE:
                     break
@@ -148,17 +150,24 @@ def test_a_callers_loop_on_its_own_screen_reaches_two_goals_through_predict(rig,
 
 def test_a_large_screenshot_is_uploaded_and_a_failed_prediction_raises(rig):
     file = io.BytesIO()
-    noise = Image.frombytes("RGB", (1600, 1000), random.randbytes(1600 * 1000 * 3))
-    noise.save(file, "PNG", compress_level=0)
+    Image.new("RGB", (1600, 1000)).save(file, "PNG", compress_level=0)
     assert file.tell() > 4 << 20
     with rig.client() as client, client.predictor() as predictor:
         asked = predictor.predict(file.getvalue(), "It is blue", verify_only=True)
         assert (asked.status, asked.grade.finding) == (v1.PREDICT_STATUS_CONTINUE, "Not yet.")
-        with pytest.raises(steadyhand.SessionFailed, match="Only noise"):
+        with pytest.raises(steadyhand.SessionFailed, match="All black"):
             predictor.predict(file.getvalue(), "Read it")
 
 
-def ask_model(rig, tools, messages):
+@pytest.fixture
+def own_model(rig):
+    """The address of the caller's own model."""
+    command = [BIN / "steadyhand-stand-in-model", "--script", rig.stack.folder / "script.yaml"]
+    with running(command, stdout=subprocess.PIPE, text=True) as model:
+        yield model.stdout.readline().strip()
+
+
+def ask_model(url, tools, messages):
     """The stand-in rejects what the Messages API is documented to reject."""
     body = {"model": "claude-sonnet-5-6", "max_tokens": 2000, "tools": tools, "messages": messages}
     headers = {
@@ -166,20 +175,19 @@ def ask_model(rig, tools, messages):
         "anthropic-version": "2023-06-01",
         "content-type": "application/json",
     }
-    url = rig.stack.model_url + "/v1/messages"
-    request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+    request = urllib.request.Request(url + "/v1/messages", json.dumps(body).encode(), headers)
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(request, timeout=PATIENCE) as response:
         return json.load(response)["content"]
 
 
-def test_anthropics_toolset_clicks_in_the_screens_pixels_and_only_once(rig):
+def test_anthropics_toolset_clicks_in_the_screens_pixels_and_only_once(rig, own_model):
     logger = rig.logger("--geometry=200x200+800+400", f"--background={RED[1:]}")
     spec = logger.spec({"max_image_size": {"width": 640, "height": 400}})
     with rig.client() as client, client.desktop(spec=spec) as desktop:
         tools = AnthropicTools(desktop, toolset=True)
         messages = [{"role": "user", "content": "Use the toolset"}]
-        while results := tools.run(content := ask_model(rig, tools.schemas, messages)):
+        while results := tools.run(content := ask_model(own_model, tools.schemas, messages)):
             # As after a crash of the caller, which keeps only the session's name.
             again = AnthropicTools(steadyhand.Desktop(client, desktop.name), toolset=True)
             assert again.run(content) == results
@@ -187,7 +195,7 @@ def test_anthropics_toolset_clicks_in_the_screens_pixels_and_only_once(rig):
                 {"role": "assistant", "content": content},
                 {"role": "user", "content": results},
             ]
-        assert ask_model(rig, AnthropicTools(desktop).schemas, messages[:1])
+        assert ask_model(own_model, AnthropicTools(desktop).schemas, messages[:1])
     assert content[-1]["text"] == "Done."
     assert logger.typed() == "hello"
     (click,) = logger.lines("button-down")
@@ -238,7 +246,12 @@ def test_function_tools_carry_the_screenshot_and_answer_bad_input_with_an_error(
         assert "the same id" in call("1", {"action": "type", "text": "b"})[0][0]["text"]
 
         inputs = [
-            {"action": "scroll", "coordinate": [9, 9], "scroll_direction": "up", "scroll_amount": 2},
+            {
+                "action": "scroll",
+                "coordinate": [9, 9],
+                "scroll_direction": "up",
+                "scroll_amount": 2,
+            },
             {"action": "left_click_drag", "start_coordinate": [20, 20], "coordinate": [90, 70]},
             {"action": "zoom", "region": [0, 0, 1280, 400]},
             {"action": "right_click", "text": "ctrl"},
