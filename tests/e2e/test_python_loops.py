@@ -110,7 +110,17 @@ class OwnScreen:
 
 @contextlib.contextmanager
 def own_screen():
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1600x1000x24"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-screen",
+        "0",
+        "1600x1000x24",
+    ]
     with running(command, stdout=subprocess.PIPE, text=True) as server:
         yield OwnScreen(":" + server.stdout.readline().strip())
 
