@@ -42,8 +42,13 @@ std::string Format(const v1::Session& session) {
   const v1::SessionSpec& spec = session.spec();
   std::string text = absl::StrCat("Session: ", Cell(session.name()), "\n");
   for (const v1::Goal& goal : spec.goals()) text += Describe(goal);
-  absl::StrAppend(&text, "Model:   ", Cell(spec.model().id()), "\n");
-  absl::StrAppend(&text, "Pool:    ", Cell(spec.desktop().pool()), "\n");
+  text += DescribeMode(spec);
+  if (spec.mode() != v1::MODE_DIRECT) {
+    absl::StrAppend(&text, "Model:   ", Cell(spec.model().id()), "\n");
+  }
+  if (spec.mode() != v1::MODE_PREDICT) {
+    absl::StrAppend(&text, "Pool:    ", Cell(spec.desktop().pool()), "\n");
+  }
   if (!spec.labels().empty()) {
     absl::StrAppend(&text, "Labels:  ", FormatLabels({spec.labels().begin(), spec.labels().end()}),
                     "\n");
@@ -51,7 +56,9 @@ std::string Format(const v1::Session& session) {
   if (!spec.business_key().empty())
     absl::StrAppend(&text, "Key:     ", Cell(spec.business_key()), "\n");
   text += Summarize(session);
-  for (const v1::OpenWait& wait : session.waits()) absl::StrAppend(&text, "\n", Describe(wait));
+  if (session.state() == v1::SESSION_STATE_WAITING) {
+    absl::StrAppend(&text, "\n", DescribeDelay(session));
+  }
   return text;
 }
 

@@ -15,6 +15,10 @@
 
 namespace steadyhand::cli {
 
+// A call that lasted longer than any failed try can was connected, even if nothing came.
+inline constexpr absl::Duration kLongestFailedTry = absl::Seconds(20);
+static_assert(kLongestFailedTry > rpc::kCallTimeout);
+
 struct Patience {
   // How long to go on trying while the service is away. The default outlasts a restart.
   absl::Duration time = absl::Seconds(5);

@@ -95,7 +95,7 @@ absl::Status Respond(const ControlOptions& options) {
   request.set_request_id(RequestIdOr(options.request_id));
   v1::Response& response = *request.mutable_response();
   if (const std::string& file = options.response_file; !file.empty()) {
-    RETURN_IF_ERROR(config::ReadProtoFile(file == "-" ? "/dev/stdin" : file, response));
+    RETURN_IF_ERROR(config::ReadProtoFile(InputPath(file), response));
   }
   if (options.yes || options.no)
     response.set_decision(options.yes ? v1::DECISION_YES : v1::DECISION_NO);

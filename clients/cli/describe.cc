@@ -66,6 +66,12 @@ std::string Words(const v1::PressKeys& press) {
   return words;
 }
 
+std::string Words(const v1::TypeText& typing) {
+  const int masked = typing.masked_characters();
+  if (masked == 0) return "type " + Excerpt(typing.text());
+  return absl::StrCat("type ", masked, masked == 1 ? " character" : " characters", " (masked)");
+}
+
 std::string Words(const v1::Region& region) {
   return absl::StrCat(region.width(), "x", region.height(), " at (", region.x(), ", ", region.y(),
                       ")");
@@ -97,7 +103,7 @@ std::string Words(const v1::Action& action) {
     case v1::Action::kKeyUp:
       return "key up " + absl::StrJoin(action.key_up().keys(), "+");
     case v1::Action::kTypeText:
-      return "type " + Excerpt(action.type_text().text());
+      return Words(action.type_text());
     case v1::Action::kWait:
       return "wait " + FormatElapsed(FromProto(action.wait().duration()));
     case v1::Action::kScreenshot:
@@ -136,28 +142,14 @@ std::string Spaced(const Keys& words) {
 // What the caller may conclude from the way in which the session ended. May be empty.
 absl::string_view Advice(const v1::Session& session) {
   if (session.result().verification() == v1::VERIFICATION_UNVERIFIED) {
-    return "The model says that it is done. Steadyhand has not checked that.";
+    return session.spec().mode() == v1::MODE_DIRECT
+               ? "The caller says that it is done. Steadyhand has not checked that."
+               : "The model says that it is done. Steadyhand has not checked that.";
   }
   if (!HasEnded(session) || session.state() == v1::SESSION_STATE_SUCCEEDED) return "";
   return session.result().input_sent()
              ? "Input may have reached the desktop. Check before trying again."
              : "No input was sent, so it is safe to try again.";
-}
-
-std::string Products(const v1::SessionResult& result) {
-  std::string text;
-  if (result.commit() != v1::COMMIT_UNSPECIFIED) {
-    absl::StrAppend(&text, "Commit:  ", EnumWords(v1::Commit_Name(result.commit()), "COMMIT_"),
-                    result.commit() == v1::COMMIT_IN_DOUBT ? ". A person must look.\n" : "\n");
-  }
-  if (!result.value().empty()) {
-    absl::StrAppend(&text, "Value:   ", OneLine(result.value(), std::string::npos), "\n");
-  }
-  for (const v1::StoredFile& output : result.outputs()) {
-    absl::StrAppend(&text, "Output:  ", OneLine(output.path(), kLongestLine), ", ",
-                    FormatCount(output.content().size_bytes()), " bytes\n");
-  }
-  return text;
 }
 
 }  // namespace
@@ -167,6 +159,7 @@ std::string Describe(const v1::Action& action) { return OneLine(Words(action), k
 std::string DescribeInFull(const v1::Action& action) {
   switch (action.kind_case()) {
     case v1::Action::kTypeText:
+      if (action.type_text().text().empty()) break;
       return Printable("type " + Quote(action.type_text().text()));
     case v1::Action::kLaunch:
       return Printable("launch " + Spaced(action.launch().command()));
@@ -227,6 +220,37 @@ std::string Describe(const v1::Usage& usage) {
                       FormatDollars(usage.cost_micros()));
 }
 
+std::string DescribeProducts(const v1::SessionResult& result) {
+  std::string text;
+  if (result.commit() != v1::COMMIT_UNSPECIFIED) {
+    absl::StrAppend(&text, "Commit:  ", EnumWords(v1::Commit_Name(result.commit()), "COMMIT_"),
+                    result.commit() == v1::COMMIT_IN_DOUBT ? ". A person must look.\n" : "\n");
+  }
+  if (!result.value().empty()) {
+    absl::StrAppend(&text, "Value:   ", OneLine(result.value(), std::string::npos), "\n");
+  }
+  for (const v1::StoredFile& output : result.outputs()) {
+    absl::StrAppend(&text, "Output:  ", OneLine(output.path(), kLongestLine), ", ",
+                    FormatCount(output.content().size_bytes()), " bytes\n");
+  }
+  return text;
+}
+
+std::string Describe(v1::Mode mode) {
+  // Sessions from before there were modes have none.
+  return mode == v1::MODE_UNSPECIFIED ? "autonomous" : EnumWords(v1::Mode_Name(mode), "MODE_");
+}
+
+std::string Describe(v1::PredictStatus status) {
+  return EnumWords(v1::PredictStatus_Name(status), "PREDICT_STATUS_");
+}
+
+std::string DescribeMode(const v1::SessionSpec& spec) {
+  if (spec.mode() != v1::MODE_DIRECT && spec.mode() != v1::MODE_PREDICT) return "";
+  return absl::StrCat("Mode:    ", Describe(spec.mode()), ", which ends after ",
+                      FormatElapsed(FromProto(spec.limits().max_idle())), " without a call\n");
+}
+
 std::string DescribeState(const v1::Session& session) {
   std::string state = EnumWords(v1::SessionState_Name(session.state()), "SESSION_STATE_");
   if (session.result().verification() != v1::VERIFICATION_UNSPECIFIED) {
@@ -248,9 +272,11 @@ std::string Summarize(const v1::Session& session) {
     absl::StrAppend(&text, "Goals:   ", session.goals_reached(), " reached\n");
   }
   if (!message.empty()) absl::StrAppend(&text, "Result:  ", message, "\n");
-  text += Products(session.result());
-  absl::StrAppend(&text, "Total:   ", session.steps(),
-                  session.steps() == 1 ? " step, " : " steps, ", Describe(session.usage()));
+  text += DescribeProducts(session.result());
+  absl::StrAppend(&text, "Total:   ", session.steps(), session.steps() == 1 ? " step" : " steps");
+  if (session.spec().mode() != v1::MODE_DIRECT) {
+    absl::StrAppend(&text, ", ", Describe(session.usage()));
+  }
   if (HasEnded(session)) {
     const absl::Duration elapsed = FromProto(session.end_time()) - FromProto(session.create_time());
     absl::StrAppend(&text, ", ", FormatElapsed(elapsed));

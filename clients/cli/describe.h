@@ -4,6 +4,7 @@
 
 #include "steadyhand/v1/action.pb.h"
 #include "steadyhand/v1/session.pb.h"
+#include "steadyhand/v1/turn.pb.h"
 
 // Messages in words, as printable text.
 namespace steadyhand::cli {
@@ -20,6 +21,14 @@ std::string Describe(v1::Verification verification);
 std::string Describe(const v1::Size& size);
 // "1,204 tokens in (900 cached), 85 out, $0.0042".
 std::string Describe(const v1::Usage& usage);
+// "autonomous", "direct", "predict".
+std::string Describe(v1::Mode mode);
+// "continue", "done", "fail".
+std::string Describe(v1::PredictStatus status);
+// A line on a session that waits for calls. Empty for an autonomous one.
+std::string DescribeMode(const v1::SessionSpec& spec);
+// Lines on the commit, the typed result and the outputs, if there are any.
+std::string DescribeProducts(const v1::SessionResult& result);
 // "running", "succeeded (unverified)", "failed (step limit)".
 std::string DescribeState(const v1::Session& session);
 // Lines that say where the session stands, what that is worth, and what it used.

@@ -9,6 +9,7 @@ struct DoctorOptions {
   Location location;
   // Looks at this machine although the environment names services.
   bool local = false;
+  bool json = false;
 };
 
 // `steadyhand doctor`: checks the services that the options or the environment name, or else

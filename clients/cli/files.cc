@@ -41,20 +41,24 @@ absl::StatusOr<LocalInput> ReadInput(const std::string& flag) {
   return LocalInput{path, *std::move(bytes)};
 }
 
-absl::Status Upload(const Planner& planner, const std::string& bytes, const std::stop_token& stop) {
-  rpc::CallContext context({.timeout = absl::Minutes(5), .stop = stop});
-  v1::BlobRef stored;
-  const auto writer = planner.stub().UploadFile(&context, &stored);
-  v1::UploadFileRequest piece;
-  for (size_t offset = 0; offset < bytes.size(); offset += kUploadPieceBytes) {
-    piece.set_data(bytes.substr(offset, kUploadPieceBytes));
-    if (!writer->Write(piece)) break;
-  }
-  writer->WritesDone();
-  return rpc::FromGrpc(writer->Finish());
-}
-
 }  // namespace
+
+absl::StatusOr<v1::BlobRef> UploadBytes(const Planner& planner, const std::string& bytes,
+                                        const std::stop_token& stop) {
+  v1::BlobRef stored;
+  RETURN_IF_ERROR(Retry(planner.peer(), {.stop = stop}, [&] {
+    rpc::CallContext context({.timeout = absl::Minutes(5), .stop = stop});
+    const auto writer = planner.stub().UploadFile(&context, &stored);
+    v1::UploadFileRequest piece;
+    for (size_t offset = 0; offset < bytes.size(); offset += kUploadPieceBytes) {
+      piece.set_data(bytes.substr(offset, kUploadPieceBytes));
+      if (!writer->Write(piece)) break;
+    }
+    writer->WritesDone();
+    return rpc::FromGrpc(writer->Finish());
+  }));
+  return stored;
+}
 
 absl::Status AddInputs(const std::vector<std::string>& flags, v1::SessionSpec& spec) {
   std::set<std::string> paths;
@@ -76,8 +80,7 @@ absl::Status UploadInputs(const Planner& planner, const std::vector<std::string>
                           const std::stop_token& stop) {
   for (const std::string& flag : flags) {
     ASSIGN_OR_RETURN(const LocalInput input, ReadInput(flag));
-    const absl::Status status =
-        Retry(planner.peer(), {.stop = stop}, [&] { return Upload(planner, input.bytes, stop); });
+    const absl::Status status = UploadBytes(planner, input.bytes, stop).status();
     RETURN_IF_ERROR(Annotate(status, "cannot upload the input " + Quote(input.path)));
   }
   return absl::OkStatus();

@@ -10,6 +10,9 @@
 // Moves a session's input and output files between this machine and the services.
 namespace steadyhand::cli {
 
+absl::StatusOr<v1::BlobRef> UploadBytes(const Planner& planner, const std::string& bytes,
+                                        const std::stop_token& stop);
+
 // Uploads the file of each `--input PATH=@FILE`, for the spec that `AddInputs` made from them.
 absl::Status UploadInputs(const Planner& planner, const std::vector<std::string>& flags,
                           const std::stop_token& stop);

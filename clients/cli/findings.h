@@ -7,6 +7,9 @@ namespace steadyhand::cli {
 // What `doctor` has to say, printed as it is found. A `remedy` may be empty.
 class Findings {
  public:
+  // `json`: each is an object with "verdict", "fact" and "remedy".
+  explicit Findings(bool json) : json_(json) {}
+
   void Fine(absl::string_view fact);
   // Sessions can run in spite of it.
   void Warn(absl::string_view fact, absl::string_view remedy);
@@ -15,6 +18,9 @@ class Findings {
   int problems() const { return problems_; }
 
  private:
+  void Print(absl::string_view verdict, absl::string_view fact, absl::string_view remedy) const;
+
+  bool json_;
   int problems_ = 0;
 };
 

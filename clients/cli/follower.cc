@@ -10,13 +10,6 @@
 #include "services/lib/session/summary.h"
 
 namespace steadyhand::cli {
-namespace {
-
-// A watch that lasted longer than any failed attempt can was connected, even if nothing happened.
-constexpr absl::Duration kLongestFailure = absl::Seconds(20);
-static_assert(kLongestFailure > rpc::kCallTimeout);
-
-}  // namespace
 
 Follower::Follower(const Planner& planner, Location location, std::string name, bool quiet)
     : planner_(planner),
@@ -38,7 +31,7 @@ absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOpti
     if (limit.stop.stop_requested()) break;
     if (SteadyNow() >= deadline) return absl::DeadlineExceededError(name_ + " has not ended yet");
     if (!status.ok() && !IsTransient(status)) return status;
-    if (!lost_time || answered || SteadyNow() - start > kLongestFailure) {
+    if (!lost_time || answered || SteadyNow() - start > kLongestFailedTry) {
       lost_time = SteadyNow();
       Note("Lost the planner. Reconnecting for up to " + FormatElapsed(reconnect_time) + ".");
     }

@@ -13,6 +13,7 @@
 #include "clients/cli/terminal.h"
 #include "clients/cli/transcript.h"
 #include "services/lib/base/reasons.h"
+#include "services/lib/config/names.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 
@@ -38,11 +39,22 @@ absl::Status ForEachRecorder(const HistoryOptions& options,
   return absl::OkStatus();
 }
 
-absl::Status FetchSessions(const Recorder& recorder, const Labels& labels, size_t limit,
-                           std::vector<v1::Session>& sessions) {
-  const size_t before = sessions.size();
+absl::StatusOr<v1::ListSessionsRequest> MakeListRequest(const SessionFilter& filter) {
+  ASSIGN_OR_RETURN(const Labels labels, ParseLabels(filter.labels));
   v1::ListSessionsRequest request;
   request.mutable_labels()->insert(labels.begin(), labels.end());
+  request.set_creator(filter.creator);
+  for (const std::string& name : filter.states) {
+    const auto state = config::FindEnumValue(*v1::SessionState_descriptor(), name);
+    if (!state.ok()) return Annotate(state.status(), "--state");
+    request.add_states(static_cast<v1::SessionState>((*state)->number()));
+  }
+  return request;
+}
+
+absl::Status FetchSessions(const Recorder& recorder, v1::ListSessionsRequest request, size_t limit,
+                           std::vector<v1::Session>& sessions) {
+  const size_t before = sessions.size();
   do {
     ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListSessions, request));
     sessions.insert(sessions.end(), page.sessions().begin(), page.sessions().end());
@@ -54,12 +66,13 @@ absl::Status FetchSessions(const Recorder& recorder, const Labels& labels, size_
 std::string SessionTable(const std::vector<v1::Session>& sessions) {
   constexpr size_t kLongestCell = 60;
   std::vector<std::vector<std::string>> rows = {
-      {"SESSION", "CREATED", "STATE", "STEPS", "COST", "TASK"}};
+      {"SESSION", "CREATED", "BY", "MODE", "STATE", "STEPS", "COST", "TASK"}};
   for (const v1::Session& session : sessions) {
     const auto& goals = session.spec().goals();
     rows.push_back({OneLine(session.name(), std::string::npos),
                     absl::FormatTime("%Y-%m-%d %H:%M:%S", FromProto(session.create_time()),
                                      absl::LocalTimeZone()),
+                    OneLine(session.creator(), kLongestCell), Describe(session.spec().mode()),
                     DescribeState(session), absl::StrCat(session.steps()),
                     FormatDollars(session.usage().cost_micros()),
                     goals.empty() ? "" : OneLine(goals[0].task(), kLongestCell)});
@@ -83,9 +96,9 @@ absl::StatusOr<v1::SessionResult> PrintEvents(const Recorder& recorder, const st
 
 }  // namespace
 
-absl::Status ListSessions(const HistoryOptions& options, const std::vector<std::string>& labels,
-                          size_t limit) {
-  ASSIGN_OR_RETURN(const Labels wanted, ParseLabels(labels));
+absl::Status ListSessions(const HistoryOptions& options, const SessionFilter& filter) {
+  ASSIGN_OR_RETURN(const v1::ListSessionsRequest wanted, MakeListRequest(filter));
+  const size_t limit = filter.limit;
   std::vector<v1::Session> sessions;
   RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
     RETURN_IF_ERROR(FetchSessions(recorder, wanted, limit, sessions));

@@ -17,9 +17,19 @@ struct HistoryOptions {
   bool json = false;
 };
 
-// `steadyhand sessions`: the newest `limit` that have all the labels. 0: no limit.
-absl::Status ListSessions(const HistoryOptions& options, const std::vector<std::string>& labels,
-                          size_t limit);
+// What is empty or 0 here leaves no session out.
+struct SessionFilter {
+  // All of these, as KEY=VALUE.
+  std::vector<std::string> labels;
+  // Any of these.
+  std::vector<std::string> states;
+  std::string creator;
+  // The newest so many.
+  size_t limit = 0;
+};
+
+// `steadyhand sessions`.
+absl::Status ListSessions(const HistoryOptions& options, const SessionFilter& filter);
 
 // `steadyhand history`. Also saves the frames and the outputs, if folders are named for them.
 absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,

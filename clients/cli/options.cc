@@ -73,6 +73,8 @@ std::string FormatLabels(const Labels& labels) {
   return OneLine(absl::StrJoin(labels, " ", absl::PairFormatter("=")), std::string::npos);
 }
 
+std::string InputPath(const std::string& file) { return file == "-" ? "/dev/stdin" : file; }
+
 absl::StatusOr<std::string> ParseSessionName(const std::string& text) {
   std::string name = absl::StrContains(text, '/') ? text : "sessions/" + text;
   RETURN_IF_ERROR(CheckSessionName(name));
@@ -84,6 +86,7 @@ std::string RequestIdOr(const std::string& given) {
 }
 
 ExitCode ExitCodeOf(const absl::Status& status) {
+  if (ReasonOf(status) == kUnanswered) return ExitCode::kInDoubt;
   switch (status.code()) {
     case absl::StatusCode::kOk:
       return ExitCode::kSucceeded;

@@ -37,6 +37,9 @@ absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs);
 // "KEY=VALUE" each, in order and printable.
 std::string FormatLabels(const Labels& labels);
 
+// The path of a file that a flag names, where "-" is standard input.
+std::string InputPath(const std::string& file);
+
 // From "sessions/ID", or the ID alone.
 absl::StatusOr<std::string> ParseSessionName(const std::string& text);
 
@@ -46,7 +49,19 @@ std::string RequestIdOr(const std::string& given);
 // How long a watch goes on trying to reach a planner.
 inline constexpr absl::Duration kDefaultReconnectTime = absl::Minutes(3);
 
-enum class ExitCode : uint8_t { kSucceeded = 0, kFailed = 1, kBadInput = 2, kUnreachable = 3 };
+enum class ExitCode : uint8_t {
+  kSucceeded = 0,
+  kFailed = 1,
+  kBadInput = 2,
+  kUnreachable = 3,
+  // An action was not sent, nor any after it.
+  kRefused = 4,
+  // Input may have been sent, in whole or in part.
+  kInDoubt = 5,
+};
+
+// The reason of an error that leaves it in doubt whether a call took effect.
+inline constexpr char kUnanswered[] = "UNANSWERED";
 
 ExitCode ExitCodeOf(const absl::Status& status);
 

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/connection.h"
+#include "clients/cli/creation.h"
 #include "clients/cli/files.h"
 #include "clients/cli/follower.h"
 #include "clients/cli/local_stacks.h"
@@ -15,21 +16,7 @@
 namespace steadyhand::cli {
 namespace {
 
-constexpr absl::Duration kCreatePatience = absl::Seconds(10);
 constexpr absl::Duration kCancelPatience = absl::Seconds(10);
-
-absl::StatusOr<v1::Session> Create(const Planner& planner, const v1::SessionSpec& spec,
-                                   const std::string& request_id, const std::stop_token& stop) {
-  if (stop.stop_requested()) return absl::CancelledError("interrupted before the session began");
-  v1::CreateSessionRequest request;
-  *request.mutable_spec() = spec;
-  request.set_request_id(request_id);
-  auto session = planner.Call(&Planner::Stub::CreateSession, request, {kCreatePatience, stop});
-  if (!IsTransient(session.status())) return session;
-  return absl::UnavailableError(absl::StrCat(
-      session.status().message(), "\nTo try again with no risk of a second session, pass ",
-      "--request-id ", ShellWord(request_id)));
-}
 
 absl::Status Cancel(const Planner& planner, const std::string& name, Follower& follower,
                     const std::stop_token& stop) {
@@ -44,15 +31,6 @@ absl::Status Cancel(const Planner& planner, const std::string& name, Follower& f
     return absl::OkStatus();
   }
   return absl::CancelledError(name + " has been asked to stop, and has not ended yet");
-}
-
-// A run that was killed leaves its session open, and nobody expects the next run to continue it.
-absl::Status CancelLeftovers(const Planner& planner) {
-  v1::CancelSessionsRequest request;
-  request.mutable_selector()->set_pool(local::Stack::kPool);
-  request.set_reason("its local run was stopped");
-  request.set_request_id(RequestIdOr(""));
-  return planner.Call(&Planner::Stub::CancelSessions, request).status();
 }
 
 struct Services {
@@ -87,8 +65,9 @@ absl::StatusOr<v1::Session> RunOn(const local::Stack* own_stack, const v1::Sessi
   const Planner planner(services.planner);
   if (options.local) RETURN_IF_ERROR(CancelLeftovers(planner));
   RETURN_IF_ERROR(UploadInputs(planner, options.spec.inputs, interrupts.first()));
-  ASSIGN_OR_RETURN(const v1::Session created,
-                   Create(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
+  ASSIGN_OR_RETURN(
+      const v1::Session created,
+      CreateSession(planner, spec, RequestIdOr(options.request_id), interrupts.first()));
   if (own_stack != nullptr) ShowLink(*own_stack, created.name(), options);
   Follower follower(planner, location, created.name(), options.json);
   absl::Status status = follower.Follow(

@@ -6,12 +6,14 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "clients/cli/action_words.h"
 #include "clients/cli/files.h"
 #include "clients/cli/options.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/names.h"
 #include "services/lib/config/proto_file.h"
+#include "services/lib/session/time.h"
 #include "steadyhand/v1/session.pb.h"
 
 namespace steadyhand::cli {
@@ -44,7 +46,7 @@ absl::Status AddSecret(const std::string& flag, v1::SessionSpec& spec) {
     return absl::InvalidArgumentError(
         "--secret takes NAME=@FILE or NAME. Other users could read a value on the command line");
   }
-  const auto text = ReadFile(file == "-" ? "/dev/stdin" : std::string(file), kMaxFileBytes);
+  const auto text = ReadFile(InputPath(std::string(file)), kMaxFileBytes);
   if (!text.ok()) return absl::InvalidArgumentError(Annotate(text.status(), "--secret").message());
   secret.set_value(std::string(absl::StripSuffix(absl::StripSuffix(*text, "\n"), "\r")));
   // An empty value would mean the mounted secret.
@@ -54,24 +56,28 @@ absl::Status AddSecret(const std::string& flag, v1::SessionSpec& spec) {
 
 }  // namespace
 
-absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
+absl::StatusOr<v1::SessionSpec> ReadSpec(const SpecFlags& flags) {
   v1::SessionSpec spec;
   if (!flags.file.empty()) {
-    RETURN_IF_ERROR(config::ReadProtoFile(flags.file == "-" ? "/dev/stdin" : flags.file, spec));
+    RETURN_IF_ERROR(config::ReadProtoFile(InputPath(flags.file), spec));
   }
   if (!absl::StripAsciiWhitespace(flags.task).empty()) {
     spec.clear_goals();
     spec.add_goals()->set_task(flags.task);
-  }
-  if (spec.goals().empty()) {
-    return absl::InvalidArgumentError(
-        "there is no task. Give it as an argument, or under `goals` in the file that -f names");
   }
   if (!flags.instructions.empty()) spec.set_instructions(flags.instructions);
   if (!flags.model.empty()) spec.mutable_model()->set_id(flags.model);
   if (flags.max_steps > 0) spec.mutable_limits()->set_max_steps(flags.max_steps);
   if (!flags.tools.empty()) RETURN_IF_ERROR(SetTools(flags.tools, *spec.mutable_tools()));
   if (flags.no_verify) spec.mutable_verification()->set_disabled(true);
+  if (!flags.pool.empty()) spec.mutable_desktop()->set_pool(flags.pool);
+  if (flags.max_idle > absl::ZeroDuration()) {
+    *spec.mutable_limits()->mutable_max_idle() = ToProto(flags.max_idle);
+  }
+  if (!flags.applications.empty()) spec.mutable_desktop()->clear_applications();
+  for (const std::string& command : flags.applications) {
+    ASSIGN_OR_RETURN(*spec.mutable_desktop()->add_applications(), ParseLaunch(command));
+  }
   RETURN_IF_ERROR(AddInputs(flags.inputs, spec));
   for (const std::string& path : flags.outputs) {
     if (std::ranges::count(spec.outputs(), path, &v1::OutputFile::path) == 0)
@@ -80,6 +86,18 @@ absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(flags.labels));
   for (const auto& [key, value] : labels) (*spec.mutable_labels())[key] = value;
   for (const std::string& flag : flags.secrets) RETURN_IF_ERROR(AddSecret(flag, spec));
+  return spec;
+}
+
+absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
+  ASSIGN_OR_RETURN(v1::SessionSpec spec, ReadSpec(flags));
+  if (spec.mode() == v1::MODE_DIRECT || spec.mode() == v1::MODE_PREDICT) {
+    return absl::InvalidArgumentError("a direct or predict session waits for calls: use `open`");
+  }
+  if (spec.goals().empty()) {
+    return absl::InvalidArgumentError(
+        "there is no task. Give it as an argument, or under `goals` in the file that -f names");
+  }
   return spec;
 }
 

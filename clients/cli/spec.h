@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 namespace steadyhand::v1 {
 class SessionSpec;
@@ -25,10 +26,16 @@ struct SpecFlags {
   std::vector<std::string> outputs;
   // NAME=@FILE, or NAME for a mounted one.
   std::vector<std::string> secrets;
+  // A command each.
+  std::vector<std::string> applications;
+  std::string pool;
+  absl::Duration max_idle = absl::ZeroDuration();
   int max_steps = 0;
   bool no_verify = false;
 };
 
+absl::StatusOr<v1::SessionSpec> ReadSpec(const SpecFlags& flags);
+// The same for a session that runs by itself, and so needs a task.
 absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags);
 
 }  // namespace steadyhand::cli

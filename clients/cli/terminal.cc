@@ -25,12 +25,6 @@ bool IsControl(char32_t c) {
   return (c < 0x20 && c != '\n' && c != '\t') || (c >= 0x7F && c <= 0x9F) || bidirectional;
 }
 
-size_t CountCharacters(absl::string_view text) {
-  size_t count = 0;
-  for (; !text.empty(); ++count) ConsumeCodePoint(text);
-  return count;
-}
-
 }  // namespace
 
 std::string Printable(absl::string_view bytes) {
@@ -47,6 +41,12 @@ std::string Printable(absl::string_view bytes) {
     }
   }
   return printable;
+}
+
+size_t CountCharacters(absl::string_view text) {
+  size_t count = 0;
+  for (; !text.empty(); ++count) ConsumeCodePoint(text);
+  return count;
 }
 
 std::string OneLine(absl::string_view bytes, size_t max_bytes) {

@@ -11,6 +11,7 @@
 #include <absl/strings/strip.h>
 
 #include "clients/cli/describe.h"
+#include "clients/cli/outcomes.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
 #include "services/lib/base/text.h"
@@ -22,7 +23,6 @@ namespace {
 
 constexpr absl::string_view kTextMargin = "  | ";
 constexpr absl::string_view kReasoningMargin = "  ~ ";
-constexpr absl::string_view kOutputMargin = "                     > ";
 constexpr size_t kLongestMessage = 500;
 constexpr size_t kLongestOutput = 1000;
 
@@ -72,9 +72,7 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kSessionCreated:
       return ShowCreation(event);
     case v1::Event::kDesktopLeased:
-      return Line(absl::StrCat("Desktop: ", Describe(event.desktop_leased().screen_size()),
-                               ", shown to the model at ",
-                               Describe(event.desktop_leased().image_size())));
+      return ShowDesktop(event.desktop_leased());
     case v1::Event::kDesktopLost:
       return Line("The desktop was lost before any input, so the session waits for another: " +
                   OneLine(event.desktop_lost().message(), kLongestMessage));
@@ -91,6 +89,9 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kConversationPruned:
       return Line("  Old screenshots and results are left out of later requests.");
     case v1::Event::kBatchProposed:
+      if (event.batch_proposed().errand() == v1::ERRAND_PERSON) {
+        Line(absl::StrCat("\nInput by ", OneLine(event.actor(), kLongestMessage)));
+      }
       return ShowProposal(event.sequence(), event.batch_proposed());
     case v1::Event::kBatchRefused:
       return Line("  Refused by the policy, so none of it was sent: " +
@@ -110,6 +111,12 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kMessageReceived:
       return Line(absl::StrCat("Message from ", OneLine(event.actor(), kLongestMessage), ": ",
                                OneLine(event.message_received().text(), kLongestMessage)));
+    case v1::Event::kTurnRequested:
+      return ShowTurn(event.actor(), event.turn_requested());
+    case v1::Event::kTurnAnswered:
+      return ShowTurnAnswer(event.turn_answered());
+    case v1::Event::kControlsChanged:
+      return ShowControls(event.actor(), event.controls_changed());
     case v1::Event::kCancelRequested:
       return Line(absl::StrCat("Cancel requested by ", OneLine(event.actor(), kLongestMessage),
                                event.cancel_requested().reason().empty() ? "" : ": ",
@@ -127,10 +134,58 @@ void Transcript::ShowCreation(const v1::Event& event) {
   const v1::SessionSpec& spec = event.session_created().spec();
   Line("Session: " + OneLine(event.session(), kLongestMessage));
   for (const v1::Goal& goal : spec.goals()) ShowGoal(goal);
+  out_ << DescribeMode(spec);
+  if (spec.mode() == v1::MODE_DIRECT) return;
   Line(absl::StrCat("Model:   ", OneLine(spec.model().id(), kLongestMessage), ", for at most ",
                     spec.limits().max_steps(), " steps, ",
                     FormatElapsed(FromProto(spec.limits().max_duration())), " and ",
                     FormatDollars(spec.limits().max_cost_micros())));
+}
+
+void Transcript::ShowDesktop(const v1::DesktopLeased& desktop) {
+  if (session_.spec().mode() == v1::MODE_PREDICT) return Line("Desktop: the caller's own");
+  Line(absl::StrCat("Desktop: ", Describe(desktop.screen_size()), ", shown to the ",
+                    session_.spec().mode() == v1::MODE_DIRECT ? "caller" : "model", " at ",
+                    Describe(desktop.image_size())));
+}
+
+void Transcript::ShowTurn(const std::string& actor, const v1::TurnRequested& turn) {
+  const std::string caller = OneLine(actor, kLongestMessage);
+  if (turn.has_act()) {
+    Line(absl::StrCat("\nStep ", session_.steps(), ", by ", caller));
+    out_ << BehindMargin(kTextMargin, Abbreviate(turn.act().note(), kLongestOutput));
+    if (!turn.act().has_done()) return;
+    Line(turn.act().actions().empty() ? "  Says that the goal is reached"
+                                      : "  Says that these actions reach the goal");
+    out_ << BehindMargin(kTextMargin, Abbreviate(turn.act().done().summary(), kLongestOutput));
+  } else if (turn.has_predict()) {
+    Line(absl::StrCat("\n", caller, " sends a ", Describe(turn.screen().native_size()),
+                      " screenshot", turn.predict().verify_only() ? ", only to verify" : ""));
+    out_ << BehindMargin(kTextMargin, Abbreviate(turn.predict().instruction(), kLongestOutput));
+  }
+}
+
+void Transcript::ShowTurnAnswer(const v1::TurnAnswered& answer) {
+  if (answer.has_rejection()) {
+    Line("  A call was turned away, with nothing done: " +
+         OneLine(answer.rejection(), kLongestMessage));
+  } else if (answer.has_predict()) {
+    Line("  The caller is told: " + Describe(answer.predict().status()));
+    for (const v1::Action& action : answer.predict().actions()) Line("  - " + Describe(action));
+  } else if (!answer.act().message().empty()) {
+    Line("  The caller is told: " + OneLine(answer.act().message(), kLongestMessage));
+  }
+}
+
+void Transcript::ShowControls(const std::string& actor, const v1::ControlsChanged& change) {
+  if (!change.controller().empty()) {
+    Line(absl::StrCat("\n", OneLine(change.controller(), kLongestMessage), " took the controls"));
+  } else if (change.request_id().empty()) {
+    Line("\nNobody handed the controls back in time");
+  } else {
+    Line(absl::StrCat("\n", OneLine(actor, kLongestMessage), " handed the controls back"));
+    out_ << BehindMargin(kTextMargin, Abbreviate(change.note(), kLongestOutput));
+  }
 }
 
 void Transcript::ShowGoal(const v1::Goal& goal) {
@@ -146,9 +201,10 @@ void Transcript::ShowMessage(const v1::MessageAdded& message) {
 }
 
 void Transcript::ShowVerdict(const v1::GoalJudged& verdict) {
-  Line(absl::StrCat("\nGoal ", verdict.goal(),
-                    verdict.reached() ? " is reached (" + Describe(verdict.verification()) + ")"
-                                      : " is not reached"));
+  Line(absl::StrCat(
+      verdict.goal() == 0 ? "\nThe state asked about" : absl::StrCat("\nGoal ", verdict.goal()),
+      verdict.reached() ? " is reached (" + Describe(verdict.verification()) + ")"
+                        : " is not reached"));
   out_ << BehindMargin(kTextMargin, Abbreviate(verdict.finding(), kLongestOutput));
 }
 
@@ -215,23 +271,10 @@ void Transcript::ShowStart(const v1::BatchStarted& start) {
 
 void Transcript::ShowResults(const v1::BatchFinished& batch) {
   started_.resize(batch.results_size());
-  for (int i = 0; i < batch.results_size(); ++i) ShowResult(started_[i], batch.results(i));
-}
-
-void Transcript::ShowResult(const std::string& action, const v1::ActionResult& result) {
-  std::string line = absl::StrFormat(
-      "  %-7s %8s   %s", EnumWords(v1::Outcome_Name(result.outcome()), "OUTCOME_"),
-      result.has_duration() ? FormatElapsed(FromProto(result.duration())) : "", action);
-  if (result.has_cursor()) {
-    absl::StrAppend(&line, ": (", result.cursor().x(), ", ", result.cursor().y(), ")");
-  }
-  if (result.exit_status() != 0) absl::StrAppend(&line, ": exit status ", result.exit_status());
-  if (!result.message().empty()) {
-    absl::StrAppend(&line, ": ", OneLine(result.message(), kLongestMessage));
-  }
-  Line(line);
-  Quoted(kOutputMargin, Abbreviate(result.output(), kLongestOutput));
   EndLine();
+  for (int i = 0; i < batch.results_size(); ++i) {
+    out_ << Format(started_[i], batch.results(i), kLongestOutput);
+  }
 }
 
 void Transcript::ShowLiveText() {

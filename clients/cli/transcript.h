@@ -31,6 +31,10 @@ class Transcript {
  private:
   void Show(const v1::Event& event);
   void ShowCreation(const v1::Event& event);
+  void ShowDesktop(const v1::DesktopLeased& desktop);
+  void ShowTurn(const std::string& actor, const v1::TurnRequested& turn);
+  void ShowTurnAnswer(const v1::TurnAnswered& answer);
+  void ShowControls(const std::string& actor, const v1::ControlsChanged& change);
   void ShowGoal(const v1::Goal& goal);
   void ShowMessage(const v1::MessageAdded& message);
   void ShowVerdict(const v1::GoalJudged& verdict);
@@ -40,7 +44,6 @@ class Transcript {
   void ShowProposal(int64_t sequence, const v1::BatchProposed& proposal);
   void ShowStart(const v1::BatchStarted& start);
   void ShowResults(const v1::BatchFinished& batch);
-  void ShowResult(const std::string& action, const v1::ActionResult& result);
   void ShowLiveText();
   void ShowRest(absl::string_view margin, absl::string_view whole, absl::string_view shown);
   void BeginStep();

@@ -15,6 +15,7 @@ struct Wording {
   // The flags of `respond` for each answer, and what they do.
   const char* yes_flags;
   const char* yes;
+  // Null if every response means the same.
   const char* no;
 };
 
@@ -38,6 +39,9 @@ Wording WordingOf(v1::WaitKind kind) {
     case v1::WAIT_KIND_FOLLOW_UP:
       return {"further goals", "The next task (nothing ends the session):", "--goal TASK",
               "carries on", "ends the session"};
+    case v1::WAIT_KIND_HELD:
+      return {"a person to look at the desktop", "Press Enter to let the session end:", "--yes",
+              "lets the session end", nullptr};
     default:
       return {"a response", "Yes or no?", "--yes", "says yes", "says no"};
   }
@@ -60,9 +64,19 @@ std::string Describe(const v1::OpenWait& wait) {
   return text;
 }
 
+std::string DescribeDelay(const v1::Session& session) {
+  if (session.state() == v1::SESSION_STATE_QUEUED) return "Waiting in the queue.\n";
+  std::string text;
+  if (!session.controller().empty()) {
+    text = absl::StrCat(OneLine(session.controller(), std::string::npos), " has the controls.\n");
+  }
+  for (const v1::OpenWait& wait : session.waits()) text += Describe(wait);
+  return text;
+}
+
 bool AsksForText(const v1::OpenWait& wait) {
   return wait.kind() == v1::WAIT_KIND_QUESTION || wait.kind() == v1::WAIT_KIND_TOOL_CALL ||
-         wait.kind() == v1::WAIT_KIND_FOLLOW_UP;
+         wait.kind() == v1::WAIT_KIND_FOLLOW_UP || wait.kind() == v1::WAIT_KIND_HELD;
 }
 
 std::string QuestionFor(const v1::OpenWait& wait) {
@@ -76,9 +90,10 @@ std::string HowToRespond(const std::string& session, const v1::OpenWait& wait,
                    location.dir.empty() ? "" : ShellWord(location.dir) + " ", ShellWord(session),
                    " ", wait.id(), " ");
   const Wording wording = WordingOf(wait.kind());
-  return "To respond:\n" +
-         FormatTable({{command + wording.yes_flags, absl::StrCat("# ", wording.yes)},
-                      {command + "--no", absl::StrCat("# ", wording.no)}});
+  std::vector<std::vector<std::string>> rows;
+  rows.push_back({command + wording.yes_flags, absl::StrCat("# ", wording.yes)});
+  if (wording.no != nullptr) rows.push_back({command + "--no", absl::StrCat("# ", wording.no)});
+  return "To respond:\n" + FormatTable(rows);
 }
 
 }  // namespace steadyhand::cli

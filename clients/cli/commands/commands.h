@@ -7,9 +7,12 @@
 #include "clients/cli/control.h"
 #include "clients/cli/demo.h"
 #include "clients/cli/doctor.h"
+#include "clients/cli/drive.h"
 #include "clients/cli/history.h"
 #include "clients/cli/keys.h"
+#include "clients/cli/mcp/serve.h"
 #include "clients/cli/run.h"
+#include "clients/cli/screenshot.h"
 
 // Declares each command with its flags. The folder above carries them out.
 namespace steadyhand::cli {
@@ -20,12 +23,17 @@ struct Invocation {
   RunOptions run;
   local::Stack::Options up;
   HistoryOptions history;
+  SessionFilter filter;
   ControlOptions control;
+  OpenOptions open;
+  ActOptions act;
+  PredictOptions predict;
+  ScreenshotOptions screenshot;
+  mcp::Options mcp;
   KeyOptions keys;
   DoctorOptions doctor;
   std::string screenshots;
   std::string outputs;
-  size_t limit = 0;
   absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
 
   void Finish(const absl::Status& status) {
@@ -36,6 +44,8 @@ struct Invocation {
 void AddDemo(CLI::App& app, Invocation& call);
 void AddUp(CLI::App& app, Invocation& call);
 void AddRun(CLI::App& app, Invocation& call);
+void AddDriveCommands(CLI::App& app, Invocation& call);
+void AddMcp(CLI::App& app, Invocation& call);
 void AddHistoryCommands(CLI::App& app, Invocation& call);
 void AddSessionCommands(CLI::App& app, Invocation& call);
 void AddQueueCommands(CLI::App& app, Invocation& call);

@@ -25,9 +25,7 @@ std::vector<CLI::Option*> AddSelector(CLI::App& command, ControlOptions& options
 
 void AddSessionCommands(CLI::App& app, Invocation& call) {
   ControlOptions& options = call.control;
-  const auto add_session = [&](CLI::App& command) {
-    return AddText(command, "SESSION", "", options.session, "sessions/ID, or ID");
-  };
+  const auto add_session = [&](CLI::App& command) { return AddSession(command, options.session); };
   add_session(AddControl(app, call, "get", "Show where a session stands", GetSession))->required();
 
   CLI::App& watch = *app.add_subcommand("watch", "Show a session's steps, live until it ends");
@@ -81,7 +79,8 @@ void AddQueueCommands(CLI::App& app, Invocation& call) {
   resume.footer(help::kResume);
 
   AddControl(app, call, "brakes", "List what is paused or armed to pause", ListBrakes);
-  AddControl(app, call, "pools", "List the pools and their executors", ListPools);
+  AddControl(app, call, "pools", "List the pools and their executors", ListPools)
+      .footer(help::kPools);
   CLI::App& request = AddControl(app, call, "request", "Show what a request did", LookUpRequest);
   AddText(request, "ID", "", options.request_id, "The request's id")->required();
   request.footer(help::kRequest);

@@ -22,6 +22,53 @@ std::string CheckText(const std::string& text) {
 
 std::string CheckFilled(const std::string& text) { return text.empty() ? "must not be empty" : ""; }
 
+std::string Shield(std::string argument) {
+  if (argument.starts_with('[') && argument.ends_with(']')) argument += '\0';
+  return argument;
+}
+
+std::string Unshield(std::string argument) {
+  if (argument.ends_with('\0')) argument.pop_back();
+  return argument;
+}
+
+CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Duration& time,
+                         const std::string& help) {
+  const auto is_usable = [&time] {
+    return time > absl::ZeroDuration() && time != absl::InfiniteDuration();
+  };
+  const auto store = [&time, name, is_usable](const std::string& text) {
+    if (absl::ParseDuration(text, &time) && is_usable()) return;
+    throw CLI::ValidationError(name, "expected a duration such as 90s or 5m, found " + Quote(text));
+  };
+  const std::string usual = is_usable() ? " (default " + absl::FormatDuration(time) + ")" : "";
+  return command.add_option_function<std::string>(name, store, help + usual)->type_name("DURATION");
+}
+
+CLI::Option* AddSession(CLI::App& command, std::string& session) {
+  return AddText(command, "SESSION", "", session, "sessions/ID, or ID");
+}
+
+void AddSpecFlags(CLI::App& command, SpecFlags& spec) {
+  constexpr int kMostSteps = 10'000;
+  AddValue(command, "-f,--file", "SPEC", spec.file, "A session's spec in YAML or JSON; - is stdin");
+  AddText(command, "--model", "ID", spec.model, "The model (default: the planner's)");
+  AddText(command, "--tools", "LIST", spec.tools, "Any of computer,shell,editor (default computer)")
+      ->delimiter(',');
+  AddText(command, "--instructions", "TEXT", spec.instructions,
+          "Standing instructions for the model");
+  AddNumber(command, "--max-steps", spec.max_steps, kMostSteps,
+            "The most model replies (default 100)");
+  AddText(command, "--label", "KEY=VALUE", spec.labels, "Tag the session; repeatable");
+  command.add_flag("--no-verify", spec.no_verify, "Take the model's word that it is done");
+  AddValue(command, "--input", "PATH=@FILE", spec.inputs,
+           "Put FILE on the desktop at PATH; repeatable");
+  AddText(command, "--output", "PATH", spec.outputs, "Keep that file of the desktop's; repeatable");
+  AddText(command, "--secret", "NAME[=@FILE]", spec.secrets, "A value to type unseen; repeatable");
+  AddText(command, "--pool", "NAME", spec.pool, "The pool of desktops (default: the first)");
+  AddText(command, "--app", "COMMAND", spec.applications, "Start it on the desktop; repeatable");
+}
+
 void AddReconnect(CLI::App& command, absl::Duration& time) {
   const auto store = [&time](const std::string& text) {
     if (absl::ParseDuration(text, &time) && time >= absl::ZeroDuration()) return;

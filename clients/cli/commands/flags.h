@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/options.h"
+#include "clients/cli/spec.h"
 #include "services/lib/base/text.h"
 #include "services/local/stack/stack.h"
 
@@ -19,12 +20,18 @@ std::string CheckText(const std::string& text);
 // An unset shell variable must not pass for a flag that was left out.
 std::string CheckFilled(const std::string& text);
 
+// CLI11 takes a repeatable argument such as "[a,b]" for a list, and drops its brackets. This marks
+// such an argument with a byte that none can hold, which `AddValue` removes again.
+std::string Shield(std::string argument);
+std::string Unshield(std::string argument);
+
 template <typename Value>
 CLI::Option* AddValue(CLI::App& command, const std::string& name, const std::string& type,
                       Value& value, const std::string& help) {
   return command.add_option(name, value, help)
       ->type_name(type)
       ->allow_extra_args(false)
+      ->transform(Unshield)
       ->check(CheckFilled);
 }
 
@@ -46,6 +53,13 @@ CLI::Option* AddNumber(CLI::App& command, const std::string& name, Integer& valu
   return command.add_option_function<std::string>(name, store, help)->type_name("N");
 }
 
+// Above zero. The help names the default, if `time` holds one.
+CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Duration& time,
+                         const std::string& help);
+
+CLI::Option* AddSession(CLI::App& command, std::string& session);
+// All but the task.
+void AddSpecFlags(CLI::App& command, SpecFlags& spec);
 void AddReconnect(CLI::App& command, absl::Duration& time);
 CLI::Option* AddDir(CLI::App& command, Location& location);
 void AddRequestId(CLI::App& command, std::string& id);

@@ -8,12 +8,14 @@ inline constexpr char kMain[] = R"(Examples:
   steadyhand run --local "Open a terminal and show the date"
   steadyhand up --dir stack                a stack that stays up; then, in another terminal:
   steadyhand run --dir stack -f invoice.yaml
+  steadyhand open --dir stack --app xterm  a desktop to drive yourself, with `act`
 
 Commands find the services by --dir, or else by STEADYHAND_PLANNER and STEADYHAND_RECORDER, with
 the key in STEADYHAND_API_KEY and, for TLS, the path of a CA file in STEADYHAND_CA.
 A local stack's planner reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 
-Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
+Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable,
+4 an action was refused, 5 it is in doubt.)";
 
 inline constexpr char kUp[] = R"(Examples:
   steadyhand up --dir stack --executors 4 --screen 1920x1080
@@ -28,9 +30,75 @@ inline constexpr char kRun[] = R"(Examples:
 Flags override the file. Ctrl-C cancels the session.
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
 
+inline constexpr char kOpen[] = R"(Examples:
+  session=$(steadyhand open --app xterm --tools computer,shell)       then `act`
+  session=$(steadyhand open --predict)                                then `predict`
+
+It prints the session's name. `act --done` or `cancel` ends the session, and so does idling.)";
+
+inline constexpr char kAct[] =
+    R"(Actions, in the screen's pixels. They run in order, up to the first that is not done:
+  click X,Y                 also double-click, triple-click, right-click and middle-click
+  move X,Y
+  drag X,Y X,Y
+  scroll X,Y down N         or up, left, right
+  ctrl+shift+click X,Y      keys to hold, also for drag and scroll
+  key ctrl+s
+  type TEXT
+  wait 2s
+  screenshot
+  zoom X,Y WxH
+  launch COMMAND            waits for its window
+  shell COMMAND             needs `open --tools computer,shell`
+  '{key_down: {keys: alt}}' any Action, in YAML or JSON
+
+Examples:
+  steadyhand act ID --screenshot before.png
+  steadyhand act ID --seen before.png click 640,400 type "Acme Ltd" key Return --screenshot after.png
+  steadyhand act ID --request-id save-1042 -- type --force        -- lets a text start with -
+  steadyhand act ID key ctrl+s --done --check-file total.txt=42
+
+Exit codes: 0 all done, 1 the goal is not reached or the session failed, 2 bad usage or input and
+3 service unreachable (nothing was sent), 4 an action was refused (those before it were done),
+5 in doubt: look before you send it again.)";
+
+inline constexpr char kScreenshot[] = R"(Example:
+  steadyhand screenshot sessions/ID now.png
+
+The session is not disturbed. For one that has ended, this is its last recorded screenshot.)";
+
+inline constexpr char kPredict[] = R"(Examples:
+  steadyhand predict ID screen.png "Save the invoice" --last-goal --json
+  steadyhand predict ID screen.png --json                  after carrying the actions out
+  steadyhand predict ID screen.png --failed 2 --failure "the window has gone"
+  steadyhand predict ID screen.png "The invoice is saved" --verify-only
+
+Exit codes: 0 continue or done, 1 fail, or for --verify-only it does not hold, 2 bad usage or input,
+3 service unreachable, 5 no answer: repeat it with the request id.)";
+
+inline constexpr char kControls[] = R"(Examples:
+  steadyhand controls take sessions/ID
+  steadyhand screenshot sessions/ID now.png
+  steadyhand controls input sessions/ID click 640,400 type 493012 key Return
+  steadyhand controls return sessions/ID --note "I have entered the code"
+
+These need the role approve. The actions and exit codes are those of `act`, for pointer and keys
+only. Typed text is masked in the record; give a password by -f, where other users cannot see it.)";
+
+inline constexpr char kMcp[] = R"(Examples, as the command of an MCP client:
+  steadyhand mcp                           the deployment that the environment names
+  steadyhand mcp --local --app xterm       a stack of its own, started on the first call
+  steadyhand mcp --only desktop -f policy.yaml
+
+The spec and its flags hold for every session that the client gets. No tool approves anything.)";
+
+inline constexpr char kPools[] = R"(Example:
+  steadyhand pools --json)";
+
 inline constexpr char kSessions[] = R"(Examples:
   steadyhand sessions --local
-  steadyhand sessions --label batch=march --json)";
+  steadyhand sessions --state waiting      those that need somebody
+  steadyhand sessions --creator invoice-robot --label batch=march --json)";
 
 inline constexpr char kHistory[] = R"(Examples:
   steadyhand history sessions/ID --screenshots shots

@@ -6,14 +6,18 @@ namespace steadyhand::cli {
 
 void AddHistoryCommands(CLI::App& app, Invocation& call) {
   CLI::App& sessions = *app.add_subcommand("sessions", "List sessions, newest first");
-  AddText(sessions, "--label", "KEY=VALUE", call.control.labels, "Only those with it; repeatable");
-  AddNumber(sessions, "--limit", call.limit, size_t{1'000'000}, "At most this many");
+  AddText(sessions, "--label", "KEY=VALUE", call.filter.labels, "Only those with it; repeatable");
+  AddText(sessions, "--state", "LIST", call.filter.states,
+          "Any of queued,running,waiting,succeeded,failed,cancelled")
+      ->delimiter(',');
+  AddText(sessions, "--creator", "NAME", call.filter.creator, "Only those of this key's owner");
+  AddNumber(sessions, "--limit", call.filter.limit, size_t{1'000'000}, "At most this many");
   sessions.footer(help::kSessions)->callback([&] {
-    call.Finish(ListSessions(call.history, call.control.labels, call.limit));
+    call.Finish(ListSessions(call.history, call.filter));
   });
 
   CLI::App& history = *app.add_subcommand("history", "Show one session's events");
-  AddText(history, "SESSION", "", call.control.session, "sessions/ID, or ID")->required();
+  AddSession(history, call.control.session)->required();
   AddScreenshots(history, call.screenshots);
   AddSaveOutputs(history, call.outputs);
   history.footer(help::kHistory)->callback([&] {

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/commands/flags.h"
 #include "clients/cli/commands/help.h"
 
 namespace steadyhand::cli {
@@ -12,9 +13,12 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   app.set_version_flag("--version", "steadyhand " + version);
   app.require_subcommand(0, 1);
   Invocation call;
+  call.mcp.version = version;
   AddDemo(app, call);
   AddUp(app, call);
   AddRun(app, call);
+  AddDriveCommands(app, call);
+  AddMcp(app, call);
   AddHistoryCommands(app, call);
   AddSessionCommands(app, call);
   AddQueueCommands(app, call);
@@ -23,8 +27,11 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   for (CLI::App* command : app.get_subcommands({})) command->group("Commands");
   // Last, or the commands would inherit it.
   app.footer(help::kMain);
+  // CLI11 takes them from the back.
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) arguments.push_back(Shield(argv[i]));
   try {
-    app.parse(argc, argv);
+    app.parse(arguments);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitCode::kSucceeded;

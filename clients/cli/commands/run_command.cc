@@ -5,23 +5,11 @@
 namespace steadyhand::cli {
 
 void AddRun(CLI::App& app, Invocation& call) {
-  constexpr int kMostSteps = 10'000;
   CLI::App& run = *app.add_subcommand("run", "Create a session and show its steps live");
   SpecFlags& spec = call.run.spec;
   AddText(run, "TASK", "", spec.task, "What to do, in words");
-  AddValue(run, "-f,--file", "SPEC", spec.file, "A session's spec in YAML or JSON; - is stdin");
-  AddText(run, "--model", "ID", spec.model, "The model (default: the planner's)");
-  AddText(run, "--tools", "LIST", spec.tools, "Any of computer,shell,editor (default computer)")
-      ->delimiter(',');
-  AddText(run, "--instructions", "TEXT", spec.instructions, "Standing instructions for the model");
-  AddNumber(run, "--max-steps", spec.max_steps, kMostSteps, "The most model replies (default 100)");
-  AddText(run, "--label", "KEY=VALUE", spec.labels, "Tag the session; repeatable");
-  run.add_flag("--no-verify", spec.no_verify, "Take the model's word that it is done");
-  AddValue(run, "--input", "PATH=@FILE", spec.inputs,
-           "Put FILE on the desktop at PATH; repeatable");
-  AddText(run, "--output", "PATH", spec.outputs, "Keep that file of the desktop's; repeatable");
+  AddSpecFlags(run, spec);
   AddSaveOutputs(run, call.run.outputs);
-  AddText(run, "--secret", "NAME[=@FILE]", spec.secrets, "A value to type unseen; repeatable");
   AddRequestId(run, call.run.request_id);
   AddScreenshots(run, call.run.screenshots);
   AddReconnect(run, call.run.reconnect_time);

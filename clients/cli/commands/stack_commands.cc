@@ -28,6 +28,7 @@ void AddDoctor(CLI::App& app, Invocation& call) {
   CLI::Option* dir = AddDir(doctor, call.doctor.location);
   doctor.add_flag("--local", call.doctor.local, "Check that this machine can run a local stack")
       ->excludes(dir);
+  doctor.add_flag("--json", call.doctor.json, "Print one JSON object for each finding");
   doctor.footer(help::kDoctor)->callback([&] { call.outcome = Doctor(call.doctor); });
 }
 

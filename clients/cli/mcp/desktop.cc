@@ -1,0 +1,226 @@
+#include "clients/cli/mcp/desktop.h"
+
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+
+#include "clients/cli/describe.h"
+#include "clients/cli/long_call.h"
+#include "clients/cli/mcp/progress.h"
+#include "clients/cli/outcomes.h"
+#include "clients/cli/terminal.h"
+#include "clients/cli/waits.h"
+#include "services/lib/base/reasons.h"
+#include "services/planner/toolsets/tool_input.h"
+
+namespace steadyhand::cli::mcp {
+namespace {
+
+std::string DescribeEnding(const v1::Session& session) {
+  const std::string cause = OneLine(session.result().message(), 500);
+  return absl::StrCat(
+      "Your desktop is gone, with all that was open or saved on it. Its session's "
+      "state is ",
+      DescribeState(session), cause.empty() ? "" : ": ", cause,
+      "\nTo start over on a fresh one, call close_desktop first.\n");
+}
+
+}  // namespace
+
+Desktop::Desktop(Backend& backend, v1::SessionSpec spec)
+    : backend_(backend), spec_(std::move(spec)) {
+  spec_.set_mode(v1::MODE_DIRECT);
+  // These are for the model of a task.
+  spec_.clear_model();
+  spec_.clear_instructions();
+  spec_.clear_result_schema();
+  spec_.mutable_tools()->clear_caller_tools();
+  spec_.mutable_waits()->clear_allow_questions();
+  spec_.mutable_limits()->clear_max_steps();
+  // A client would shrink a larger picture, and the model's points would miss.
+  if (!spec_.desktop().has_max_image_size()) {
+    spec_.mutable_desktop()->mutable_max_image_size()->set_width(1280);
+    spec_.mutable_desktop()->mutable_max_image_size()->set_height(800);
+  }
+}
+
+absl::StatusOr<Result> Desktop::Screenshot(const Call& call) {
+  if (!OwesAnswer()) return Look(call);
+  ASSIGN_OR_RETURN(Result result, Collect(call));
+  if (!lease_.batch->names.empty()) result.text = "Your earlier actions:\n" + result.text;
+  if (!lease_.ending.empty()) return result;
+  // That answer may be old. It stays owed if this call is given up.
+  Batch earlier = *lease_.batch;
+  const absl::StatusOr<Result> now = Look(call);
+  lease_.batch = std::move(earlier);
+  lease_.answered = call.stop;
+  if (!now.ok()) {
+    absl::StrAppend(&result.text, "There is no newer screenshot. ", now.status().message());
+    return result;
+  }
+  result.text += now->text;
+  result.png = now->png;
+  return result;
+}
+
+absl::StatusOr<Result> Desktop::Act(const Call& call) {
+  if (OwesAnswer()) return AnswerInstead(call);
+  std::string opening;
+  if (!lease_.screen.has_size()) {
+    const absl::StatusOr<Result> look = Look(call);
+    if (!look.ok()) return Annotate(look.status(), "These actions were not sent");
+    if (look->is_error) return Result{"These actions were not sent.\n" + look->text, "", true};
+    opening = look->text;
+    lease_.seen.clear();
+  }
+  absl::StatusOr<Batch> batch = ReadBatch(call.arguments, lease_.screen);
+  if (!batch.ok()) return Annotate(batch.status(), opening + "Nothing was sent");
+  batch->request.set_frame_sha256(lease_.seen);
+  ASSIGN_OR_RETURN(Result result, Send(*std::move(batch), call));
+  result.text = opening + result.text;
+  return result;
+}
+
+absl::StatusOr<Result> Desktop::Close(const Call& call) {
+  ASSIGN_OR_RETURN(planner::ToolInput input, planner::ToolInput::Parse(call.arguments.dump()));
+  const std::string summary = input.Has("summary") ? input.Text("summary") : "";
+  RETURN_IF_ERROR(input.Finish());
+  if (lease_.name.empty()) return Result{"No desktop is open."};
+  Result result;
+  if (!summary.empty()) {
+    if (OwesAnswer()) return AnswerInstead(call);
+    Batch claim;
+    claim.request.mutable_done()->set_summary(summary);
+    const absl::StatusOr<Result> graded = Send(std::move(claim), call);
+    if (!graded.ok() && lease_.ending.empty()) return graded.status();
+    result =
+        graded.value_or(Result{"The desktop was gone already, so nothing was graded.\n", "", true});
+    if (lease_.ending.empty()) return Result{result.text + "The desktop stays open.", "", true};
+  } else {
+    const absl::Status asked = backend_.Cancel(lease_.name, "its MCP client closed it");
+    if (!absl::IsNotFound(asked)) RETURN_IF_ERROR(asked);
+    if (OwesAnswer() && !lease_.batch->names.empty()) {
+      result.text = "Your last actions had no answer, and may have been carried out.\n";
+    }
+  }
+  lease_ = {};
+  result.text += "The desktop is closed. The next call opens a fresh one.";
+  return result;
+}
+
+bool Desktop::OwesAnswer() const {
+  return lease_.batch && (!lease_.answered || lease_.answered->stop_requested());
+}
+
+absl::Status Desktop::Open(const Call& call) {
+  if (!lease_.ending.empty()) {
+    return absl::FailedPreconditionError("Nothing was sent. " + lease_.ending);
+  }
+  if (!lease_.name.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(lease_.name, backend_.Create(spec_, lease_.request_id, call));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Result> Desktop::Look(const Call& call) {
+  Batch look;
+  EndWithPicture(look.request);
+  return Send(std::move(look), call);
+}
+
+absl::StatusOr<Result> Desktop::Send(Batch batch, const Call& call) {
+  RETURN_IF_ERROR(Open(call));
+  if (call.stop.stop_requested() || call.TimeLeft() <= absl::ZeroDuration()) {
+    return absl::DeadlineExceededError("Nothing was sent: this call's time is up. Call again.");
+  }
+  batch.request.set_name(lease_.name);
+  batch.request.set_request_id(RequestIdOr(""));
+  lease_.batch = std::move(batch);
+  return Collect(call);
+}
+
+absl::StatusOr<Result> Desktop::AnswerInstead(const Call& call) {
+  const absl::StatusOr<Result> earlier = Collect(call);
+  return Result{
+      .text = absl::StrCat("Nothing of this call was done, because you have not had the answer to "
+                           "an earlier one. Of that earlier call:\n",
+                           earlier.ok() ? earlier->text : earlier.status().message()),
+      .png = earlier.ok() ? earlier->png : "",
+      .is_error = true};
+}
+
+absl::StatusOr<Result> Desktop::Collect(const Call& call) {
+  lease_.answered.reset();
+  std::stop_source leave;
+  const std::stop_callback relay(call.stop, [&leave] { leave.request_stop(); });
+  v1::Session latest;
+  const auto on_look = [&](const v1::Session& session) {
+    latest = session;
+    call.progress(DescribeProgress(session));
+    // Nobody may be watching, so the model must be told at once.
+    if (NewestWait(session) > lease_.told_wait) leave.request_stop();
+  };
+  absl::StatusOr<v1::ActResponse> response = LongCall(
+      backend_.planner(), &Planner::Stub::Act, lease_.batch->request,
+      {.limit = {.timeout = call.TimeLeft(), .stop = leave.get_token()}, .on_look = on_look});
+  if (response.ok()) {
+    lease_.answered = call.stop;
+    return Report(*std::move(response));
+  }
+  if (!MayHaveArrived(response.status())) return ExplainRefusal(response.status(), call);
+  lease_.told_wait = NewestWait(latest);
+  return ExplainSilence(response.status(), latest);
+}
+
+absl::Status Desktop::ExplainSilence(const absl::Status& error, const v1::Session& session) const {
+  std::string cause = DescribeDelay(session);
+  if (!session.waits().empty()) cause += backend_.AskForAPerson(lease_.name);
+  if (cause.empty()) cause = absl::StrCat("Cause: ", error.message(), "\n");
+  return absl::UnavailableError(absl::StrCat(
+      "There is no answer yet.\n", cause,
+      lease_.batch->names.empty() ? "" : "The actions may still run, so do not send them again. ",
+      "Call screenshot to go on waiting."));
+}
+
+absl::Status Desktop::ExplainRefusal(const absl::Status& error, const Call& call) {
+  lease_.batch.reset();
+  if (ReasonOf(error) != reasons::kSessionEnded) return Annotate(error, "Nothing was sent");
+  ASSIGN_OR_RETURN(const v1::Session session, backend_.Find(lease_.name, call));
+  lease_.ending = DescribeEnding(session);
+  return Open(call);
+}
+
+Result Desktop::Report(v1::ActResponse response) {
+  const Batch& batch = *lease_.batch;
+  Result result{.png = std::move(*response.mutable_image())};
+  if (const int last = LastWithFrame(response); last >= 0) {
+    // A refusal comes with the whole screen, whatever the action.
+    const bool zoom = batch.request.actions(last).has_zoom() &&
+                      response.results(last).outcome() == v1::OUTCOME_DONE;
+    if (!zoom) lease_.screen = response.results(last).frame();
+    if (!zoom && !result.png.empty()) lease_.seen = lease_.screen.image().sha256();
+    if (result.png.empty()) result.text = "The picture is too large to send. Zoom in on a part.\n";
+  }
+  if (lease_.screen.has_size() && !std::exchange(lease_.announced, true)) {
+    absl::StrAppend(&result.text, "This is a fresh desktop, ", lease_.name,
+                    ". Its screenshots are ", Describe(lease_.screen.size()), ".\n");
+  }
+  absl::StrAppend(&result.text, DescribeResults(batch, response, lease_.screen),
+                  FormatNews(response));
+  const ExitCode outcome = ExitCodeOf(response, batch.request.has_done());
+  result.is_error = outcome != ExitCode::kSucceeded;
+  if (outcome == ExitCode::kInDoubt) {
+    result.text +=
+        "Input may have arrived, in whole or in part. Do not repeat it without a look.\n";
+  }
+  if (response.has_result()) {
+    v1::Session ended;
+    ended.set_state(response.state());
+    *ended.mutable_result() = response.result();
+    lease_.ending = DescribeEnding(ended);
+    if (!batch.request.has_done()) result.text += lease_.ending;
+  }
+  if (result.text.empty()) result.text = "The screen now.\n";
+  return result;
+}
+
+}  // namespace steadyhand::cli::mcp
