@@ -122,6 +122,9 @@ TEST_F(TranscriptTest, OutsideTextCannotDriveTheTerminalOrPassForOurs) {
         "}, actions: {shell: {command: " + hostile + "}}}}");
   Event("{actor: " + hostile + ", wait_ended: {response: {text: " + hostile + "}}}");
   Event("goal_judged: {finding: " + hostile + "}");
+  Event("{actor: " + hostile + ", turn_requested: {act: {note: " + hostile + "}}}");
+  Event("turn_answered: {rejection: " + hostile + "}");
+  Event("controls_changed: {request_id: a, note: " + hostile + "}");
   Event("batch_finished: {results: [{message: " + hostile + ", output: G1sySpv/}]}");
   Event("session_ended: {state: failed, result: {message: " + hostile + ", value: " + hostile +
         "}}");

@@ -38,6 +38,22 @@ TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
            {{"respond", "abc", "7"}, "say how to respond"},
            {{"respond", "abc", "7", "--yes", "--no"}, "excludes"},
            {{"send", "abc"}, "TEXT"},
+           {{"act", "abc"}, "say what to do"},
+           {{"act", "abc", "type", "two", "words"}, "action 2, \"words\": there is no such"},
+           {{"act", "abc", "click", "640", "400"}, "a point such as 640,400, found \"640\""},
+           {{"act", "abc", "scroll", "1,1", "down"}, "notches, found nothing"},
+           {{"act", "abc", "key", "ctrl+bogus"}, "bogus"},
+           {{"act", "abc", "wait", "2"}, "a duration"},
+           {{"act", "abc", "{clik: {}}"}, "Did you mean \"click\""},
+           {{"act", "abc", "key", "a", "--screenshot", "no/such.png"}, "cannot save"},
+           {{"act", "abc", "--check-file", "out"}, "--done"},
+           {{"open", "--app", "xterm -e 'top"}, "open quote"},
+           {{"open", "--idle", "0"}, "--idle"},
+           {{"predict", "abc", "missing.png"}, "missing.png"},
+           {{"controls", "input", "abc"}, "give actions"},
+           {{"sessions", "--state", "runing"}, "Did you mean \"running\""},
+           {{"mcp"}, "STEADYHAND_PLANNER is not set"},
+           {{"mcp", "--local", "-f", "-"}, "standard input"},
            {{"run", "-f", "missing.yaml"}, "missing.yaml"},
            {{"run", "-f", "typo.yaml"}, "typo.yaml:2: unknown key"},
            {{"up"}, "--dir"},
@@ -67,6 +83,14 @@ TEST(UsageTest, FlagsOverrideTheFile) {
             R"("tools":{"enabled":["TOOL_SHELL","TOOL_EDITOR"]},"limits":{"maxSteps":10},)"
             R"("labels":{"a":"b=c,d"}})"
             "\n");
+}
+
+TEST(UsageTest, AnApplicationsCommandIsSplitAsByAShellWithNothingExpanded) {
+  const testing::TempDir home;
+  CommandLine command(home.path(),
+                      {"run", "task", "--dry-run", "--app", R"( a\ b 'c "d'"e\"\f" '' $HOME *)"});
+  ASSERT_EQ(command.Wait(), 0) << command.Errors();
+  EXPECT_THAT(command.Output(), HasSubstr(R"(["a b","c \"de\"\\f","","$HOME","*"])"));
 }
 
 TEST(UsageTest, AnUnreachableServiceExitsWith3) {

@@ -1,0 +1,38 @@
+"""An application for the desktops that writes down the input it receives."""
+
+import contextlib
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import product
+
+
+class LoggedApp:
+    def __init__(self, shared, *flags):
+        with tempfile.NamedTemporaryFile(dir=shared, delete=False) as log:
+            self.log = Path(log.name)
+        self.log.chmod(0o666)
+        self.command = " ".join([str(shared / "input-logger"), "--log", log.name, *flags])
+
+    def inputs(self, kind):
+        return [line for line in self.log.read_text().splitlines() if line.startswith(kind)]
+
+    def typed(self):
+        return "".join(json.loads(line[line.index('"') :]) for line in self.inputs("key-down"))
+
+
+@contextlib.contextmanager
+def shared_folder():
+    """A folder with the application, to pass to `--share`."""
+    with tempfile.TemporaryDirectory(prefix="steadyhand-shared-") as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        shutil.copy(product.BIN / "input-logger", folder)
+        yield folder
+
+
+def png_size(png):
+    assert png.startswith(b"\x89PNG")
+    return int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
