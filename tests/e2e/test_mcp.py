@@ -21,7 +21,7 @@ SCRIPT = """
 conversations:
   - match: Post
     turns:
-      - calls: [{name: ask_user, input: {question: "Which vendor?"}}]
+      - calls: [{name: ask_question, input: {question: "Which vendor?"}}]
       - expect: Acme
         calls: [{name: type, input: {text: Acme}}, {name: key, input: {text: F9}}]
       - text: Posted.
@@ -157,11 +157,14 @@ async def test_a_desktop_opens_when_needed_and_is_released(stack, shared, mode, 
 
 
 async def test_input_without_an_answer_is_never_sent_again(stack, shared):
-    app = LoggedApp(shared, "--key-delay-ms=20")
-    async with connect(stack, "--app", app.command, mode="legacy") as client:
+    app, gate = LoggedApp(shared), shared / "gate"
+    async with connect(stack, "--app", app.command, "--tools=computer,shell", mode="legacy") as client:
         session = session_of(await call(client, "screenshot"))
-        slow = [typing("x" * 50)]
+        slow = [typing("x"), {"action": "shell", "command": f"until test -e {gate}; do sleep 0.1; done"}]
         await give_up_once(client, "act", {"actions": slow}, app.typed)
+        # Once this is answered, the server has read the cancellation.
+        await client.session.send_ping()
+        gate.touch()
         again = text_of(await call(client, "act", error=True, actions=slow))
         assert "Nothing of this call was done" in again and re.search(r"done .* 1\. type", again)
 
@@ -173,13 +176,14 @@ async def test_input_without_an_answer_is_never_sent_again(stack, shared):
         approve(stack, session)
         assert re.search(r"done .* 1\. key", text_of(await call(client, "screenshot")))
         await call(client, "act", actions=[typing("!")])
-    assert app.typed() == "x" * 50 + "!"
+    assert app.typed() == "x!"
     assert len(app.inputs("key-down F9")) == 1
 
 
 async def test_a_desktop_that_idled_out_or_was_lost_is_not_replaced_silently(stack, shared):
-    async with connect(stack, "--idle=100ms") as client:
-        ending_of(stack, session_of(await call(client, "screenshot")))
+    async with connect(stack, "--idle=100ms", "--label=idle=yes") as client:
+        await client.call_tool("screenshot")
+        ending_of(stack, json.loads(stack.cli("sessions", "--label=idle=yes", "--json").stdout)["name"])
         assert "failed (idle)" in text_of(await call(client, "screenshot", error=True))
 
     app = LoggedApp(shared)
