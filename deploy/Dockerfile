@@ -31,7 +31,7 @@ COPY build/bin/steadyhand* /programs/bin/
 FROM ${PROGRAMS} AS programs
 
 
-# The planner, the recorder, the executor, the command line and the stand-in model.
+# The planner, the recorder, the executor, the gateway, the command line and the stand-in model.
 FROM base AS services
 COPY scripts/packages.txt /tmp/
 RUN install-packages ca-certificates tini \

@@ -44,7 +44,10 @@ services:
       - ./secrets/database:/secrets/database:ro
       - ./secrets/tls-recorder:/secrets/tls:ro
       - ./secrets/tls-public:/secrets/public-tls:ro
-    networks: [default, database]
+    networks:
+      # The name that the public certificate has.
+      default: {aliases: [steadyhand-recorder]}
+      database: {}
 
   planner:
     <<: *service
@@ -64,7 +67,23 @@ services:
       - ./secrets/planner:/secrets/keys:ro
       - ./secrets/tls-planner:/secrets/tls:ro
       - ./secrets/tls-public:/secrets/public-tls:ro
-    networks: [default, desktops]
+    networks:
+      default: {aliases: [steadyhand-planner]}
+      desktops: {}
+
+  gateway:
+    <<: *service
+    command:
+      - steadyhand-gateway
+      - --listen=0.0.0.0:7480
+      - --planner=steadyhand-planner:7410
+      - --recorder=steadyhand-recorder:7402
+      - --tls-dir=/secrets/public-tls
+      - --public-tls-dir=/secrets/public-tls
+    depends_on: [planner]
+    ports: ["127.0.0.1:7480:7480"]
+    volumes:
+      - ./secrets/tls-public:/secrets/public-tls:ro
 
   # Holds the network that the next two share, with the display's socket, while either restarts.
   pod:

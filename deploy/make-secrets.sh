@@ -38,7 +38,7 @@ cd "$draft"
 new_key ca.key ca.crt steadyhand -addext basicConstraints=critical,CA:TRUE \
   -addext keyUsage=critical,keyCertSign
 for service in planner recorder executor; do issue "$service" "$service.steadyhand.internal"; done
-issue public localhost steadyhand-{planner,recorder}{,.steadyhand{,.svc{,.cluster.local}}} "$@"
+issue public localhost steadyhand-{planner,recorder,gateway}{,.steadyhand{,.svc{,.cluster.local}}} "$@"
 
 mkdir admin database model planner
 openssl rand -hex 32 >planner/sealing

@@ -59,6 +59,27 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
+  name: steadyhand-gateway
+  namespace: "steadyhand"
+  labels:
+    app.kubernetes.io/name: steadyhand
+    app.kubernetes.io/instance: "steadyhand"
+    app.kubernetes.io/component: gateway
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: steadyhand
+      app.kubernetes.io/instance: "steadyhand"
+      app.kubernetes.io/component: gateway
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 7480}]
+    - ports: [{port: 7491}]
+      from: [{"namespaceSelector":{}}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
   name: steadyhand-pool-default
   namespace: "steadyhand"
   labels:
@@ -109,6 +130,24 @@ spec:
               app.kubernetes.io/name: steadyhand
               app.kubernetes.io/instance: "steadyhand"
               app.kubernetes.io/component: recorder
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: steadyhand-gateway
+  namespace: "steadyhand"
+  labels:
+    app.kubernetes.io/name: steadyhand
+    app.kubernetes.io/instance: "steadyhand"
+    app.kubernetes.io/component: gateway
+spec:
+  maxUnavailable: 25%
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: steadyhand
+      app.kubernetes.io/instance: "steadyhand"
+      app.kubernetes.io/component: gateway
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -258,6 +297,24 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: steadyhand-gateway
+  namespace: "steadyhand"
+  labels:
+    app.kubernetes.io/name: steadyhand
+    app.kubernetes.io/instance: "steadyhand"
+    app.kubernetes.io/component: gateway
+spec:
+  type: ClusterIP
+  selector:
+    app.kubernetes.io/name: steadyhand
+    app.kubernetes.io/instance: "steadyhand"
+    app.kubernetes.io/component: gateway
+  ports:
+    - {name: https, appProtocol: https, port: 7480}
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: steadyhand-planner
   namespace: "steadyhand"
   labels:
@@ -330,6 +387,100 @@ spec:
     app.kubernetes.io/component: recorder
   ports:
     - {name: journal, port: 7403}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: steadyhand-gateway
+  namespace: "steadyhand"
+  labels:
+    app.kubernetes.io/name: steadyhand
+    app.kubernetes.io/instance: "steadyhand"
+    app.kubernetes.io/component: gateway
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: steadyhand
+      app.kubernetes.io/instance: "steadyhand"
+      app.kubernetes.io/component: gateway
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: gateway
+        app.kubernetes.io/instance: steadyhand
+        app.kubernetes.io/name: steadyhand
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: gateway
+              app.kubernetes.io/instance: steadyhand
+              app.kubernetes.io/name: steadyhand
+      containers:
+        - name: gateway
+          image: "registry.example.com/steadyhand-services:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          args:
+            - steadyhand-gateway
+            - --listen=0.0.0.0:7480
+            - --planner=steadyhand-planner.steadyhand.svc.cluster.local:7410
+            - --recorder=steadyhand-recorder.steadyhand.svc.cluster.local:7402
+            - --tls-dir=/secrets/authority
+            - --public-tls-dir=/secrets/public-tls
+            - --max-streams=256
+            - --max-calls=128
+            - --metrics-listen=0.0.0.0:7491
+          ports:
+            - {name: https, containerPort: 7480}
+            - {name: metrics, containerPort: 7491}
+          readinessProbe:
+            httpGet: {path: /healthz, port: 7480, scheme: HTTPS}
+            periodSeconds: 2
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: 7480, scheme: HTTPS}
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          # After SIGTERM it refuses requests, which proxies still send for a moment.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "3"]}
+          volumeMounts:
+            - {name: authority, mountPath: /secrets/authority}
+            - {name: public-tls, mountPath: /secrets/public-tls}
+      volumes:
+        - name: authority
+          secret:
+            secretName: steadyhand-tls-public
+            items: [{key: ca.crt, path: ca.crt}]
+        - name: public-tls
+          secret: {secretName: "steadyhand-tls-public", defaultMode: 288}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -24,7 +24,7 @@ maxSessionMinutes: 120
 generateSecrets: true
 
 tls:
-  # Further DNS names under which callers reach the planners and recorders.
+  # Further DNS names under which callers reach the planners, recorders and gateways.
   publicNames: []
   # A change issues the chart's own certificates anew. They otherwise last for ten years.
   revision: 1
@@ -61,6 +61,34 @@ recorder:
   service: {type: ClusterIP, annotations: {}}
   resources:
     requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
+
+# Both APIs as HTTP and JSON, and the web console.
+gateway:
+  enabled: true
+  # A one-time sign-in link works only at the replica that made it. Keys and cookies work at all.
+  replicas: 2
+  # Open at once, in each replica. A console's page holds up to two streams.
+  maxStreams: 256
+  maxCalls: 128
+  tls:
+    # Off: keys reach the gateway in plaintext, so only for a mesh or a proxy on a network that you
+    # trust. It calls planners and recorders over TLS either way.
+    enabled: true
+    # A Secret with tls.crt and tls.key that browsers trust. Default: the APIs' own certificate.
+    existingSecret: ""
+  service: {type: ClusterIP, annotations: {}}
+  # The controller must not buffer answers or cut off long ones: see docs/deploying.md.
+  ingress:
+    enabled: false
+    host: ""
+    className: ""
+    # With a certificate for the host. Default: the controller's own.
+    tlsSecret: ""
+    annotations: {}
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 1Gi}
   pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
 
@@ -130,7 +158,8 @@ poolDefaults:
 # These work only if the cluster's network plugin enforces NetworkPolicy.
 networkPolicy:
   enabled: true
-  # The peers that may reach the public APIs. Default: all.
+  # The peers that may reach the public APIs and the gateway, such as an Ingress controller.
+  # Default: all.
   callers: []
   # The peers that may read metrics. Default: the pods of every namespace.
   scrapers: [{namespaceSelector: {}}]

@@ -18,6 +18,7 @@ from cluster import (
     pods,
     run,
 )
+from gateway import Gateway, expect_whole_history
 
 POOL = "steadyhand-pool-default"
 SIZE = 4
@@ -110,7 +111,7 @@ def a_burst_outlasts_a_lost_planner_and_an_upgrade() -> None:
     earlier = len(caller.ask("sessions"))
     jobs = list(enumerate(["long"] * SIZE + ["short"] * SIZE))
     tasks = [f"Do the {length} job {number}." for number, length in jobs]
-    threads = ThreadPoolExecutor(len(jobs))
+    threads = ThreadPoolExecutor(len(jobs) + 1)
     runs = [threads.submit(caller.run_session, task, SPEC) for task in tasks[:SIZE]]
 
     def are_all_leased() -> bool:
@@ -120,6 +121,8 @@ def a_burst_outlasts_a_lost_planner_and_an_upgrade() -> None:
 
     await_true("the pool has grown and is busy", are_all_leased)
     busy = pods("executor")
+    watched = caller.ask("sessions")[0]["name"]
+    watch = threads.submit(Gateway(caller.key).watch, watched)
     runs += [threads.submit(caller.run_session, task, SPEC) for task in tasks[SIZE:]]
     await_true("all are created", lambda: len(caller.ask("sessions")) >= earlier + len(jobs))
     upgrade_without_a_change()
@@ -133,6 +136,7 @@ def a_burst_outlasts_a_lost_planner_and_an_upgrade() -> None:
     sessions = [each.result() for each in runs]
     for session, (number, length) in zip(sessions, jobs, strict=True):
         check_input(session, length, number)
+    expect_whole_history(watch.result(), watched)
     handovers = [count_handovers_between_inputs(session) for session in sessions[:SIZE]]
     expect(all(handovers), f"a long session kept its planner: {handovers}")
     expect_equal(len(caller.ask("sessions")), earlier + len(jobs), "sessions")

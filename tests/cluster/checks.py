@@ -1,5 +1,6 @@
 """Checks the chart's promises on the private node. Each step builds on the one before."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import burst
 import desktops
+import gateway
 import monitoring
 import without_helm
 from cluster import (
@@ -75,6 +77,8 @@ def refuses_bad_values() -> None:
         mount("wiped", CLAIM): "/box has access: wiped",
         "poolDefaults.scaling=null": "missing property 'scaling'",
         "poolDefaults.scaling.max=null": "missing property 'max'",
+        "gateway.ingress.enabled=true": "gateway.ingress.host",
+        "gateway.tls.enabled=false,gateway.tls.existingSecret=a": "needs gateway.tls.enabled",
         "defaultPool=other": "not among pools",
         "tls.publicNames[0]=planner.steadyhand.internal": "a service's identity",
     }.items():
@@ -83,7 +87,7 @@ def refuses_bad_values() -> None:
         expect_refusal("Begin with a letter", "template", release, CHART, "--set=image.registry=r")
     expect_refusal(
         f"kubectl -n {NAMESPACE} delete statefulset steadyhand-database",
-        *("upgrade", "steadyhand", CHART, f"--namespace={NAMESPACE}", *TO_ANOTHER_DATABASE),
+        *("upgrade", "steadyhand", str(CHART), f"--namespace={NAMESPACE}", *TO_ANOTHER_DATABASE),
     )
 
 
@@ -92,6 +96,7 @@ def renders_values_at_their_limits() -> None:
         return run("helm", "template", CHART, f"--set=image.registry=r,{values}")
 
     render("planner.config.max_sessions=10000,poolDefaults.scaling.scaleDownDelay=24h")
+    expect("steadyhand-gateway" not in render("gateway.enabled=false"), "the gateway is left")
     expect("--wipe=/box" in render(mount("wiped", "emptyDir.medium=Memory")), "/box is not wiped")
     for access, wanted in {"readOnly": True, "shared": False}.items():
         found = re.search(r"claimName: box\s+readOnly: true", render(mount(access, CLAIM)))
@@ -157,9 +162,15 @@ def history_and_keys_survive_an_uninstall() -> None:
     expect(before, "there is no history to lose")
     secrets = generated_secrets()
     helm("uninstall", "--wait", "--cascade=foreground")
-    helm("install", CHART, "--wait", values=IMAGE_NAMES)
+    helm("install", CHART, "--wait", "--set=gateway.tls.enabled=false", values=IMAGE_NAMES)
     expect_equal(caller.ask("sessions"), before, "sessions")
     expect(generated_secrets() == secrets, "a generated secret changed")
+
+
+def the_gateway_can_listen_in_plaintext() -> None:
+    """As the install before has asked."""
+    caller = gateway.Gateway(payroll().key, tls=False).fetch("/v1/Planner/GetCaller")
+    expect_equal(json.loads(caller)["tenant"], "payroll", "the caller's tenant")
 
 
 def the_bundled_database_can_be_left_deliberately() -> None:
@@ -179,7 +190,9 @@ STEPS = [
     renders_values_at_their_limits,
     helm_test_runs_a_desktop_session,
     another_namespace_calls_both_apis,
+    gateway.the_gateway_serves_the_console_and_asks_for_a_key,
     an_upgrade_keeps_generated_secrets,
+    gateway.a_session_is_created_and_watched_over_http,
     burst.a_burst_outlasts_a_lost_planner_and_an_upgrade,
     bad_keys_and_an_executors_certificate_are_refused,
     planners_can_do_little_else_in_kubernetes,
@@ -190,6 +203,7 @@ STEPS = [
     desktops.a_pool_grows_from_zero_with_its_own_settings,
     monitoring.alerts_and_dashboard_work_on_real_metrics,
     history_and_keys_survive_an_uninstall,
+    the_gateway_can_listen_in_plaintext,
     the_bundled_database_can_be_left_deliberately,
     without_helm.plain_manifests_run_a_session,
     without_helm.parts_that_cannot_run_here_are_well_formed,
@@ -213,7 +227,7 @@ def main(names: list[str]) -> int:
         start = time.monotonic()
         try:
             step()
-        except (Failure, subprocess.TimeoutExpired) as failure:
+        except (Failure, OSError, subprocess.TimeoutExpired) as failure:
             describe_cluster()
             print(f"FAILED {step.__name__}: {failure}")
             print(f"cluster: {passed} passed, 1 failed, {len(steps) - passed - 1} skipped")

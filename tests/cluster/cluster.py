@@ -110,6 +110,7 @@ class Caller:
     """Runs programs in a pod of another namespace, which is given what the chart's notes name."""
 
     def __init__(self, key: str, namespace: str = NAMESPACE) -> None:
+        self.key = key
         authority = secret("steadyhand-tls-public", namespace)["ca.crt"]
         self.environment = {
             "STEADYHAND_PLANNER": f"steadyhand-planner.{namespace}.svc.cluster.local:7410",

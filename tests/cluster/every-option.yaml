@@ -18,6 +18,14 @@ planner:
     -----END CERTIFICATE-----
   service: {type: LoadBalancer, annotations: {example.com/internal: "true"}}
   pod: {labels: {team: a}, annotations: {example.com/note: b}, priorityClassName: high}
+gateway:
+  tls: {existingSecret: console-tls}
+  ingress:
+    enabled: true
+    host: console.example.com
+    className: nginx
+    tlsSecret: console-tls
+    annotations: {nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"}
 database: {existingSecret: postgres}
 defaultPool: ledger
 pools:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cluster import CHART, NAMESPACE, ROOT, await_true, expect_equal, payroll, pods, run
+from gateway import Gateway
 
 ADDRESS = "127.0.0.1:9090"
 LOG = ROOT / "build/cluster/logs/prometheus.log"
@@ -33,7 +34,8 @@ def rendered_alerts() -> str:
 
 def configuration() -> str:
     """With the labels that the Prometheus Operator gives to the ServiceMonitor's targets."""
-    services = pods("planner") + pods("recorder") + pods("executor")
+    services = pods("planner") + pods("recorder") + pods("gateway") + pods("executor")
+    services = [pod for pod in services if "deletionTimestamp" not in pod["metadata"]]
     targets = [f"{pod['status']['podIP']}:7491" for pod in services]
     group = {"targets": targets, "labels": {"namespace": NAMESPACE}}
     return json.dumps(
@@ -62,9 +64,9 @@ def alerts_are_quiet() -> bool:
 
 
 def alerts_and_dashboard_work_on_real_metrics() -> None:
-    # Gives the counters of these planners something to count.
+    # Gives the counters of these pods something to count.
     payroll().shell("true")
-    run(*payroll().command("steadyhand", "get", "sessions/none"), check=False)
+    Gateway(payroll().key).fetch("/v1/Planner/GetSession?name=sessions/none", status=404)
 
     alerts = rendered_alerts()
     dashboard = (CHART / "files/dashboard.json").read_text()

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from cluster import CALLERS, CHART, HERE, ROOT, Caller, expect, expect_equal, kubectl, run, secret
+from gateway import Gateway
 
 
 def plain_manifests_run_a_session() -> None:
@@ -22,6 +23,8 @@ def plain_manifests_run_a_session() -> None:
     kubectl("rollout", "status", "deployments", "--timeout=7m", namespace="steadyhand")
     caller = Caller(secret("steadyhand-admin-key", "steadyhand")["key"], "steadyhand")
     expect_equal(caller.shell("echo $((6 * 7))"), "42\n", "the session's output")
+    listed = Gateway(caller.key, "steadyhand").fetch("/v1/Recorder/ListSessions")
+    expect(b"SESSION_STATE_SUCCEEDED" in listed, f"the gateway lists {listed!r}")
 
 
 def parts_that_cannot_run_here_are_well_formed() -> None:
@@ -33,4 +36,4 @@ def parts_that_cannot_run_here_are_well_formed() -> None:
     known = [each for each in documents if not any(group in each for group in foreign)]
     known = [each for each in known if "kind: Pod\n" not in each]
     created = run("kubectl", "create", "--dry-run=server", "-f-", stdin="\n---\n".join(known))
-    expect("networkpolicy" in created and "pool-ledger" in created, created)
+    expect(all(word in created for word in ("networkpolicy", "pool-ledger", "ingress")), created)

@@ -33,6 +33,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Calls to the model API keep failing ({{ $labels.fault }}).
+      - alert: SteadyhandGatewayFailing
+        expr: sum by (namespace) (rate(steadyhand_http_requests_total{release="this", code=~"5.."}[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The gateway keeps answering with server errors.
       - alert: SteadyhandScalerFailing
         expr: |
           max by (namespace) (steadyhand_scaler_elected{release="this"}) == 0

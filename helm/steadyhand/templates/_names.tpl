@@ -93,7 +93,7 @@ labels:
 {{/* The DNS names in the public certificate, as a JSON list. */}}
 {{- define "steadyhand.publicNames" -}}
 {{- $names := list "localhost" -}}
-{{- range list "planner" "recorder" -}}
+{{- range list "planner" "recorder" "gateway" -}}
   {{- $service := printf "%s-%s" (include "steadyhand.name" $) . -}}
   {{- $qualified := printf "%s.%s" $service $.Release.Namespace -}}
   {{- $names = concat $names (list $service $qualified (print $qualified ".svc") (include "steadyhand.host" (list $ .))) -}}
@@ -104,6 +104,10 @@ labels:
   {{- end -}}
 {{- end -}}
 {{- concat $names .Values.tls.publicNames | uniq | toJson -}}
+{{- end }}
+
+{{- define "steadyhand.gatewayScheme" -}}
+{{ ternary "https" "http" .Values.gateway.tls.enabled }}
 {{- end }}
 
 {{- define "steadyhand.modelKeySecret" -}}

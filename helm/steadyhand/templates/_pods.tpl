@@ -110,7 +110,7 @@ spec:
       {{- include "steadyhand.selector" (prepend (slice . 2) (first .)) | nindent 6 }}
 {{- end }}
 
-{{/* (list ROOT COMPONENT PORT) */}}
+{{/* (list ROOT COMPONENT PORT), with the port as YAML. */}}
 {{- define "steadyhand.publicService" -}}
 {{- $ := first . -}}
 {{- $component := index . 1 -}}
@@ -128,5 +128,5 @@ spec:
   selector:
     {{- include "steadyhand.selector" (list $ $component) | nindent 4 }}
   ports:
-    - {name: api, port: {{ last . }}}
+    - {{ last . }}
 {{- end }}

@@ -32,9 +32,28 @@ spec:
       {{- with $policy.callers }}
       from: {{ toJson . }}
     {{- include "steadyhand.admit" (list $ "test" (first $ports)) | nindent 4 }}
+    {{- include "steadyhand.admit" (list $ "gateway" (first $ports)) | nindent 4 }}
       {{- end }}
     {{- include "steadyhand.admit" (list $ "planner" (last $ports)) | nindent 4 }}
     {{- include "steadyhand.admitScrapers" $ | nindent 4 }}
+{{- end }}
+{{- if .Values.gateway.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "steadyhand.metadata" (list . "gateway" "gateway") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "steadyhand.selector" (list . "gateway") | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 7480}]
+      {{- with $policy.callers }}
+      from: {{ toJson . }}
+      {{- end }}
+    {{- include "steadyhand.admitScrapers" . | nindent 4 }}
 {{- end }}
 {{- range $poolName, $pool := include "steadyhand.pools" . | fromYaml }}
 ---

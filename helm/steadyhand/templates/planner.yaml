@@ -88,6 +88,6 @@ spec:
           emptyDir: {sizeLimit: 16Mi}
         {{- end }}
 ---
-{{ include "steadyhand.publicService" (list . "planner" 7410) }}
+{{ include "steadyhand.publicService" (list . "planner" "{name: api, port: 7410}") }}
 ---
 {{ include "steadyhand.disruptionBudget" (list . "planner" "planner") }}

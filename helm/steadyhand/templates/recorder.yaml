@@ -42,7 +42,7 @@ spec:
         - name: database
           secret: {secretName: {{ .Values.database.existingSecret | default (print $name "-database") | quote }}, defaultMode: 288}
 ---
-{{ include "steadyhand.publicService" (list . "recorder" 7402) }}
+{{ include "steadyhand.publicService" (list . "recorder" "{name: api, port: 7402}") }}
 ---
 # Not headless: during an upgrade, a DNS cache could hold nothing but pods that are gone.
 apiVersion: v1
