@@ -64,8 +64,9 @@ class EventWriter {
   absl::Status Write(const std::string& text) {
     absl::Status status;
     if (exchange_.status() == 0) {
-      status = exchange_.Begin(
-          {.content_type = "text/event-stream", .headers = {{"X-Accel-Buffering", "no"}}});
+      status = exchange_.Begin({.content_type = "text/event-stream",
+                                .headers = {{"X-Accel-Buffering", "no"}},
+                                .keep_alive = false});
     }
     if (status.ok()) status = exchange_.Continue(text);
     next_beat_ = SteadyNow() + kHeartbeatInterval;

@@ -9,6 +9,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 #include <google/protobuf/util/json_util.h>
 
 #include "services/gateway/http/errors.h"
@@ -66,7 +67,7 @@ absl::Status ParseJson(const std::string& json, absl::string_view source, pb::Me
   const auto status = pb::util::JsonStringToMessage(json, &request);
   if (status.ok()) return absl::OkStatus();
   // The lines after the first quote the text, which may hold a secret.
-  std::string cause(status.message());
+  std::string cause(absl::StripPrefix(std::string(status.message()), ": "));
   cause.erase(std::min(cause.find('\n'), cause.size()));
   return absl::InvalidArgumentError(absl::StrCat(source, " is no valid ",
                                                  request.GetDescriptor()->name(), ": ",

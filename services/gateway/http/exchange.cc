@@ -36,6 +36,7 @@ std::string FormDecoded(absl::string_view text) {
 Exchange::Exchange(mg_connection* connection, ConnectionState& state)
     : connection_(connection), state_(state) {
   const mg_request_info& info = *mg_get_request_info(connection_);
+  state_.kept.reset();
   method_ = info.request_method;
   path_ = info.local_uri;
   for (int i = 0; i < info.num_headers; ++i) {
@@ -107,6 +108,7 @@ absl::Status Exchange::ReadBody(int64_t max_bytes,
     RETURN_IF_ERROR(on_piece({piece.data(), static_cast<size_t>(count)}));
   }
   if (count < 0 || total < declared) {
+    // No more of it will come.
     body_withheld_ = true;
     return absl::InvalidArgumentError("the body broke off");
   }
@@ -141,10 +143,10 @@ std::string Exchange::Head(Response& response) {
   status_ = response.status;
   if (!allowed_methods_.empty()) response.headers.emplace_back("Allow", allowed_methods_);
   const std::string wish = absl::AsciiStrToLower(Header("connection"));
-  const bool reusable =
-      !is_old_ && !body_unread_ && (wish.empty() || absl::StrContains(wish, "keep-alive"));
-  if (reusable && !state_.kept) state_.kept = state_.kept_connections.Take();
-  if (!reusable || !state_.kept) {
+  const bool reusable = response.keep_alive && !is_old_ && !body_unread_ &&
+                        (wish.empty() || absl::StrContains(wish, "keep-alive"));
+  if (reusable) state_.kept = state_.kept_connections.Take();
+  if (!state_.kept) {
     mg_disable_connection_keep_alive(connection_);
     response.headers.emplace_back("Connection", "close");
   }

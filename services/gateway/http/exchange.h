@@ -22,7 +22,7 @@ struct ConnectionState {
   Quota& kept_connections;
   Quota& json_bytes;
   bool has_tls = false;
-  // Set once it may stay open between requests.
+  // Held while it waits for another request.
   Quota::Share kept;
   std::optional<int> socket;
 };

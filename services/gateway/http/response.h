@@ -17,6 +17,8 @@ struct Response {
   std::string cache_control = "no-store";
   std::vector<HeaderLine> headers;
   std::string body;
+  // Whether the connection may serve another request afterwards.
+  bool keep_alive = true;
 };
 
 // The status line and the headers, with those that protect every answer in a browser.

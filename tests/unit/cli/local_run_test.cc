@@ -85,7 +85,7 @@ class LocalRunTest : public ::testing::Test {
 
   std::vector<pid_t> ProcessesOf(const std::string& dir) const {
     std::vector<pid_t> pids;
-    for (const char* name : {"postgres", "recorder", "planner-0", "executor-0"}) {
+    for (const char* name : {"postgres", "recorder", "planner-0", "executor-0", "gateway"}) {
       EXPECT_TRUE(IsAlive(PidOf(name, dir))) << name;
       AddWithDescendants(PidOf(name, dir), pids);
     }
@@ -105,7 +105,7 @@ TEST_F(LocalRunTest, TheDemoGetsItsValuesIntoTheFormAndIgnoresTheUsersModel) {
   EXPECT_THAT(Finish({"demo", "--screenshots", "shots"}),
               AllOf(HasSubstr("stand-in"), HasSubstr("1920x1080, shown to the model at 1280x720"),
                     HasSubstr("State:   succeeded (checked)"), HasSubstr("Commit:  committed"),
-                    HasSubstr("The application got the right values.")));
+                    HasSubstr("?ticket="), HasSubstr("The application got the right values.")));
   EXPECT_THAT(model_.Requests(), IsEmpty());
   ASSERT_FALSE(fs::is_empty(home_.path() / "shots"));
   for (const fs::path& file : fs::directory_iterator(home_.path() / "shots")) {
@@ -148,8 +148,9 @@ TEST_F(LocalRunTest, WithoutAKeyARunSaysSo) {
 
 TEST_F(LocalRunTest, UpRestartsWhatDiesAndStopsEverythingOnHangUp) {
   CommandLine& up = Up();
+  up.AwaitOutput("/#/?ticket=");
   Finish({"up", "--dir", "stack"}, 2);
-  for (const std::string name : {"executor-0", "recorder", "postgres", "planner-0"}) {
+  for (const std::string name : {"executor-0", "recorder", "postgres", "planner-0", "gateway"}) {
     const pid_t pid = PidOf(name);
     ASSERT_GT(pid, 0);
     kill(pid, SIGKILL);
