@@ -146,12 +146,12 @@ def issue_certificate(folder):
 
 
 def test_a_task_runs_and_is_read_by_post_and_by_get(api):
-    name = api.call("Planner/CreateSession", spec=TASK | {"labels": {"to do": "é&="}})["name"]
+    name = api.call("Planner/CreateSession", spec=TASK | {"labels": {"to/do": "é &="}})["name"]
     session = api.ask(f"/v1/Planner/WaitSession?name={name}&timeout=80s").result
     assert session["state"] == "SESSION_STATE_SUCCEEDED"
     assert api.call("Planner/GetSession", name=name) == session
 
-    listing = "/v1/Recorder/ListSessions?labels[to+do]=%C3%A9%26%3D&states=SESSION_STATE_FAILED"
+    listing = "/v1/Recorder/ListSessions?labels[to%2Fdo]=%C3%A9+%26%3D&states=SESSION_STATE_FAILED"
     assert api.ask(listing).result == {}
     found = api.ask(listing + "&states=SESSION_STATE_SUCCEEDED&page_size=5").result
     assert [each["name"] for each in found["sessions"]] == [name]
@@ -596,7 +596,7 @@ def test_a_planner_must_prove_its_name_and_hears_when_a_client_leaves(stack, qui
     own = issue_certificate(tmp_path / "planner")
     command = [BIN / "steadyhand-planner", "--public-tls-dir", own, "--metrics-listen", metrics]
     command += ["--listen", f"127.0.0.1:{port}", "--relay-listen", free_address()]
-    for flag in ("--journal", "--tls-dir"):
+    for flag in ("--journal", "--pool", "--tls-dir"):
         command += [flag, words[words.index(flag) + 1]]
     trusted = issue_certificate(tmp_path / "gateway")
     with (
