@@ -524,7 +524,7 @@ def test_tickets_are_few_and_brief(stack, api):
 
 
 def test_a_local_runs_link_signs_in_once_and_shows_its_desktop(stack, tmp_path):
-    (tmp_path / "spec.yaml").write_text("mode: direct")
+    (tmp_path / "spec.yaml").write_text("{mode: direct, goals: [{task: Nothing}]}")
     command = [BIN / "steadyhand", "run", "--local", "--json", "--keep", "-f", "spec.yaml"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     env = {name: stack.env[name] for name in ("PATH", "HOME")}
