@@ -524,11 +524,19 @@ def test_tickets_are_few_and_brief(stack, api):
 
 
 def test_a_local_runs_link_signs_in_once_and_shows_its_desktop(stack, tmp_path):
-    (tmp_path / "spec.yaml").write_text("{mode: direct, goals: [{task: Nothing}]}")
-    command = [BIN / "steadyhand", "run", "--local", "--json", "--keep", "-f", "spec.yaml"]
+    script = tmp_path / "script.yaml"
+    script.write_text("conversations: [{turns: [{calls: [{name: wait, input: {duration: 200}}]}]}]")
+    command = [BIN / "steadyhand", "run", "--local", "--json", "--keep", "Wait"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    env = {name: stack.env[name] for name in ("PATH", "HOME")}
-    with running(command, cwd=tmp_path, env=env, **pipes) as run:
+    with contextlib.ExitStack() as scope:
+        model = scope.enter_context(
+            running([BIN / "steadyhand-stand-in-model", "--script", script], env={}, **pipes)
+        )
+        env = {name: stack.env[name] for name in ("PATH", "HOME")} | {
+            "ANTHROPIC_BASE_URL": model.stdout.readline().strip(),
+            "ANTHROPIC_API_KEY": "stand-in-key",
+        }
+        run = scope.enter_context(running(command, env=env, **pipes))
         links = (link.groups() for line in run.stderr if (link := re.search(LINK, line)))
         url, name, ticket = next(links)
         browser = with_jar(Curl(url), tmp_path)
