@@ -151,21 +151,31 @@ void Transcript::ShowDesktop(const v1::DesktopLeased& desktop) {
 
 void Transcript::ShowTurn(const std::string& actor, const v1::TurnRequested& turn) {
   const std::string caller = OneLine(actor, kLongestMessage);
+  const auto quoted = [](const std::string& words) {
+    return BehindMargin(kTextMargin, Abbreviate(words, kLongestOutput));
+  };
   if (turn.has_act()) {
-    Line(absl::StrCat("\nStep ", session_.steps(), ", by ", caller));
-    out_ << BehindMargin(kTextMargin, Abbreviate(turn.act().note(), kLongestOutput));
-    if (!turn.act().has_done()) return;
-    Line(turn.act().actions().empty() ? "  Says that the goal is reached"
-                                      : "  Says that these actions reach the goal");
-    out_ << BehindMargin(kTextMargin, Abbreviate(turn.act().done().summary(), kLongestOutput));
+    std::string heading =
+        absl::StrCat("\nStep ", session_.steps(), ", by ", caller, "\n", quoted(turn.act().note()));
+    if (turn.act().has_done()) {
+      absl::StrAppend(&heading, "  Says that the goal is ",
+                      turn.act().actions().empty() ? "" : "then ", "reached\n",
+                      quoted(turn.act().done().summary()));
+    }
+    acts_.push_back({turn.request_id(), std::move(heading)});
   } else if (turn.has_predict()) {
     Line(absl::StrCat("\n", caller, " sends a ", Describe(turn.screen().native_size()),
                       " screenshot", turn.predict().verify_only() ? ", only to verify" : ""));
-    out_ << BehindMargin(kTextMargin, Abbreviate(turn.predict().instruction(), kLongestOutput));
+    out_ << quoted(turn.predict().instruction());
   }
 }
 
 void Transcript::ShowTurnAnswer(const v1::TurnAnswered& answer) {
+  const auto act = std::ranges::find(acts_, answer.request_id(), &OpenAct::request_id);
+  if (act != acts_.end()) {
+    out_ << act->heading;
+    acts_.erase(act);
+  }
   if (answer.has_rejection()) {
     Line("  A call was turned away, with nothing done: " +
          OneLine(answer.rejection(), kLongestMessage));
@@ -246,7 +256,10 @@ void Transcript::ShowFailure(const v1::ModelCallFailed& failure) {
 
 void Transcript::ShowProposal(int64_t sequence, const v1::BatchProposed& proposal) {
   // An errand can come between two parts of the model's proposal.
-  if (proposal.errand() == v1::ERRAND_UNSPECIFIED) proposals_.clear();
+  if (proposal.errand() == v1::ERRAND_UNSPECIFIED) {
+    proposals_.clear();
+    if (!acts_.empty()) out_ << std::exchange(acts_.front().heading, {});
+  }
   if (const absl::string_view heading = HeadingOf(proposal.errand()); !heading.empty())
     Line(heading);
   std::vector<std::string>& actions = proposals_[sequence];

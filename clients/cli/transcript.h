@@ -29,6 +29,12 @@ class Transcript {
   const v1::Session& session() const { return session_; }
 
  private:
+  // A call of `Act` without an answer. Its heading waits until its turn comes.
+  struct OpenAct {
+    std::string request_id;
+    std::string heading;
+  };
+
   void Show(const v1::Event& event);
   void ShowCreation(const v1::Event& event);
   void ShowDesktop(const v1::DesktopLeased& desktop);
@@ -60,6 +66,7 @@ class Transcript {
   std::string shown_reasoning_;
   std::string shown_text_;
   std::vector<std::string> tasks_;
+  std::vector<OpenAct> acts_;
   // The newest conversation that verifies, and whether the last message went there.
   int verifier_ = 0;
   bool verifying_ = false;

@@ -83,6 +83,10 @@ def key(name):
     return {"action": "key", "text": name}
 
 
+def launch(app):
+    return {"action": "launch", "command": app.command}
+
+
 def get(stack, session):
     return json.loads(stack.cli("get", session, "--json").stdout)
 
@@ -187,15 +191,17 @@ async def test_a_desktop_that_idled_out_or_was_lost_is_not_replaced_silently(sta
         assert "failed (idle)" in text_of(await call(client, "screenshot", error=True))
 
     app = LoggedApp(shared)
-    async with connect(stack, "--app", app.command) as client:
-        first = session_of(await call(client, "act", actions=[typing("a")]))
+    async with connect(stack) as client:
+        first = session_of(await call(client, "screenshot"))
         stack.kill("executor-0")
-        ending_of(stack, first)
+        assert "saw before was lost" in text_of(await call(client, "screenshot"))
+        await call(client, "act", actions=[launch(app), typing("a")])
+        stack.kill("executor-0")
         for _ in range(2):
             gone = await call(client, "act", error=True, actions=[typing("b")])
             assert "failed (desktop lost)" in text_of(gone)
         await call(client, "close_desktop")
-        fresh = await call(client, "act", actions=[typing("c")])
+        fresh = await call(client, "act", actions=[launch(app), typing("c")])
         assert "fresh desktop" in text_of(fresh) and session_of(fresh) != first
     assert app.typed() == "ac"
 
@@ -273,7 +279,7 @@ async def test_a_local_stack_starts_with_the_first_call(stack, shared):
     async with connect(stack, *flags, env=env) as client:
         await client.list_tools()
         assert not (stack.folder / ".local").exists()
-        await call(client, "act", actions=[{"action": "launch", "command": app.command}])
+        await call(client, "act", actions=[launch(app)])
         await call(client, "act", actions=[typing("here")])
     assert app.typed() == "here"
 

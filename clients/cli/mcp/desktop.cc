@@ -1,5 +1,6 @@
 #include "clients/cli/mcp/desktop.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -11,6 +12,7 @@
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
 #include "services/lib/base/reasons.h"
+#include "services/lib/session/actions.h"
 #include "services/planner/toolsets/tool_input.h"
 
 namespace steadyhand::cli::mcp {
@@ -164,7 +166,7 @@ absl::StatusOr<Result> Desktop::Collect(const Call& call) {
       {.limit = {.timeout = call.TimeLeft(), .stop = leave.get_token()}, .on_look = on_look});
   if (response.ok()) {
     lease_.answered = call.stop;
-    return Report(*std::move(response));
+    return Report(*std::move(response), call);
   }
   if (!MayHaveArrived(response.status())) return ExplainRefusal(response.status(), call);
   lease_.told_wait = NewestWait(latest);
@@ -189,7 +191,28 @@ absl::Status Desktop::ExplainRefusal(const absl::Status& error, const Call& call
   return Open(call);
 }
 
-Result Desktop::Report(v1::ActResponse response) {
+// Until its first input, a session that loses its desktop goes on with another.
+bool Desktop::WasReplaced(const Call& call) {
+  if (lease_.touched) return false;
+  const absl::StatusOr<v1::Session> session = backend_.Find(lease_.name, call);
+  if (!session.ok() || session->last_sequence() <= lease_.read_through) return false;
+  v1::WatchSessionRequest request;
+  request.set_name(lease_.name);
+  request.set_after_sequence(lease_.read_through);
+  std::stop_source enough;
+  bool lost = false;
+  const auto on_item = [&](const v1::WatchSessionResponse& item) {
+    lost |= item.event().has_desktop_lost();
+    lease_.read_through = std::max(lease_.read_through, item.event().sequence());
+    if (lease_.read_through >= session->last_sequence()) enough.request_stop();
+  };
+  rpc::Stream(backend_.planner().stub(), &Planner::Stub::WatchSession, request, on_item,
+              {.stop = enough.get_token()})
+      .IgnoreError();
+  return lost;
+}
+
+Result Desktop::Report(v1::ActResponse response, const Call& call) {
   const Batch& batch = *lease_.batch;
   Result result{.png = std::move(*response.mutable_image())};
   if (const int last = LastWithFrame(response); last >= 0) {
@@ -200,25 +223,31 @@ Result Desktop::Report(v1::ActResponse response) {
     if (!zoom && !result.png.empty()) lease_.seen = lease_.screen.image().sha256();
     if (result.png.empty()) result.text = "The picture is too large to send. Zoom in on a part.\n";
   }
+  if (WasReplaced(call) && std::exchange(lease_.announced, false)) {
+    result.text += "The desktop that you saw before was lost. It had had no input from you.\n";
+  }
+  for (int i = 0; i < response.results_size(); ++i) {
+    lease_.touched |=
+        SendsInput(batch.request.actions(i)) && response.results(i).outcome() == v1::OUTCOME_DONE;
+  }
   if (lease_.screen.has_size() && !std::exchange(lease_.announced, true)) {
     absl::StrAppend(&result.text, "This is a fresh desktop, ", lease_.name,
                     ". Its screenshots are ", Describe(lease_.screen.size()), ".\n");
   }
-  absl::StrAppend(&result.text, DescribeResults(batch, response, lease_.screen),
-                  FormatNews(response));
+  result.text += DescribeResults(batch, response, lease_.screen);
   const ExitCode outcome = ExitCodeOf(response, batch.request.has_done());
   result.is_error = outcome != ExitCode::kSucceeded;
   if (outcome == ExitCode::kInDoubt) {
-    result.text +=
-        "Input may have arrived, in whole or in part. Do not repeat it without a look.\n";
+    result.text += "Input may have arrived, in whole or in part. Look before you repeat it.\n";
   }
   if (response.has_result()) {
     v1::Session ended;
     ended.set_state(response.state());
     *ended.mutable_result() = response.result();
     lease_.ending = DescribeEnding(ended);
-    if (!batch.request.has_done()) result.text += lease_.ending;
   }
+  result.text +=
+      lease_.ending.empty() || batch.request.has_done() ? FormatNews(response) : lease_.ending;
   if (result.text.empty()) result.text = "The screen now.\n";
   return result;
 }

@@ -34,6 +34,9 @@ class Desktop {
     v1::Frame screen;
     std::string seen;
     int64_t told_wait = 0;
+    // Whether input has been done, and until then how far the log has been read.
+    bool touched = false;
+    int64_t read_through = 0;
     // The newest batch, and the `Call::stop` of the call that gave its answer.
     std::optional<Batch> batch;
     std::optional<std::stop_token> answered;
@@ -47,7 +50,8 @@ class Desktop {
   absl::StatusOr<Result> Collect(const Call& call);
   absl::Status ExplainSilence(const absl::Status& error, const v1::Session& session) const;
   absl::Status ExplainRefusal(const absl::Status& error, const Call& call);
-  Result Report(v1::ActResponse response);
+  bool WasReplaced(const Call& call);
+  Result Report(v1::ActResponse response, const Call& call);
 
   Backend& backend_;
   v1::SessionSpec spec_;

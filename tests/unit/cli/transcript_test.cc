@@ -134,6 +134,19 @@ TEST_F(TranscriptTest, OutsideTextCannotDriveTheTerminalOrPassForOurs) {
   EXPECT_THAT(Shown(), HasSubstr(R"(| \u001b[2J)"));
 }
 
+TEST_F(TranscriptTest, HeadsACallersActionsWhenTheirTurnComes) {
+  Event("{actor: ada, turn_requested: {request_id: a, act: {note: First}}}");
+  Event("{actor: bo, turn_requested: {request_id: b, act: {done: {}}}}");
+  Event("batch_proposed: {errand: set_up}");
+  Event("batch_proposed: {}");
+  Event("turn_answered: {request_id: a, act: {}}");
+  Event("turn_answered: {request_id: b, rejection: busy}");
+  EXPECT_EQ(Shown(),
+            "\nSetting up\n\nStep 1, by ada\n  | First\n"
+            "\nStep 2, by bo\n  Says that the goal is reached\n"
+            "  A call was turned away, with nothing done: busy\n");
+}
+
 TEST_F(TranscriptTest, CallsAnUncheckedSuccessUnverified) {
   Event("session_ended: {state: succeeded, result: {verification: unverified}}");
   EXPECT_THAT(Shown(), HasSubstr("State:   succeeded (unverified)\n"));
