@@ -1,0 +1,78 @@
+// A session's page: reads its history, and then follows it.
+
+import { ApiError, call } from "../api/client.js";
+import { follow } from "../api/stream.js";
+import { fill, h, link } from "../lib/dom.js";
+import { counted, titleOf } from "../lib/format.js";
+import { refreshNow, whileVisible } from "../lib/tasks.js";
+import { emptyState, failureState, loadingState, problemLine } from "../ui/states.js";
+import { Timeline } from "./timeline.js";
+import { viewer } from "./viewer.js";
+
+/** @param {string} name @param {HTMLElement} view Shows the progress. @param {AbortSignal} signal */
+async function readHistory(name, view, signal) {
+  const timeline = new Timeline(name);
+  let pageToken = "";
+  fill(view, loadingState());
+  for (;;) {
+    const request = { session: name, pageSize: 1000, pageToken };
+    const page = await call("Recorder/ListEvents", request, signal);
+    for (const event of page.events ?? []) timeline.add(event);
+    if (!page.nextPageToken) return timeline;
+    pageToken = page.nextPageToken;
+    fill(view, loadingState(`Loading… ${counted(timeline.session.lastSequence, "event")} so far`));
+  }
+}
+
+/** @param {Timeline} timeline @param {() => void} redraw @param {HTMLElement} trouble @param {AbortSignal} signal */
+function watch(timeline, redraw, trouble, signal) {
+  const { session } = timeline;
+  if (session.endTime) return;
+  follow("Planner/WatchSession", signal, {
+    request: () => ({ name: session.name, afterSequence: session.lastSequence }),
+    receive({ event, liveText }) {
+      const before = session.state;
+      if (event) timeline.add(event);
+      if (liveText) timeline.addLiveText(liveText);
+      // For the inbox's count.
+      if (session.state !== before) refreshNow();
+      redraw();
+    },
+    report(text) {
+      trouble.textContent = text;
+    },
+  });
+}
+
+/** @param {string} name @param {URLSearchParams} query @param {AbortSignal} signal */
+export function sessionPage(name, query, signal) {
+  const view = h("div", "session");
+
+  /** @param {Timeline} timeline */
+  function show(timeline) {
+    document.title = `${titleOf(timeline.session).slice(0, 80)} · Steadyhand`;
+    const linked = timeline.entries.findIndex((entry) => entry.id === query.get("step"));
+    const { parts, redraw } = viewer(timeline, linked < 0 ? undefined : linked, signal);
+    const trouble = problemLine();
+    fill(view, trouble, parts);
+    redraw();
+    whileVisible(signal, (visible) => watch(timeline, redraw, trouble, visible));
+  }
+
+  /** @param {unknown} error */
+  function fail(error) {
+    const back = link("#/sessions", "button", "Go to the sessions");
+    fill(
+      view,
+      error instanceof ApiError && error.status === "NOT_FOUND"
+        ? emptyState("search", "No such session", `Your tenant has no ${name}.`, back)
+        : failureState("The session could not be loaded", error, load),
+    );
+  }
+
+  function load() {
+    readHistory(name, view, signal).then((timeline) => signal.aborted || show(timeline), fail);
+  }
+  load();
+  return { title: "Session", view };
+}

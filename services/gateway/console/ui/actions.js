@@ -1,0 +1,116 @@
+// Puts an action into words.
+
+import { counted, enumWords, millisOf, span, textOf } from "../lib/format.js";
+
+/** @import { IconName } from "./icons.js" */
+/**
+ * @typedef {object} Description
+ * @property {IconName} icon
+ * @property {string} title
+ * @property {string} detail Its arguments, in full.
+ * @property {string} [content] What it writes to a file.
+ * @property {boolean} [offScreen] It works on the shell or on files.
+ */
+
+/** @param {v1.Target | undefined} target */
+const place = (target) => (target?.point ? `${target.point.x ?? 0}, ${target.point.y ?? 0}` : "");
+
+/** @param {string[] | undefined} keys */
+const chord = (keys) => (keys ?? []).join("+");
+
+/** @param {(string | false | undefined)[]} parts */
+const words = (...parts) => parts.filter(Boolean).join(" ");
+
+/** @param {string[] | undefined} modifiers */
+const holding = (modifiers) => (modifiers?.length ? `with ${chord(modifiers)}` : "");
+
+/** @param {v1.Button | undefined} button @param {string} verb @param {number} [count] */
+function pointerVerb(button, verb, count = 1) {
+  const which = button === "BUTTON_LEFT" ? "" : enumWords(button, "BUTTON");
+  const text = words(["", "", "double", "triple"][count], which, verb).toLowerCase();
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {IconName} icon @param {string} title @param {string} [detail] @returns {Description} */
+const said = (icon, title, detail = "") => ({ icon, title, detail });
+
+/** @param {v1.Action} action */
+function describePointer({ click, move, buttonDown, buttonUp, drag, scroll, cursorPosition }) {
+  if (click) {
+    const detail = words(place(click.target), holding(click.modifiers));
+    return said("pointer", pointerVerb(click.button, "click", click.count), detail);
+  }
+  if (drag) {
+    const ends = `${place(drag.path?.[0])} → ${place(drag.path?.at(-1))}`;
+    return said("drag", pointerVerb(drag.button, "drag"), words(ends, holding(drag.modifiers)));
+  }
+  if (scroll) {
+    const { down = 0, right = 0, target, modifiers } = scroll;
+    const detail = words(
+      down !== 0 && `${down > 0 ? "down" : "up"} ${Math.abs(down)}`,
+      right !== 0 && `${right > 0 ? "right" : "left"} ${Math.abs(right)}`,
+      target && `at ${place(target)}`,
+      holding(modifiers),
+    );
+    return said("scroll", "Scroll", detail);
+  }
+  if (move) return said("pointer", "Move", place(move.target));
+  if (buttonDown) return said("pointer", pointerVerb(buttonDown.button, "button down"));
+  if (buttonUp) return said("pointer", pointerVerb(buttonUp.button, "button up"));
+  return cursorPosition && said("pointer", "Find the pointer");
+}
+
+/** @param {v1.Action} action */
+function describeKeys({ pressKeys, keyDown, keyUp, typeText }) {
+  if (pressKeys) {
+    const { keys, repeat = 1, hold } = pressKeys;
+    const held = millisOf(hold) > 0 && `for ${span(millisOf(hold))}`;
+    return said("keyboard", "Press", words(chord(keys), repeat > 1 && `× ${repeat}`, held));
+  }
+  if (keyDown) return said("keyboard", "Hold", chord(keyDown.keys));
+  if (keyUp) return said("keyboard", "Release", chord(keyUp.keys));
+  if (typeText?.maskedCharacters) {
+    return said("text", "Type", `${counted(typeText.maskedCharacters, "character")}, masked`);
+  }
+  // Quoted, so that a line break, which presses Return, can be seen.
+  return typeText && said("text", "Type", JSON.stringify(typeText.text ?? ""));
+}
+
+/** @param {v1.Action} action */
+function describeDesktop({ wait, screenshot, zoom, launch }) {
+  if (wait) return said("clock", "Wait", span(millisOf(wait.duration)));
+  if (launch) return said("play", "Launch", launch.command?.join(" "));
+  if (zoom) {
+    const { x = 0, y = 0, width, height } = zoom.region ?? {};
+    return said("search", "Zoom", `${width} × ${height} at ${x}, ${y}`);
+  }
+  return screenshot && said("screen", "Screenshot");
+}
+
+/** @param {v1.Action} action @returns {Description | undefined} */
+function describeOffScreen(action) {
+  const { shell, viewFile, createFile, replaceInFile, insertInFile, putFile, getFile } = action;
+  if (shell) return said("terminal", "Shell", shell.command || "restart");
+  if (viewFile) return said("file", "View", viewFile.path);
+  if (putFile) return said("file", "Put file", putFile.path);
+  if (getFile) return said("file", "Keep file", getFile.path);
+  if (createFile) {
+    return { ...said("file", "Write", createFile.path), content: textOf(createFile.content) };
+  }
+  if (insertInFile) {
+    const detail = `${insertInFile.path} after line ${insertInFile.afterLine ?? 0}`;
+    return { ...said("file", "Insert", detail), content: textOf(insertInFile.text) };
+  }
+  if (!replaceInFile) return undefined;
+  const { path, oldText, newText } = replaceInFile;
+  const content = `${textOf(oldText).replace(/^/gm, "- ")}\n${textOf(newText).replace(/^/gm, "+ ")}`;
+  return { ...said("file", "Edit", path), content };
+}
+
+/** @param {v1.Action} action @returns {Description} */
+export function describe(action) {
+  const offScreen = describeOffScreen(action);
+  if (offScreen) return { ...offScreen, offScreen: true };
+  const onScreen = describePointer(action) ?? describeKeys(action) ?? describeDesktop(action);
+  return onScreen ?? said("question", "Action", JSON.stringify(action));
+}

@@ -1,0 +1,58 @@
+// What a page shows in place of its content, or above it when that has gone stale.
+
+import { fill, h } from "../lib/dom.js";
+import { messageOf } from "../lib/format.js";
+import { poll } from "../lib/tasks.js";
+import { button } from "./forms.js";
+import { icon } from "./icons.js";
+
+/** @import { Child } from "../lib/dom.js" */
+/** @import { IconName } from "./icons.js" */
+
+/** @param {IconName} picture @param {string} title @param {string} text @param {Child} [action] */
+export function emptyState(picture, title, text, action) {
+  return h("div", "state", icon(picture), h("h2", "", title), h("p", "", text), action);
+}
+
+export function loadingState(text = "Loading…") {
+  return h("div", { class: "state", role: "status" }, h("span", "spinner"), h("p", "", text));
+}
+
+/** @param {string} title @param {unknown} error @param {() => unknown} [retry] */
+export function failureState(title, error, retry) {
+  const state = emptyState("alert", title, messageOf(error), retry && button("Try again", retry));
+  state.setAttribute("role", "alert");
+  return state;
+}
+
+/** A line for what has gone wrong. It takes no room while it is empty. */
+export function problemLine() {
+  return h("p", { class: "problem", role: "alert" });
+}
+
+/**
+ * Content that refreshes itself. After a failure the last content stays, under a warning.
+ * @template Value
+ * @param {AbortSignal} signal
+ * @param {(signal: AbortSignal) => Promise<Value>} load
+ * @param {(value: Value) => HTMLElement} show May return the same element again, updated.
+ */
+export function refreshing(signal, load, show) {
+  const problem = problemLine();
+  const content = h("div", "", loadingState());
+  let loaded = false;
+  poll(signal, {
+    load,
+    show(value) {
+      loaded = true;
+      problem.textContent = "";
+      const view = show(value);
+      if (content.firstChild !== view) fill(content, view);
+    },
+    fail(error) {
+      if (loaded) problem.textContent = `This may be out of date. ${messageOf(error)}`;
+      else fill(content, failureState("This could not be loaded", error));
+    },
+  });
+  return h("div", "stack", problem, content);
+}
