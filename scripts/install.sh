@@ -75,6 +75,17 @@ make_venv() {
   cp "$2" "$1/requirements.txt"
 }
 
+# make_node_modules FOLDER PACKAGE_JSON
+make_node_modules() {
+  provide_program npm
+  if cmp -s "$2" "$1/installed.json"; then return; fi
+  say "Installing the npm packages of ${2#"$root"/}"
+  mkdir -p "$1"
+  cp "$2" "$1/package.json"
+  npm install --prefix "$1" --include=dev --ignore-scripts --no-audit --no-fund --no-package-lock >&2
+  cp "$2" "$1/installed.json"
+}
+
 # provide_tool PROGRAM [PACKAGE]
 # Puts a program that Debian lacks on the PATH, from conda-forge if it is not there yet.
 provide_tool() {

@@ -25,6 +25,7 @@ for file in "${files[@]}"; do
     *.cc | *.h) cpp+=("$file") ;;
     *.proto) protos+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
+    services/gateway/console/* | scripts/console/* | biome.json) console+=("$file") ;;
     *.py) python+=("$file") ;;
     *.go) go+=("$file") ;;
     helm/* | deploy/manifests.yaml) chart+=("$file") ;;
@@ -71,6 +72,14 @@ if ((${#go[@]} > 0)); then
   provide_program go
   check gofmt diff /dev/null <("$(go env GOROOT)/bin/gofmt" -d "${go[@]}" 2>&1)
   check "go vet" env CGO_ENABLED=0 go vet "${go[@]}"
+fi
+if ((${#console[@]} > 0)); then
+  provide_tool buf
+  make_node_modules .tools/console "$root/scripts/console/package.json"
+  tools=.tools/console/node_modules/.bin
+  buf generate --template scripts/console/buf.gen.yaml
+  check tsc "$tools/tsc" --project scripts/console
+  check biome "$tools/biome" check --error-on-warnings
 fi
 if ((${#cpp[@]} > 0)); then
   check clang-format clang-format-19 --dry-run --Werror "${cpp[@]}"

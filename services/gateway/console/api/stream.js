@@ -5,16 +5,21 @@ import { pause } from "../lib/tasks.js";
 import { ApiError, failureOf, post, unreachable } from "./client.js";
 
 const LONGEST_LINE = 16 << 20;
+// The gateway sends a comment every 5 s, so a longer silence is a dead connection.
+const LONGEST_SILENCE_MILLIS = 15_000;
 const LONGEST_RETRY_MILLIS = 5000;
 
 /** @param {Response} response */
 async function* linesOf(response) {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const close = () => reader.cancel().catch(() => {});
   let unfinished = "";
   try {
     for (;;) {
-      const { value } = await reader.read().catch(() => Promise.reject(unreachable()));
+      const silence = setTimeout(close, LONGEST_SILENCE_MILLIS);
+      const { value } = await reader.read().catch(() => ({ value: undefined }));
+      clearTimeout(silence);
       if (value === undefined) return;
       const lines = value.split("\n");
       lines[0] = unfinished + lines[0];
@@ -23,7 +28,7 @@ async function* linesOf(response) {
       yield* lines;
     }
   } finally {
-    reader.cancel().catch(() => {});
+    close();
   }
 }
 

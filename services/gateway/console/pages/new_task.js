@@ -68,7 +68,10 @@ function poolField(signal) {
 export function newTaskPage(signal) {
   const title = "New task";
   if (!may("ROLE_RUN")) {
-    return { title, view: emptyState("shield", "This key cannot start tasks", "That needs the role run.") };
+    return {
+      title,
+      view: emptyState("shield", "This key cannot start tasks", "That needs the role run."),
+    };
   }
   const [goals, tools, limits] = [goalFields(), toolFields(), limitFields()];
   const model = h("input", { placeholder: "The operator’s choice", spellcheck: "false" });

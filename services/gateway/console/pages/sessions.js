@@ -34,7 +34,8 @@ export function labelChips(session) {
 
 /** @param {v1.Session} session */
 function sessionRow(session) {
-  const mode = session.spec?.mode === "MODE_AUTONOMOUS" ? "" : enumWords(session.spec?.mode, "MODE");
+  const mode =
+    session.spec?.mode === "MODE_AUTONOMOUS" ? "" : enumWords(session.spec?.mode, "MODE");
   const id = h("code", "", session.name?.replace("sessions/", ""));
   return h(
     "tr",

@@ -34,7 +34,9 @@ function terminal({ action, result }) {
 function tokens({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }) {
   const cached = Number(cacheReadTokens ?? 0);
   const sent = Number(inputTokens ?? 0) + Number(cacheWriteTokens ?? 0) + cached;
-  const [all, read, out] = [sent, cached, Number(outputTokens ?? 0)].map((n) => n.toLocaleString("en"));
+  const [all, read, out] = [sent, cached, Number(outputTokens ?? 0)].map((n) =>
+    n.toLocaleString("en"),
+  );
   return `${all} in (${read} cached), ${out} out`;
 }
 
@@ -53,14 +55,17 @@ function facts({ time, actor, result, reply, spentMicros }, session) {
     ["Tokens", usage && tokens(usage)],
     ["Cost so far", spentMicros > 0 && dollars(spentMicros)],
   ];
-  const pairs = all.flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : []));
+  const pairs = all.flatMap(([name, value]) =>
+    value ? [h("dt", "", name), h("dd", "", value)] : [],
+  );
   return h("dl", "facts", pairs);
 }
 
 /** Filled on demand, since a record can be large. @param {Entry} entry */
 function rawRecord({ action, result, event }) {
   const view = h("details", "raw", h("summary", "", "Record as JSON"));
-  const fillIn = () => view.append(block(JSON.stringify(action ? { action, result } : event, null, 2)));
+  const fillIn = () =>
+    view.append(block(JSON.stringify(action ? { action, result } : event, null, 2)));
   view.addEventListener("toggle", fillIn, { once: true });
   return view;
 }

@@ -39,7 +39,11 @@ function tickMark([place, tone]) {
 
 /** @param {Entry[]} entries @param {(index: number) => void} choose @param {AbortSignal} signal */
 export function filmstrip(entries, choose, signal) {
-  const [pictures, ticks, playhead] = [h("div", "pictures"), h("div", "ticks"), h("div", "playhead")];
+  const [pictures, ticks, playhead] = [
+    h("div", "pictures"),
+    h("div", "ticks"),
+    h("div", "playhead"),
+  ];
   const attributes = { role: "slider", "aria-label": "Filmstrip", "aria-valuemin": 1, tabindex: 0 };
   const view = h("div", { ...attributes, class: "filmstrip" }, pictures, ticks, playhead);
   const showTicks = slot(ticks);
@@ -50,7 +54,9 @@ export function filmstrip(entries, choose, signal) {
     const length = Math.max(1, Math.round(view.clientWidth / PICTURE_WIDTH));
     while (pictures.children.length > length) pictures.lastChild?.remove();
     while (pictures.children.length < length) {
-      pictures.append(h("div", "", h("img", { alt: "", draggable: "false", fetchpriority: "low" })));
+      pictures.append(
+        h("div", "", h("img", { alt: "", draggable: "false", fetchpriority: "low" })),
+      );
     }
     for (const [place, image] of pictures.querySelectorAll("img").entries()) {
       const frame = screenOf(entries[indexAt((place + 0.5) / length)]);
@@ -77,7 +83,8 @@ export function filmstrip(entries, choose, signal) {
     update(index, version) {
       showTicks(version, () => ticksOf(entries).map(tickMark));
       drawPictures();
-      playhead.style.left = index === undefined ? "100%" : `${((index + 0.5) / entries.length) * 100}%`;
+      playhead.style.left =
+        index === undefined ? "100%" : `${((index + 0.5) / entries.length) * 100}%`;
       view.ariaValueMax = String(entries.length);
       view.ariaValueNow = String(index === undefined ? entries.length : index + 1);
       view.ariaValueText = index === undefined ? "Live" : `${index + 1}: ${entries[index]?.title}`;

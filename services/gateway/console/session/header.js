@@ -27,7 +27,11 @@ function openCancelDialog({ name }) {
   const cancel = change("Planner/CancelSession");
   const submit = () => cancel({ name, reason: reason.value });
   openDialog(
-    { title: "Cancel this session?", confirm: submitButton("Cancel the session", "danger"), submit },
+    {
+      title: "Cancel this session?",
+      confirm: submitButton("Cancel the session", "danger"),
+      submit,
+    },
     h("p", "muted", "It stops at once and its desktop is wiped. What it has done is not undone."),
     field("Reason (optional)", reason),
   );
@@ -85,7 +89,13 @@ function ending(session) {
 /** @param {v1.OpenWait} wait @param {() => void} goLive */
 function reminder(wait, goLive) {
   const kind = kindOf(wait);
-  return h("div", `notice ${kind.tone}`, icon(kind.icon), h("b", "", kind.title), button("Show", goLive));
+  return h(
+    "div",
+    `notice ${kind.tone}`,
+    icon(kind.icon),
+    h("b", "", kind.title),
+    button("Show", goLive),
+  );
 }
 
 /** @param {v1.Session} session @param {() => void} goLive */

@@ -49,7 +49,11 @@ export function livePane(timeline, signal) {
   /** @param {v1.LiveFrame} frame */
   function receive({ image, mediaType, pointer, nativeSize: size = {} }) {
     nativeSize = size;
-    screen.show(`data:${mediaType};base64,${image}`, size, pointer ? [drawPointer(pointer, size)] : []);
+    screen.show(
+      `data:${mediaType};base64,${image}`,
+      size,
+      pointer ? [drawPointer(pointer, size)] : [],
+    );
     if (!screen.view.hidden) return;
     screen.view.hidden = false;
     placeholder.hidden = true;
@@ -85,14 +89,26 @@ export function livePane(timeline, signal) {
     if (draft) return [h("p", "row muted", h("span", "spinner"), "Writing…"), ...modelWords(draft)];
     if (reply?.text || reply?.reasoning) return modelWords(reply);
     const direct = session.spec?.mode === "MODE_DIRECT";
-    return h("p", "muted", direct ? "The caller decides each action." : "The model’s words appear here as it writes them.");
+    return h(
+      "p",
+      "muted",
+      direct
+        ? "The caller decides each action."
+        : "The model’s words appear here as it writes them.",
+    );
   }
 
   const title = h("h2", "", h("span", "pulse"), predicts ? "The caller’s last screenshot" : "Live");
   const stage = h("div", "stage", trouble, placeholder, screen.view);
   const aside = h("aside", "stack loose", controlsView, waitView, wordsView);
   return {
-    view: h("section", { class: "pane live", "aria-label": "Live view" }, h("header", "toolbar", title, offer), stage, aside),
+    view: h(
+      "section",
+      { class: "pane live", "aria-label": "Live view" },
+      h("header", "toolbar", title, offer),
+      stage,
+      aside,
+    ),
     update() {
       if (predicts && timeline.screen) {
         screen.showFrame(timeline.screen);
@@ -100,7 +116,10 @@ export function livePane(timeline, signal) {
       }
       showScreenOrWhyNot();
       const wait = session.waits?.[0];
-      showOffer(mayTakeControls(timeline), () => mayTakeControls(timeline) && takeControlsForm(name));
+      showOffer(
+        mayTakeControls(timeline),
+        () => mayTakeControls(timeline) && takeControlsForm(name),
+      );
       showControls(session.controller || "", renderControls);
       showWait(wait?.id, () => wait && waitCard(session, wait));
       showWords([timeline.draft, timeline.reply?.raw?.sha256, session.steps], renderWords);

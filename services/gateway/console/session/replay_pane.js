@@ -46,7 +46,11 @@ export function replayPane(redraw) {
   };
   const switches = SIDES.map((name) => button(name, () => showSide(name)));
   const sides = h("div", { class: "segments", role: "group", "aria-label": "Screens" }, switches);
-  const permalink = h("a", { class: "button quiet square", title: "Link to this step" }, icon("link"));
+  const permalink = h(
+    "a",
+    { class: "button quiet square", title: "Link to this step" },
+    icon("link"),
+  );
   permalink.ariaLabel = permalink.title;
   permalink.addEventListener("click", (event) => {
     // The address shows this link already. A page that came over plain HTTP has no clipboard.
@@ -69,13 +73,22 @@ export function replayPane(redraw) {
     const showsFirst = first && !(pair && side === "After");
     const showsSecond = !(pair && side === "Before") && entry.after;
     before.show(action ? "Before" : "Screen", showsFirst ? [first, actions, pointer] : undefined);
-    after.show(action?.zoom ? "Zoomed" : first ? "After" : "Screen", showsSecond ? [showsSecond] : undefined);
+    after.show(
+      action?.zoom ? "Zoomed" : first ? "After" : "Screen",
+      showsSecond ? [showsSecond] : undefined,
+    );
     figures.hidden = !first && !entry.after;
     sides.hidden = !pair;
   }
 
   return {
-    view: h("section", { class: "pane", "aria-label": "Step" }, h("header", "toolbar", heading, sides, permalink), figures, detail),
+    view: h(
+      "section",
+      { class: "pane", "aria-label": "Step" },
+      h("header", "toolbar", heading, sides, permalink),
+      figures,
+      detail,
+    ),
     showSide,
     /** @param {Entry} entry @param {v1.Session} session */
     update(entry, session) {

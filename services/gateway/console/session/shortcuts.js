@@ -22,11 +22,19 @@ const HELP = [
 
 export function showShortcuts() {
   const rows = HELP.flatMap(([keys = "", effect]) => [
-    h("dt", "row tight", keys.split(" ").map((key) => h("kbd", "", key))),
+    h(
+      "dt",
+      "row tight",
+      keys.split(" ").map((key) => h("kbd", "", key)),
+    ),
     h("dd", "", effect),
   ]);
   const dialog = h("dialog", { "aria-label": "Keys", onclose: () => dialog.remove() });
-  const close = h("div", "row end", button("Close", () => dialog.close()));
+  const close = h(
+    "div",
+    "row end",
+    button("Close", () => dialog.close()),
+  );
   dialog.append(h("div", "stack", h("h2", "", "Keys"), h("dl", "facts", rows), close));
   document.querySelector("main")?.append(dialog);
   dialog.showModal();
@@ -61,7 +69,8 @@ export function bindShortcuts({ step, seekTrouble, showSide, goLive }, signal) {
   const press = (event) => {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     const ownKeys = "input, textarea, select, pre, dialog, .result, .live:has(.surface)";
-    if (ctrlKey || metaKey || altKey || (target instanceof Element && target.closest(ownKeys))) return;
+    if (ctrlKey || metaKey || altKey || (target instanceof Element && target.closest(ownKeys)))
+      return;
     const distance = distances[key];
     const command = distance ? () => step(distance) : commands[key];
     if (!command) return;

@@ -16,7 +16,8 @@ export function mayTakeControls({ session, policies }) {
   const excluded =
     session.creator === caller.owner &&
     policies.some((policy) => policy.approvals?.some((rule) => rule.excludeRequester));
-  const hasDesktop = session.state !== "SESSION_STATE_QUEUED" && session.spec?.mode !== "MODE_PREDICT";
+  const hasDesktop =
+    session.state !== "SESSION_STATE_QUEUED" && session.spec?.mode !== "MODE_PREDICT";
   return may("ROLE_APPROVE") && hasDesktop && !excluded && !session.controller;
 }
 
@@ -78,7 +79,12 @@ export function takeover(name, nativeSize) {
     h("h3", "person", icon("person"), "You have the controls"),
     h("p", "muted", help),
     problem,
-    form("row bottom", pressChord, field("Keys that the browser keeps", chord), submitButton("Press", "")),
+    form(
+      "row bottom",
+      pressChord,
+      field("Keys that the browser keeps", chord),
+      submitButton("Press", ""),
+    ),
     handBackForm(name, drain),
   );
   return { surface, panel, keyboard };

@@ -90,7 +90,10 @@ export class Timeline {
     summarize(this.session, event);
     const { sessionCreated, conversationStarted, turnRequested } = event;
     if (sessionCreated) {
-      this.policies = [...(sessionCreated.operatorPolicies ?? []), sessionCreated.spec?.policy ?? {}];
+      this.policies = [
+        ...(sessionCreated.operatorPolicies ?? []),
+        sessionCreated.spec?.policy ?? {},
+      ];
     }
     if (conversationStarted?.verifies) this.#verifiers.add(conversationStarted.conversation);
     this.screen = turnRequested?.screen ?? this.screen;
@@ -114,7 +117,9 @@ export class Timeline {
     if (event.waitEnded?.response?.decision !== "DECISION_NO") return;
     let denied = wait.actions?.length ?? 0;
     const message = `${event.actor} denied the approval.`;
-    this.#work?.close(event, () => (denied-- > 0 ? { outcome: "OUTCOME_REFUSED", message } : undefined));
+    this.#work?.close(event, () =>
+      denied-- > 0 ? { outcome: "OUTCOME_REFUSED", message } : undefined,
+    );
   }
 
   /** @param {v1.Event} event */

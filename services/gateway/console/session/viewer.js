@@ -42,7 +42,9 @@ export function viewer(timeline, selected, signal) {
   function seekTrouble(direction) {
     const from = position();
     const search = direction > 0 ? "findIndex" : "findLastIndex";
-    const found = entries[search]((entry, index) => (index - from) * direction > 0 && isTrouble(entry));
+    const found = entries[search](
+      (entry, index) => (index - from) * direction > 0 && isTrouble(entry),
+    );
     if (found >= 0) select(found);
   }
 

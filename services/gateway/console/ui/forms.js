@@ -79,7 +79,9 @@ export function openDialog({ title, confirm, submit }, ...children) {
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
   const close = () => dialog.close();
   const buttons = h("div", "row end", button("Close", close), confirm);
-  dialog.append(form("stack", () => submit().then(close), h("h2", "", title), ...children, buttons));
+  dialog.append(
+    form("stack", () => submit().then(close), h("h2", "", title), ...children, buttons),
+  );
   // In the page, so that it goes when the page does.
   document.querySelector("main")?.append(dialog);
   dialog.showModal();

@@ -79,5 +79,9 @@ export function drawActions(actions, size, pointer) {
 
 /** @param {v1.Point} point @param {v1.Size} size */
 export function drawPointer(point, size) {
-  return at(point, size, svg("path", { class: "cursor", d: "M0 0v15l4-3.5 2.5 5.5 2.5-1-2.5-5.5H12z" }));
+  return at(
+    point,
+    size,
+    svg("path", { class: "cursor", d: "M0 0v15l4-3.5 2.5 5.5 2.5-1-2.5-5.5H12z" }),
+  );
 }
