@@ -106,7 +106,7 @@ absl::Status Executor::WatchStatus(absl::FunctionRef<void(const wire::ExecutorSt
 absl::Status Executor::WatchScreen(const wire::SessionKey& session,
                                    absl::FunctionRef<void(const v1::LiveFrame&)> send,
                                    CallerGone caller_gone) {
-  const absl::Status not_held =
+  absl::Status not_held =
       WithReason(absl::FailedPreconditionError("that session does not hold this desktop"),
                  reasons::kDesktopLost);
   std::shared_ptr<LiveScreen> screen;

@@ -55,7 +55,9 @@ void SessionLog::AddBlob(wire::Blob blob) {
 }
 
 bool SessionLog::IsDesktopBusy() const {
-  return BatchInFlight(state_) != nullptr && state_.session.spec().mode() != v1::MODE_PREDICT;
+  const bool errand = state_.tenure && state_.tenure->errand;
+  return (errand || BatchInFlight(state_) != nullptr) &&
+         state_.session.spec().mode() != v1::MODE_PREDICT;
 }
 
 absl::Status SessionLog::ConsumeInbox(absl::FunctionRef<void(v1::Event&)> edit) {

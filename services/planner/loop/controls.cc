@@ -26,13 +26,20 @@ void NotePersonsInput(State& state, Tenure& tenure) {
   tenure.screen_unseen = true;
   tenure.context.pointer.reset();
   tenure.conduct.repeats = 0;
-  tenure.collected.clear();
+  tenure.seen_since_person.emplace();
+  if (!state.held) tenure.collected.clear();
   if (tenure.batch) tenure.batch->overtaken = true;
-  for (PendingTurn& turn : state.turns.callers) turn.overtaken = true;
+  for (PendingTurn& turn : state.turns.callers) {
+    turn.overtaken = true;
+    turn.interrupted = turn.begun;
+  }
   if (!tenure.claim) return;
   tenure.claim->evidence.clear();
   tenure.claim->answers.clear();
   tenure.claim->verifier.reset();
+  // Nothing would find out that a caller's word no longer holds.
+  const std::optional<v1::Goal>& goal = tenure.claim->goal;
+  if (goal && goal->checks().empty()) tenure.claim.reset();
 }
 
 }  // namespace
@@ -54,6 +61,9 @@ Step ServePerson(const State& state, const PendingTurn& turn) {
   if (turn.begun) return steps::Record{AnswerTo(state, turn)};
   const std::string& id = turn.request.request_id();
   if (!state.tenure) return steps::Record{Rejection(id, "the session has lost its desktop")};
+  if (turn.actor != state.session.controller()) {
+    return steps::Record{Rejection(id, "you no longer have the controls")};
+  }
   if (state.progress.Current() == nullptr && !state.held) {
     return steps::Record{
         Rejection(id, "every goal is reached, and input could undo what was verified")};

@@ -13,6 +13,23 @@
 namespace steadyhand::planner {
 namespace {
 
+// More than an executor keeps.
+constexpr size_t kMostFramesNoted = 256;
+
+void NoteFrames(Tenure& tenure, const v1::BatchFinished& finished) {
+  if (!tenure.seen_since_person) return;
+  std::deque<std::string>& seen = *tenure.seen_since_person;
+  for (const v1::ActionResult& result : finished.results()) {
+    if (result.has_frame()) seen.push_back(result.frame().image().sha256());
+    if (seen.size() > kMostFramesNoted) seen.pop_front();
+  }
+}
+
+bool PredatesPerson(const Tenure& tenure, const std::string& digest) {
+  const auto& seen = tenure.seen_since_person;
+  return seen && !digest.empty() && std::ranges::count(*seen, digest) == 0;
+}
+
 // A call for each action, so that each is approved by itself.
 steps::Record Propose(const State& state, const Tenure& tenure, const PendingTurn& turn) {
   steps::Record record;
@@ -44,7 +61,7 @@ void CloseBatch(State& state, Tenure& tenure, const Batch& batch, PendingTurn& t
     return;
   }
   const v1::Goal* open = state.progress.Current();
-  if (!turn.request.act().has_done() || open == nullptr) return;
+  if (!turn.request.act().has_done() || open == nullptr || turn.overtaken) return;
   const v1::Done& done = turn.request.act().done();
   state.progress.closing_words = done.summary();
   tenure.claim.emplace().goal.emplace(*open).mutable_checks()->MergeFrom(done.checks());
@@ -74,12 +91,13 @@ Step Direct(const State& state, const Tenure& tenure, const ModelFacts& model, a
 }
 
 void ApplyToDirect(State& state, Tenure& tenure, const v1::Event& event) {
+  NoteFrames(tenure, event.batch_finished());
   if (!tenure.batch || state.turns.callers.empty()) return;
   PendingTurn& turn = state.turns.callers.front();
   if (event.has_batch_proposed() && event.sequence() == tenure.batch->proposed_sequence) {
     turn.begun = true;
-    tenure.batch->overtaken = turn.overtaken;
     tenure.basis = turn.request.act().frame_sha256();
+    tenure.batch->overtaken = turn.overtaken || PredatesPerson(tenure, tenure.basis);
   }
   if (!turn.begun || tenure.batch->running || PlaceOf(*tenure.batch)) return;
   CloseBatch(state, tenure, *tenure.batch, turn);

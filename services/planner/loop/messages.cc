@@ -125,11 +125,7 @@ v1::Event Briefing(const State& state, const Tenure& tenure, const v1::Frame& sc
   } else if (LacksResult(state, tenure) && (tenure.claim || goal == nullptr)) {
     Say(event, "The result is missing. Call submit_result.");
   }
-  const auto& tools = state.session.spec().tools().enabled();
-  if (tenure.shell_restarted && std::ranges::count(tools, v1::TOOL_SHELL) > 0) {
-    Say(event,
-        "The checks have restarted your shell: its folder and variables are no longer yours.");
-  }
+  if (HasLostItsShell(state, tenure)) Say(event, kShellRestarted);
   SayUnread(event, state);
   if (!start.computer_tool().empty())
     *event.mutable_message_added()->add_parts() = ImagePart(screen);
@@ -172,6 +168,11 @@ v1::Event Nudge(const Conversation& conversation) {
   v1::Event event = NewMessage(conversation.start);
   Say(event, conversation.start.verifies() ? "Answer with one call of report_verdict." : kNudge);
   return event;
+}
+
+bool HasLostItsShell(const State& state, const Tenure& tenure) {
+  return tenure.shell_restarted &&
+         std::ranges::count(state.session.spec().tools().enabled(), v1::TOOL_SHELL) > 0;
 }
 
 bool LacksResult(const State& state, const Tenure& tenure) {

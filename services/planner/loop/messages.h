@@ -29,4 +29,8 @@ v1::Event Nudge(const Conversation& conversation);
 // Whether the caller wants a typed result, the last goal has been given, and there is none yet.
 bool LacksResult(const State& state, const Tenure& tenure);
 
+bool HasLostItsShell(const State& state, const Tenure& tenure);
+inline constexpr const char* kShellRestarted =
+    "The checks have restarted your shell: its folder and variables are no longer yours.";
+
 }  // namespace steadyhand::planner

@@ -81,16 +81,25 @@ Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, abs
                                                         : LetModelWork(state, tenure, model, now);
 }
 
+// A call of `Act` whose work is over is not kept until a person hands the controls back.
+bool OnlyAwaitsItsAnswer(const State& state) {
+  const PendingTurn& turn = state.turns.callers.front();
+  return !state.session.controller().empty() && turn.request.has_act() && turn.begun &&
+         state.tenure && !state.tenure->batch && !state.tenure->claim &&
+         !state.progress.attempt.mismatch && !IsWorkDone(state);
+}
+
 // What a caller or a person gets whatever the session's own work needs. Nothing if that may go on.
 std::optional<Step> Attend(const State& state, absl::Time now) {
   const Turns& turns = state.turns;
   if (!turns.people.empty()) return ServePerson(state, turns.people.front());
-  if (state.held && !turns.callers.empty()) {
+  if (!turns.callers.empty() && (state.held || OnlyAwaitsItsAnswer(state))) {
     return steps::Record{AnswerTo(state, turns.callers.front())};
   }
-  if (!state.session.controller().empty()) return AwaitPerson(state, now);
-  if (!state.session.waits().empty()) return KeepWaiting(state, now);
-  return std::nullopt;
+  const bool waits = !state.session.waits().empty();
+  if (!state.session.controller().empty() && (waits || !state.held)) return AwaitPerson(state, now);
+  if (!waits) return std::nullopt;
+  return IsApprovalVoid(state) ? WithdrawApproval(state) : KeepWaiting(state, now);
 }
 
 }  // namespace

@@ -51,6 +51,12 @@ std::string ObjectionToPrediction(const State& state, const v1::PredictRequest& 
   if (request.instruction().empty() && state.progress.goals.empty()) {
     return "the session has no goal, so an instruction is needed";
   }
+  // It could be a careless retry as well as a wish, and neither answer would suit both.
+  if (!request.verify_only() && IsWorkDone(state) && !request.instruction().empty() &&
+      request.instruction() == state.turns.last_instruction) {
+    return "that goal has just been reached. To have it done again, word the instruction "
+           "differently";
+  }
   if (state.progress.goals.size() >= kMostPredictedGoals && !request.verify_only() &&
       IsNewInstruction(state, request.instruction())) {
     return absl::StrCat("the session has had its ", kMostPredictedGoals, " goals");

@@ -244,6 +244,11 @@ void Apply(State& state, const v1::Event& event) {
   } else if (event.has_goal_judged()) {
     const v1::GoalJudged& judged = event.goal_judged();
     if (judged.goal() != 0) state.progress.NoteJudgement(judged);
+    if (judged.goal() != 0 && judged.reached()) {
+      std::erase_if(state.messages, [&](const std::string& text) {
+        return std::ranges::count(state.unread, text) == 0;
+      });
+    }
     if (judged.goal() != 0 && tenure.batch) tenure.batch->overtaken = true;
     tenure.claim.reset();
     if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;

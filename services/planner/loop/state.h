@@ -57,6 +57,9 @@ struct Tenure {
   std::string basis;
   // A person has sent input, and whoever decides has not been told.
   bool overtaken = false;
+  // Once a person has sent input: the digests of the newest screenshots since. The executor cannot
+  // tell their changes from the session's own, so it would let an older one pass.
+  std::optional<std::deque<std::string>> seen_since_person;
   // The model must be shown the screen before it is asked again.
   bool screen_unseen = false;
   // The caller's screenshots no longer have the size with which the dialogue began.
@@ -89,7 +92,7 @@ struct State {
   bool input_sent = false;
   // What the model has yet to be told by callers and people.
   std::vector<std::string> unread;
-  // What callers have added to the goals, told or not: the newest 256 messages.
+  // What callers have added to the open goal, told or not: the newest 256 messages.
   std::deque<std::string> messages;
   absl::Time wait_start;
   // The length of the waits that are over.

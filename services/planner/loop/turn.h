@@ -16,6 +16,8 @@ struct PendingTurn {
   bool begun = false;
   // Its actions were chosen before the caller heard that a person has used the desktop.
   bool overtaken = false;
+  // A person has used the desktop since it began, so its pictures can be from before.
+  bool interrupted = false;
   // The answer so far.
   v1::ActResponse acted;
   v1::PredictResponse predicted;

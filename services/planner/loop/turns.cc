@@ -1,5 +1,7 @@
 #include "services/planner/loop/turns.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -7,6 +9,7 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/planner/loop/ending.h"
+#include "services/planner/loop/messages.h"
 #include "services/planner/loop/predict.h"
 
 namespace steadyhand::planner {
@@ -49,6 +52,9 @@ void Dequeue(State& state, const v1::Event& event) {
   std::erase_if(state.turns.rejected, [&](const v1::TurnAnswered& rejected) {
     return rejected.request_id() == answer.request_id();
   });
+  const bool interrupted = std::ranges::any_of(state.turns.callers, [&](const PendingTurn& turn) {
+    return is_answered(turn) && turn.interrupted;
+  });
   const bool persons = std::erase_if(state.turns.people, is_answered) > 0;
   const bool callers = std::erase_if(state.turns.callers, is_answered) > 0;
   if (persons || callers) state.turns.last_active = FromProto(event.time());
@@ -56,7 +62,8 @@ void Dequeue(State& state, const v1::Event& event) {
   if (answer.has_act()) {
     state.unread.clear();
     state.progress.attempt.mismatch.reset();
-    state.tenure->overtaken = false;
+    state.tenure->overtaken = interrupted;
+    state.tenure->shell_restarted = false;
   } else if (!answer.predict().actions().empty() && state.tenure->batch) {
     state.tenure->batch->handed_out = true;
   }
@@ -134,6 +141,8 @@ v1::Event AnswerTo(const State& state, const PendingTurn& turn, const v1::Sessio
   while (response.results_size() < count) response.add_results()->set_outcome(v1::OUTCOME_SKIPPED);
   if (turn.request.has_input()) return event;
   std::vector<std::string> news = state.unread;
+  if (state.tenure && ending == nullptr && HasLostItsShell(state, *state.tenure))
+    news.emplace_back(kShellRestarted);
   if (state.held && state.ending && ending == nullptr) {
     news.push_back("The session has failed, and its desktop is held for a person to look at: " +
                    state.ending->result().message());

@@ -12,7 +12,8 @@ namespace steadyhand::planner {
 void ApplyToTurns(State& state, const v1::Event& event);
 
 // Answers a call with what has come of it. `ending` is given if the session is about to end so.
-v1::Event AnswerTo(const State& state, const PendingTurn& turn, const v1::SessionEnded* ending = nullptr);
+v1::Event AnswerTo(const State& state, const PendingTurn& turn,
+                   const v1::SessionEnded* ending = nullptr);
 v1::Event Rejection(const std::string& request_id, const std::string& cause);
 
 // The next of the answers that must come before the session's end.

@@ -80,6 +80,20 @@ Step KeepWaiting(const State& state, absl::Time now) {
   return record;
 }
 
+bool IsApprovalVoid(const State& state) {
+  if (state.session.waits(0).kind() != v1::WAIT_KIND_APPROVAL || !state.tenure) return false;
+  return !state.tenure->batch || !PlaceOf(*state.tenure->batch);
+}
+
+Step WithdrawApproval(const State& state) {
+  steps::Record record;
+  v1::WaitEnded& ended = *record.event.mutable_wait_ended();
+  ended.set_wait_id(state.session.waits(0).id());
+  ended.mutable_response()->set_decision(v1::DECISION_NO);
+  ended.mutable_response()->set_text("A person has used the desktop since this was proposed.");
+  return record;
+}
+
 void BeginWait(State& state, const v1::Event& event) {
   if (event.wait_started().has_ending()) {
     state.ending = event.wait_started().ending();

@@ -19,4 +19,8 @@ void BeginWait(State& state, const v1::Event& event);
 // Folds a `WaitEnded` event: hands the response to whatever waited for it.
 void EndWait(State& state, const v1::Event& event);
 
+// Whether the open wait is for an action that a person's input has ruled out.
+bool IsApprovalVoid(const State& state);
+Step WithdrawApproval(const State& state);
+
 }  // namespace steadyhand::planner

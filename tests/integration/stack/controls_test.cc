@@ -36,7 +36,7 @@ conversations:
                       .config = "policy: {blocked_keys: F1}"});
   const std::string name = product.Create(product.WithLogger(Deployment::Spec(
       "Post", "policy: {blocked_keys: Tab, approvals: {name: Posting, keys: Return}}")));
-  const v1::OpenWait approval = product.NextWait(name);
+  product.NextWait(name);
   product.ActAs("ada", "[read, approve]");
   EXPECT_EQ(ReasonOf(SendInput(product, name, "click: {}").status()), "TURN_REJECTED");
   EXPECT_EQ(Must(TakeControls(product, name)).controller(), "ada");
@@ -49,8 +49,8 @@ conversations:
 
   product.ActAs("bo", "[read, approve]");
   EXPECT_THAT(TakeControls(product, name), IsError(absl::StatusCode::kFailedPrecondition, "ada"));
-  Must(product.Respond(name, approval, "decision: yes"));
-  EXPECT_EQ(HandBack(product, name, "I have posted it").state(), v1::SESSION_STATE_RUNNING);
+
+  HandBack(product, name, "I have posted it");
   ASSERT_TRUE(Eventually([&] { return product.model().Requests().size() == 2; }));
   EXPECT_THAT(product.model().Requests().at(1).body,
               ::testing::AllOf(HasSubstr("A person has taken the controls"),
@@ -87,8 +87,26 @@ TEST(ControlsTest, ADirectCallerIsToldBeforeItsInputRunsAndTheControlsTimeOut) {
   const v1::ActResponse overtaken = Must(product.Act(name, typing));
   EXPECT_EQ(overtaken.results(0).refusal(), v1::REFUSAL_STALE_SCREEN);
   EXPECT_THAT(overtaken.message(), HasSubstr("A person"));
+
   EXPECT_EQ(Must(product.Act(name, typing + "\ndone: {}")).message(), "");
   EXPECT_EQ(product.Typed(), "apa");
+
+  const std::string shown = product.Create(Deployment::Spec("", "mode: direct"));
+  const auto on = [&](const v1::ActResponse& seen) {
+    const std::string& digest = seen.results().rbegin()->frame().image().sha256();
+    return Must(product.Act(shown, absl::StrCat(typing, "\nframe_sha256: '", digest, "'")))
+        .results(0);
+  };
+  const v1::ActResponse before =
+      Must(product.Act(shown, "actions: {launch: {command: [xterm, -e, cat]}}"));
+  Must(TakeControls(product, shown));
+  Must(SendInput(product, shown, "{type_text: {text: posted}}, {press_keys: {keys: enter}}"));
+  HandBack(product, shown);
+  const v1::ActResponse after =
+      Must(product.Act(shown, "actions: [{wait: {duration: 300ms}}, {screenshot: {}}]"));
+  EXPECT_EQ(on(before).refusal(), v1::REFUSAL_STALE_SCREEN);
+  EXPECT_EQ(on(after).outcome(), v1::OUTCOME_DONE);
+  product.Cancel(shown);
 
   const std::string left =
       product.Create(Deployment::Spec("", "{mode: direct, waits: {timeout: 100ms}}"));
@@ -144,7 +162,6 @@ TEST(ControlsTest, AFailedSessionsDesktopIsHeldUntilAResponseACancelOrItsTime) {
   EXPECT_THAT(wait.prompt(), HasSubstr("Locked"));
   Must(TakeControls(product, name));
   Must(SendInput(product, name, "type_text: {text: look}"));
-  HandBack(product, name);
   Must(product.Respond(name, wait, "{}"));
   EXPECT_THAT(product.Wait(name), gave_up);
   EXPECT_EQ(product.Typed(), "look");

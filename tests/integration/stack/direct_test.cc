@@ -41,6 +41,7 @@ TEST(DirectTest, ActsOnceNeedsNoModelAndIsGradedByItsChecks) {
       "done: {summary: Filed., checks: {file: {path: out, content: {equals: hi}}}}";
   const v1::ActResponse early = Must(product.Act(name, done, 1));
   EXPECT_FALSE(early.grade().reached());
+  EXPECT_THAT(early.message(), HasSubstr("restarted your shell"));
   EXPECT_EQ(early.state(), v1::SESSION_STATE_RUNNING);
   const v1::ActResponse halted = Must(product.Act(
       name,

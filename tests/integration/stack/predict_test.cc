@@ -114,13 +114,12 @@ conversations:
       "{instruction: Make it green, failure: {index: 1, message: The keyboard is locked}}"));
   EXPECT_EQ(sent_back.grade().finding(), "It is not green.");
   EXPECT_EQ(sent_back.actions(0).press_keys().keys(0), "F5");
-  for (int i = 0; i < 2; ++i) {
-    const v1::PredictResponse done =
-        Must(Predict(product, name, green, "instruction: Make it green"));
-    EXPECT_EQ(done.status(), v1::PREDICT_STATUS_DONE);
-    EXPECT_EQ(done.goals_reached(), 1);
-    EXPECT_EQ(done.usage().cost_micros() > 0, i == 0) << "a goal that is reached is not done again";
-  }
+  const v1::PredictResponse done =
+      Must(Predict(product, name, green, "instruction: Make it green"));
+  EXPECT_EQ(done.status(), v1::PREDICT_STATUS_DONE);
+  EXPECT_EQ(done.goals_reached(), 1);
+  EXPECT_THAT(Predict(product, name, green, "instruction: Make it green"),
+              IsError(absl::StatusCode::kFailedPrecondition, "just been reached"));
   EXPECT_EQ(Must(Predict(product, name, green, "{instruction: Then print, last_goal: true}"))
                 .actions_size(),
             1);

@@ -130,6 +130,26 @@ TEST_F(LoopTest, ANewConversationHearsTheCallersMessagesAgain) {
   EXPECT_THAT(Told(), ::testing::HasSubstr("Use euros."));
 }
 
+TEST_F(LoopTest, AMessageAboutAGoalThatIsReachedIsNotRepeated) {
+  Begin("goals { task: 'One' } goals { task: 'Two' }");
+  Add("message_received { text: 'Click Post.' }");
+  SayDone();
+  Advance();
+  Add("desktop_lost {}");
+  Add("desktop_leased {}");
+  EXPECT_THAT(Told(), ::testing::Not(::testing::HasSubstr("Click Post.")));
+}
+
+TEST_F(LoopTest, ACallersBareWordDoesNotOutlastAPersonsInput) {
+  Begin("mode: MODE_DIRECT goals { task: 'Go' }");
+  Add("controls_changed { request_id: 'take' controller: 'ada' }");
+  Add("turn_requested { request_id: 'claim' act { done {} } }");
+  LetAPersonClick();
+  Advance();
+  EXPECT_TRUE(state_.turns.callers.empty());
+  EXPECT_EQ(state_.progress.reached, 0);
+}
+
 TEST_F(LoopTest, APersonsInputBeforeTheCommittingGoalLeavesTheCommitInDoubt) {
   Begin("goals { task: 'Fill in' } goals { task: 'Post' commits: true }");
   Advance();
