@@ -63,7 +63,7 @@ class Deployment {
   template <typename Response, typename Request>
   absl::StatusOr<Response> Call(const Request& request, int planner = 0) {
     Response response;
-    const absl::Status status = CallPlanner(request, response, planner);
+    absl::Status status = CallPlanner(request, response, planner);
     if (!status.ok()) return status;
     return response;
   }

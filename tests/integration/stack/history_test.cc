@@ -38,6 +38,7 @@ std::vector<v1::Event> EventsOfJsonLines(const std::string& lines) {
 template <typename Events>
 std::vector<std::string> AsText(const Events& events) {
   std::vector<std::string> texts;
+  texts.reserve(events.size());
   for (const v1::Event& event : events) texts.push_back(event.DebugString());
   return texts;
 }
