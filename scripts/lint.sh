@@ -19,7 +19,7 @@ if (($# == 0)); then
     -o -path ./clients/python/src/steadyhand/v1 \) -prune -o -type f -printf '%P\n' | sort)
 fi
 
-cpp=() protos=() shell=() python=() go=() chart=()
+cpp=() protos=() shell=() python=() go=() node=() console=() chart=()
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
@@ -28,6 +28,7 @@ for file in "${files[@]}"; do
     services/gateway/console/* | scripts/console/* | biome.json) console+=("$file") ;;
     *.py) python+=("$file") ;;
     *.go) go+=("$file") ;;
+    clients/examples/*.mjs) node+=("$file") ;;
     helm/* | deploy/manifests.yaml) chart+=("$file") ;;
   esac
 done
@@ -80,6 +81,12 @@ if ((${#console[@]} > 0)); then
   buf generate --template scripts/console/buf.gen.yaml
   check tsc "$tools/tsc" --project scripts/console
   check biome "$tools/biome" check --error-on-warnings
+fi
+if ((${#node[@]} > 0)); then
+  make_node_modules .tools/console "$root/scripts/console/package.json"
+  tools=.tools/console/node_modules
+  check "tsc on the examples" "$tools/.bin/tsc" --allowJs --checkJs --noEmit --strict --skipLibCheck \
+    --module nodenext --typeRoots "$tools/@types" --types node "${node[@]}"
 fi
 if ((${#cpp[@]} > 0)); then
   check clang-format clang-format-19 --dry-run --Werror "${cpp[@]}"
