@@ -38,24 +38,39 @@ build_image() {
   say "Built the image $1 in $((SECONDS - start)) s"
 }
 
-export_image() {
-  local archive=$output/images/$1
-  build_image "$1" --layers --iidfile "$scratch/$1.id" "${@:2}"
-  if cmp --silent "$scratch/$1.id" "$archive.id"; then return; fi
-  rm -f "$archive.id" "$archive.tar"
-  builder push --quiet "localhost/$1:test" "docker-archive:$archive.tar:localhost/$1:test"
-  mv "$scratch/$1.id" "$archive.id"
-}
-
-product=(--file "$root/deploy/Dockerfile" --build-arg BASE_IMAGE=localhost/base:test
+product=(--layers --file "$root/deploy/Dockerfile" --build-arg BASE_IMAGE=localhost/base:test
   --build-arg PROGRAMS="$programs" --build-arg JOBS="$(job_count)")
 
-product_image() { export_image "steadyhand-$1" "${product[@]}" --target "$1" "$root"; }
+# export_image NAME [PARENT]
+export_image() {
+  local archive=$output/images/$1 id
+  id=$(builder inspect --type image --format '{{.FromImageID}}' "localhost/$1:test")
+  if grep -qsx "$id" "$archive.id"; then return; fi
+  rm -f "$archive.id" "$archive.tar"
+  builder push --quiet "localhost/$1:test" "docker-archive:$archive.tar:localhost/$1:test"
+  if (($# > 1)); then
+    rm -f "$output/images/$2".{id,tar}
+    builder inspect --type image --format '{{.Config}}' "localhost/$2:test" |
+      /usr/bin/python3 "$root/tests/cluster/add_parent.py" "$archive.tar" "localhost/$2:test"
+  fi
+  echo "$id" >"$archive.id"
+}
 
-# test_image TARGET PROGRAM: the program is this machine's, and runs only on its release.
+# test_image TARGET PROGRAM
 test_image() {
   install -D --target-directory="$scratch/$1" "$2"
-  export_image "$1" --file "$root/tests/cluster/Dockerfile" --target "$1" "$scratch/$1"
+  build_image "$1" --layers --file "$root/tests/cluster/Dockerfile" --target "$1" "$scratch/$1"
+}
+
+# product_image TARGET [TEST_TARGET PROGRAM]: the test's program runs only on this machine's release.
+product_image() {
+  build_image "steadyhand-$1" "${product[@]}" --target "$1" "$root"
+  if [[ $# -gt 1 && $programs == prebuilt ]]; then
+    test_image "$2" "$build/bin/$3"
+    export_image "$2" "steadyhand-$1"
+  else
+    export_image "steadyhand-$1"
+  fi
 }
 
 if ! builder inspect --type image localhost/base:test &>/dev/null; then
@@ -72,22 +87,19 @@ if ! builder inspect --type image localhost/base:test &>/dev/null; then
 fi
 
 # Shared stages come first, or the two lines of work below would each make their own.
-build_image steadyhand-base --layers "${product[@]}" --target base "$root"
+build_image steadyhand-base "${product[@]}" --target base "$root"
 if [[ $programs == compiled ]]; then
-  build_image steadyhand-programs --layers "${product[@]}" --target programs "$root"
+  build_image steadyhand-programs "${product[@]}" --target programs "$root"
 fi
 
-{
-  product_image desktop
-  [[ $programs == compiled ]] || test_image logging-desktop "$build/bin/input-logger"
-} &
+product_image desktop logging-desktop input-logger &
 desktops=$!
-product_image services
-[[ $programs == compiled ]] || test_image caller "$build/bin/access-check"
+product_image services caller access-check
 product_image postgres
 mkdir "$scratch/bin"
 g++ -static -Os -s -o "$scratch/bin/pause" "$root/tests/cluster/pause.cc"
 test_image pause "$scratch/bin/pause"
+export_image pause
 wait "$desktops"
 
 builder rm --all >/dev/null
