@@ -162,9 +162,11 @@ async def test_a_desktop_opens_when_needed_and_is_released(stack, shared, mode, 
 
 async def test_input_without_an_answer_is_never_sent_again(stack, shared):
     app, gate = LoggedApp(shared), shared / "gate"
-    async with connect(stack, "--app", app.command, "--tools=computer,shell", mode="legacy") as client:
+    flags = ["--app", app.command, "--tools=computer,shell"]
+    async with connect(stack, *flags, mode="legacy") as client:
         session = session_of(await call(client, "screenshot"))
-        slow = [typing("x"), {"action": "shell", "command": f"until test -e {gate}; do sleep 0.1; done"}]
+        pause = {"action": "shell", "command": f"until test -e {gate}; do sleep 0.1; done"}
+        slow = [typing("x"), pause]
         await give_up_once(client, "act", {"actions": slow}, app.typed)
         # Once this is answered, the server has read the cancellation.
         await client.session.send_ping()
@@ -187,7 +189,8 @@ async def test_input_without_an_answer_is_never_sent_again(stack, shared):
 async def test_a_desktop_that_idled_out_or_was_lost_is_not_replaced_silently(stack, shared):
     async with connect(stack, "--idle=100ms", "--label=idle=yes") as client:
         await client.call_tool("screenshot")
-        ending_of(stack, json.loads(stack.cli("sessions", "--label=idle=yes", "--json").stdout)["name"])
+        listed = stack.cli("sessions", "--label=idle=yes", "--json").stdout
+        ending_of(stack, json.loads(listed)["name"])
         assert "failed (idle)" in text_of(await call(client, "screenshot", error=True))
 
     app = LoggedApp(shared)
