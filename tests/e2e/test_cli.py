@@ -109,7 +109,8 @@ def test_exit_codes_tell_refusal_from_doubt_and_a_repeat_acts_once(stack, shared
     app = LoggedApp(shared)
     session = open_session(stack, app)
     stack.cli("act", session, "type", "x", "key", "esc", status=4)
-    halted = stack.cli("act", session, *"type a click 9999,0 type x --json".split(), status=4)
+    words = ["type", "a", "click", "9999,0", "type", "x"]
+    halted = stack.cli("act", session, *words, "--json", status=4)
     outcomes = [result["outcome"] for result in json.loads(halted.stdout)["results"]]
     assert outcomes == ["OUTCOME_DONE", "OUTCOME_REFUSED", "OUTCOME_SKIPPED"]
 
