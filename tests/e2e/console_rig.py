@@ -1,0 +1,110 @@
+"""A stack with its gateway, and Chromium pages that must stay quiet and at home."""
+
+import contextlib
+import json
+import shutil
+import tempfile
+import urllib.request
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+import product
+from logged_app import shared_folder
+
+SCREEN = (1600, 1000)
+FORM = """exec env LC_ALL=C.UTF-8 NO_AT_BRIDGE=1 GDK_DPI_SCALE=2.2 stdbuf -oL \
+yad --form --title='New invoice' --geometry=1100x480+250+200 --borders=36 --align=right \
+--field='Vendor <span background="#e6194b">    </span>' \
+--field='Number <span background="#3cb44b">    </span>' \
+--field='Note <span background="#911eb4">    </span>' \
+--button='<span background="#ffe119">  Submit  </span>:0' >>"$1"
+"""
+
+
+class Rig:
+    def __init__(self, stack, shared, browser):
+        self.stack, self.shared, self.browser = stack, shared, browser
+        self.origin = stack.env["STEADYHAND_GATEWAY"]
+        self.key = stack.env["STEADYHAND_API_KEY"]
+
+    def post(self, path, body):
+        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+        request = urllib.request.Request(self.origin + path, json.dumps(body).encode(), headers)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(request, timeout=product.PATIENCE) as answer:
+            return json.load(answer)
+
+    def call(self, method, **request):
+        return self.post(f"/v1/{method}", request)
+
+    def create(self, task=None, **spec):
+        goals = [{"task": task}] if task else []
+        return self.call("Planner/CreateSession", spec={"goals": goals, **spec})["name"]
+
+    def ended(self, name):
+        return self.call("Planner/WaitSession", name=name)
+
+    def waiting(self, name):
+        return self.call("Planner/WaitSession", name=name, waitsAfter=0)
+
+    def new_key(self, owner, *roles):
+        roles = [f"ROLE_{role.upper()}" for role in roles]
+        return self.call("Keys/CreateKey", owner=owner, roles=roles)["secret"]
+
+    def cancel_all(self):
+        states = [f"SESSION_STATE_{state}" for state in ("QUEUED", "RUNNING", "WAITING")]
+        for session in self.call("Recorder/ListSessions", states=states).get("sessions", []):
+            self.call("Planner/CancelSession", name=session["name"])
+
+    def invoice(self):
+        """A spec with a form whose Submit needs approval, and the file that the form prints to."""
+        with tempfile.NamedTemporaryFile(dir=self.shared, delete=False) as file:
+            printed = Path(file.name)
+        printed.chmod(0o666)
+        buttons = {"x": 250, "y": 590, "width": 1150, "height": 200}
+        return printed, {
+            "desktop": {"applications": [{"command": ["sh", "-c", FORM, "sh", str(printed)]}]},
+            "policy": {
+                "blockedKeys": ["escape"],
+                "approvals": [{"name": "Posting an invoice", "regions": [buttons]}],
+            },
+        }
+
+    @contextlib.contextmanager
+    def page(self, address="/", key=..., expected=(), **options):
+        """Fails on a request to another origin, and on an error that `expected` has no part of."""
+        options = {"viewport": {"width": 1440, "height": 900}, **options}
+        with self.browser.new_context(base_url=self.origin, **options) as context:
+            context.set_default_timeout(product.PATIENCE * 1000)
+            errors, urls = [], []
+            # Chromium reports a violation of the Content-Security-Policy as an error here.
+            context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+            context.on("weberror", lambda error: errors.append(str(error.error)))
+            context.on("request", lambda request: urls.append(request.url))
+            if key is not None:
+                proof = {"key": self.key if key is ... else key}
+                assert context.request.post("/auth/sign-in", data=proof).ok
+            page = context.new_page()
+            page.goto(f"/#{address}")
+            try:
+                yield page
+            finally:
+                print("The page's errors:", errors)
+            assert [e for e in errors if not any(part in e for part in expected)] == []
+            assert [u for u in urls if not u.startswith((self.origin + "/", "data:"))] == []
+
+
+@contextlib.contextmanager
+def start(executors=2):
+    script = (Path(__file__).parent / "console_script.yaml").read_text()
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on the PATH"
+    expect.set_options(timeout=product.PATIENCE * 1000)
+    with shared_folder() as shared, sync_playwright() as playwright:
+        flags = [f"--share={shared}", f"--executors={executors}", "--screen={}x{}".format(*SCREEN)]
+        with (
+            product.start(script, flags=flags) as stack,
+            playwright.chromium.launch(executable_path=chromium) as browser,
+        ):
+            yield Rig(stack, shared, browser)
