@@ -13,8 +13,8 @@ import product
 from logged_app import shared_folder
 
 SCREEN = (1600, 1000)
-FORM = """exec env LC_ALL=C.UTF-8 NO_AT_BRIDGE=1 GDK_DPI_SCALE=2.2 stdbuf -oL \
-yad --form --title='New invoice' --geometry=1100x480+250+200 --borders=36 --align=right \
+FORM = """exec env LC_ALL=C.UTF-8 NO_AT_BRIDGE=1 GDK_DPI_SCALE=3.2 stdbuf -oL \
+yad --form --title='New invoice' --geometry=1300x620+150+140 --borders=48 --align=right \
 --field='Vendor <span background="#e6194b">    </span>' \
 --field='Number <span background="#3cb44b">    </span>' \
 --field='Note <span background="#911eb4">    </span>' \
@@ -62,7 +62,7 @@ class Rig:
         with tempfile.NamedTemporaryFile(dir=self.shared, delete=False) as file:
             printed = Path(file.name)
         printed.chmod(0o666)
-        buttons = {"x": 250, "y": 590, "width": 1150, "height": 200}
+        buttons = {"x": 150, "y": 600, "width": 1350, "height": 250}
         return printed, {
             "desktop": {"applications": [{"command": ["sh", "-c", FORM, "sh", str(printed)]}]},
             "policy": {

@@ -227,6 +227,8 @@ def test_streamed_words_stay_text_and_a_hidden_tab_holds_no_stream(rig):
         page.get_by_role("textbox", name="Message").fill("Hurry up")
         button(page, "Send").click()
         expect(entry(page, "Hurry up")).to_be_visible()
+        entry(page, "<b>Bold</b>").first.click()
+        expect(page.get_by_role("region", name="Step")).to_contain_text(f"{MARKUP} is only")
 
 
 def test_the_inbox_answers_waits_and_doubt_is_no_success(rig):

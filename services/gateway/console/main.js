@@ -4,6 +4,7 @@ import { setCaller } from "./api/caller.js";
 import { ApiError, call, onSignedOut, signIn } from "./api/client.js";
 import { fill, h, link } from "./lib/dom.js";
 import { currentRoute, replaceQuery } from "./lib/route.js";
+import { refreshNow } from "./lib/tasks.js";
 import { inboxPage } from "./pages/inbox.js";
 import { newTaskPage } from "./pages/new_task.js";
 import { poolsPage } from "./pages/pools.js";
@@ -37,6 +38,7 @@ function pageFor({ path, query }, signal) {
 function showPage() {
   page.abort();
   page = new AbortController();
+  refreshNow();
   const route = currentRoute();
   frame?.show(route.path, pageFor(route, page.signal));
 }

@@ -38,7 +38,7 @@ export function brakesCard(brakes) {
     "stack",
     h("h2", "", "Brakes"),
     brakes.length > 0
-      ? table(headings, h("tbody", "", brakes.map(brakeRow)))
+      ? table(headings, h("tbody", "", brakes.map(brakeRow)), "even")
       : h("p", "card muted", "No brake is set. Queued sessions start as desktops come free."),
   );
 }

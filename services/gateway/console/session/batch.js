@@ -15,6 +15,8 @@ export class Batch {
   #taken = 0;
   /** @type {Entry[]} */
   #running = [];
+  /** @type {string | undefined} */
+  note;
 
   /** @param {Timeline} timeline @param {v1.Event} proposal */
   constructor(timeline, proposal) {
@@ -44,6 +46,7 @@ export class Batch {
     entry.id = `${this.#proposal.sequence}.${index}`;
     entry.actor = this.#proposal.actor;
     entry.action = action;
+    entry.note = this.note;
     entry.reply = this.errand ? undefined : this.#timeline.reply;
     const onlyLooks = action.screenshot && (checks || this.errand === "ERRAND_LOOK");
     if (!onlyLooks) this.#timeline.entries.push(entry);

@@ -91,6 +91,7 @@ export function details(entry, session) {
     code && part("Content", block(code)),
     terminal(entry),
     reply && modelWords(reply),
+    entry.note && part("The caller’s note", h("p", "prose", entry.note)),
     byCaller && h("small", "", "The caller acts on its own screen, and the outcome is its word."),
     rawRecord(entry),
   );

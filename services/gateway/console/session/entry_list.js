@@ -63,26 +63,27 @@ export function entryList(entries, choose, signal) {
     }
   }
   view.addEventListener("scroll", draw);
-  onResize(view, signal, draw);
 
-  let wasLive = false;
+  /** Scrolls the selected row into view, or while live the last. */
+  function reveal() {
+    const index = selected ?? entries.length;
+    const lowest = (index + 2) * ROW_HEIGHT - view.clientHeight;
+    view.scrollTop = clamp(view.scrollTop, lowest, (index - 1) * ROW_HEIGHT);
+    draw();
+  }
+  onResize(view, signal, reveal);
+
   return {
     view,
-    /** @param {number | undefined} index Undefined while live, when it follows the end. */
+    /** @param {number | undefined} index Undefined while live. */
     update(index) {
       const atEnd = view.scrollTop + view.clientHeight >= view.scrollHeight - ROW_HEIGHT;
-      rows.style.height = `${entries.length * ROW_HEIGHT}px`;
-      if (index === undefined) {
-        view.removeAttribute("aria-activedescendant");
-        if (atEnd || !wasLive) view.scrollTop = view.scrollHeight;
-      } else if (index !== selected) {
-        view.setAttribute("aria-activedescendant", `entry-${index}`);
-        const lowest = (index + 2) * ROW_HEIGHT - view.clientHeight;
-        view.scrollTop = clamp(view.scrollTop, lowest, (index - 1) * ROW_HEIGHT);
-      }
+      const moved = index !== selected || (index === undefined && atEnd);
       selected = index;
-      wasLive = index === undefined;
-      draw();
+      rows.style.height = `${entries.length * ROW_HEIGHT}px`;
+      view.setAttribute("aria-activedescendant", index === undefined ? "" : `entry-${index}`);
+      if (moved) reveal();
+      else draw();
     },
   };
 }

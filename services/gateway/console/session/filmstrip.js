@@ -7,6 +7,7 @@ import { clamp } from "../lib/format.js";
 /** @import { Entry } from "./timeline.js" */
 
 const PICTURE_WIDTH = 96;
+const LOOK_AHEAD = 20;
 const MOST_TICKS = 200;
 
 /** @param {Entry} entry */
@@ -14,9 +15,13 @@ export function isTrouble({ status }) {
   return status?.tone === "bad" || status?.tone === "warn";
 }
 
-/** @param {Entry | undefined} entry */
-function screenOf(entry) {
-  return (entry?.action?.zoom ? undefined : entry?.after) ?? entry?.before;
+/** The first entries have no screen, and borrow the next. @param {Entry[]} entries @param {number} index */
+function screenAt(entries, index) {
+  for (const { action, before, after } of entries.slice(index, index + LOOK_AHEAD)) {
+    const frame = action?.zoom ? before : (after ?? before);
+    if (frame) return frame;
+  }
+  return undefined;
 }
 
 /** @param {Entry[]} entries @returns {[place: number, tone: string][]} */
@@ -59,7 +64,7 @@ export function filmstrip(entries, choose, signal) {
       );
     }
     for (const [place, image] of pictures.querySelectorAll("img").entries()) {
-      const frame = screenOf(entries[indexAt((place + 0.5) / length)]);
+      const frame = screenAt(entries, indexAt((place + 0.5) / length));
       image.hidden = !frame;
       const url = frame && blobUrl(frame.image);
       if (url && image.getAttribute("src") !== url) image.src = url;

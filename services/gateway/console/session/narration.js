@@ -72,7 +72,7 @@ function aboutPeople({ actor, waitStarted, waitEnded, messageReceived, controlsC
     const kind = kindOf(wait ?? {});
     const choice = (response.decision === "DECISION_NO" ? kind.no : kind.yes) ?? kind.yes;
     const words = response.goals?.map(goalText).join("\n\n") || response.text;
-    return { icon: "person", title: actor ?? "", text: words ? `${choice}: ${words}` : choice };
+    return { icon: "person", title: choice, text: words ? `by ${actor}: ${words}` : `by ${actor}` };
   }
   if (messageReceived) return { icon: "message", title: "Message", text: messageReceived.text };
   if (!controlsChanged) return undefined;

@@ -28,6 +28,7 @@ import { summarize } from "./summary.js";
  * @property {v1.Action} [action]
  * @property {v1.ActionResult} [result]
  * @property {v1.Frame} [after]
+ * @property {string} [note] Why the caller of a direct session asked for it.
  * @property {v1.ModelReplied} [reply] The reply that it is, or that asked for it.
  */
 
@@ -48,6 +49,8 @@ export class Timeline {
   reply;
   /** The reply that is being written. @type {{sequence: number, reasoning: string, text: string} | undefined} */
   draft;
+  /** The notes of calls whose actions are yet to be proposed. @type {Map<string | undefined, string>} */
+  #notes = new Map();
   /** @type {Set<number | undefined>} */
   #verifiers = new Set();
   /** The model's or the caller's batch, which can wait while errands run. @type {Batch | undefined} */
@@ -96,6 +99,7 @@ export class Timeline {
       ];
     }
     if (conversationStarted?.verifies) this.#verifiers.add(conversationStarted.conversation);
+    if (turnRequested?.act?.note) this.#notes.set(turnRequested.requestId, turnRequested.act.note);
     this.screen = turnRequested?.screen ?? this.screen;
     this.#followBatches(event);
     if (event.modelReplied) this.#addReply(event, event.modelReplied);
@@ -131,6 +135,8 @@ export class Timeline {
     }
     this.#work?.close(event);
     this.#work = batch;
+    batch.note = this.#notes.get(batch.callId);
+    this.#notes.delete(batch.callId);
     for (const [index, call] of (event.batchProposed?.calls ?? []).entries()) {
       const line = narrateCall(call);
       const id = `${event.sequence}.call${index}`;

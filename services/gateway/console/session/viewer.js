@@ -88,6 +88,7 @@ export function viewer(timeline, selected, signal) {
     const index = selected ?? (session.endTime ? entries.length - 1 : undefined);
     header.update(index === undefined);
     drawPane(index);
+    strip.view.hidden = !timeline.screen;
     strip.update(index, session.lastSequence);
     list.update(index);
     counter.textContent = `${index === undefined ? entries.length : index + 1} of ${entries.length}`;

@@ -23,7 +23,7 @@ const at = (point, size, ...shapes) => svg("svg", placeOf(point, size), shapes);
 
 /** @param {v1.Point} point @param {v1.Size} size */
 const spot = (point, size) =>
-  at(point, size, ...outlined("circle", { r: 11 }), svg("circle", { r: 2.5, class: "spot" }));
+  at(point, size, ...outlined("circle", { r: 17 }), svg("circle", { r: 2, class: "spot" }));
 
 /** @param {string} d Points to the right. @param {number} right @param {number} down */
 function arrow(d, right, down) {
@@ -59,7 +59,7 @@ function marksOf({ click, move, buttonDown, buttonUp, drag, scroll, zoom }, size
   }
   if (!pointer) return [];
   if (scroll) {
-    const direction = arrow("M12 0h24M28-7l8 7-8 7", scroll.right ?? 0, scroll.down ?? 0);
+    const direction = arrow("M18 0h24M34-7l8 7-8 7", scroll.right ?? 0, scroll.down ?? 0);
     return [at(pointer, size, ...direction), spot(pointer, size)];
   }
   return click || move || buttonDown || buttonUp ? [spot(pointer, size)] : [];

@@ -58,6 +58,10 @@ function responseForm(session, wait) {
   };
   const no = kind.no && submitButton(kind.no, "", "no");
   const buttons = h("div", "row", submitButton(kind.yes, "primary", "yes"), no);
+  // The second click of a double click could land on the next wait, which takes this one's place.
+  buttons.addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
   const view = form("stack", submit, field(kind.text, text), buttons);
   return view;
 }
@@ -73,7 +77,12 @@ export function waitCard(session, wait) {
     h("p", "prose", wait.prompt),
     !!wait.actions?.length && h("ol", "proposed", wait.actions.map(proposedAction)),
     wait.toolCall && h("pre", { tabindex: 0 }, indented(wait.toolCall.input ?? "")),
+  );
+  return h(
+    "section",
+    { class: "wait", "aria-label": kind.title },
+    body,
+    pinnedScreen(wait),
     responseForm(session, wait),
   );
-  return h("section", { class: "wait", "aria-label": kind.title }, body, pinnedScreen(wait));
 }
