@@ -141,7 +141,9 @@ def test_a_task_is_started_once_watched_approved_and_replayed(rig):
 
 def test_a_persons_input_arrives_in_order_once_and_masked(rig):
     app = LoggedApp(rig.shared)
-    name = rig.create(mode="MODE_DIRECT", desktop={"applications": [{"command": app.command.split()}]})
+    name = rig.create(
+        mode="MODE_DIRECT", desktop={"applications": [{"command": app.command.split()}]}
+    )
     rig.call("Planner/Act", name=name, actions=[{"screenshot": {}}], omitImage=True)
     with rig.page(f"/{name}", expected=[LOST], permissions=["clipboard-write"]) as page:
         button(page, "Take the controls").click()
@@ -298,7 +300,9 @@ def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig):
         expect(entry(page, "INV-2041")).to_contain_text("Failed")
         entry(page, "Click").first.click()
         assert colour_under_mark(page.get_by_role("region", name="Step")) == "#0000ff"
+        # The caller got this key, and never said what came of it.
         rig.call("Planner/CancelSession", name=name)
+        expect(entry(page, "Escape")).to_contain_text("In doubt")
 
 
 def test_sessions_are_filtered_paged_and_refreshed(rig):

@@ -59,7 +59,7 @@ function marksOf({ click, move, buttonDown, buttonUp, drag, scroll, zoom }, size
   }
   if (!pointer) return [];
   if (scroll) {
-    const direction = arrow("M18 0h24M34-7l8 7-8 7", scroll.right ?? 0, scroll.down ?? 0);
+    const direction = arrow("M24-8l8 8-8 8M34-8l8 8-8 8", scroll.right ?? 0, scroll.down ?? 0);
     return [at(pointer, size, ...direction), spot(pointer, size)];
   }
   return click || move || buttonDown || buttonUp ? [spot(pointer, size)] : [];
