@@ -23,6 +23,12 @@ class Latest {
     changed_.notify_all();
   }
 
+  // For a writer that pauses: readers then wait for its next value.
+  void Withdraw() {
+    const std::lock_guard lock(mutex_);
+    value_.reset();
+  }
+
   // Ends the series. `cause` is not OK.
   void Close(absl::Status cause) {
     const std::lock_guard lock(mutex_);
@@ -33,9 +39,10 @@ class Latest {
   // The newest value, once that is another than `seen`. Null if `timeout` passes first.
   absl::StatusOr<Value> Await(const Value& seen, absl::Duration timeout) {
     std::unique_lock lock(mutex_);
+    const auto is_new = [&] { return value_ != nullptr && value_ != seen; };
     changed_.wait_for(lock, absl::ToChronoMicroseconds(timeout),
-                      [&] { return value_ != seen || !end_.ok(); });
-    if (value_ != seen) return value_;
+                      [&] { return is_new() || !end_.ok(); });
+    if (is_new()) return value_;
     if (!end_.ok()) return end_;
     return Value();
   }

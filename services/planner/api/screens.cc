@@ -50,6 +50,7 @@ class Screens::Feed {
         frames_.Publish(std::move(frame));
         if (!wanted()) pause.request_stop();
       });
+      frames_.Withdraw();
     } while (Pause(rpc::kRetryPause, stop));
     frames_.Close(absl::OutOfRangeError("the session has ended"));
   }

@@ -73,9 +73,6 @@ TEST_F(RestartTest, TheCommandLineReturnsTheSession) {
 
 TEST_F(RestartTest, GrpcurlReturnsTheSessionThroughReflection) {
   ASSERT_THAT(session_, Succeeded());
-  if (!process::Run({.arguments = {"grpcurl", "-version"}}, absl::Minutes(1)).ok()) {
-    GTEST_SKIP() << "grpcurl is not on the PATH";
-  }
   const auto page = FromJson<v1::ListEventsResponse>(
       OutputOf({"grpcurl", "-plaintext", "-H",
                 "authorization: Bearer " + product_.stack().endpoints().api_key, "-d",
