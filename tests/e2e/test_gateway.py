@@ -131,13 +131,9 @@ def replica(stack, env=None, **flags):
 def issue_certificate(folder):
     """Makes one for localhost, which is its own authority."""
     folder.mkdir(exist_ok=True)
-    subprocess.run(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
-        "-addext subjectAltName=DNS:localhost -keyout tls.key -out tls.crt".split(),
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    command += " -addext subjectAltName=DNS:localhost -keyout tls.key -out tls.crt"
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     shutil.copy(folder / "tls.crt", folder / "ca.crt")
     return folder
 
@@ -238,7 +234,8 @@ def test_a_mistake_is_named(api, path, flags, status, words):
 
 def test_bodies_have_a_limit(api, tmp_path):
     body = tmp_path / "body"
-    for size, flags in [(7, []), (7, ["-H", "Transfer-Encoding: chunked", "-H", "Expect:"]), (5, [])]:
+    chunked = ["-H", "Transfer-Encoding: chunked", "-H", "Expect:"]
+    for size, flags in [(7, []), (7, chunked), (5, [])]:
         body.write_text(json.dumps({"spec": {"instructions": "x" * (size << 20)}}))
         assert api.ask(CREATE, "--json", f"@{body}", *flags).refusal == (413, "BODY_TOO_LARGE")
     os.truncate(body, (32 << 20) + 1)

@@ -103,7 +103,8 @@ class QueuedCall final : public UpstreamCall {
     do {
       if (SteadyNow() < next_check_) continue;
       next_check_ = SteadyNow() + rpc::kCallerCheckInterval;
-      if (cause_.ok() && !(cause_ = caller_.check()).ok()) Cancel();
+      if (cause_.ok()) cause_ = caller_.check();
+      if (!cause_.ok()) Cancel();
     } while (queue_.AsyncNext(&tag, &succeeded,
                               absl::ToChronoTime(absl::Now() + (next_check_ - SteadyNow()))) ==
              grpc::CompletionQueue::TIMEOUT);

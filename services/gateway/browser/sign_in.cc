@@ -31,7 +31,7 @@ absl::StatusOr<std::string> SignIn::KeyInBody(Exchange& exchange) {
   google::protobuf::Struct body;
   if (google::protobuf::util::JsonStringToMessage(json, &body).ok() && body.fields_size() == 1) {
     const auto& [name, value] = *body.fields().begin();
-    const std::string text(absl::StripAsciiWhitespace(value.string_value()));
+    std::string text(absl::StripAsciiWhitespace(value.string_value()));
     if (value.has_string_value() && name == "key") return text;
     if (value.has_string_value() && name == "ticket") return tickets_.Redeem(text);
   }

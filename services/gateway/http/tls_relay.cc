@@ -27,8 +27,8 @@ namespace {
 using Tls = std::unique_ptr<SSL, decltype(&SSL_free)>;
 
 absl::StatusOr<UniqueFd> ListenAt(const std::string& address) {
-  const absl::Status failure = absl::UnavailableError(
-      "cannot listen on " + address + ": it is in use, or is no address of this machine");
+  absl::Status failure = absl::UnavailableError("cannot listen on " + address +
+                                                ": it is in use, or is no address of this machine");
   const size_t colon = address.rfind(':');
   const std::string host(absl::StripSuffix(absl::StripPrefix(address.substr(0, colon), "["), "]"));
   const addrinfo hints{.ai_socktype = SOCK_STREAM};

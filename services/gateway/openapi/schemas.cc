@@ -71,8 +71,8 @@ std::string OneofNotes(const pb::Descriptor& message) {
   std::string notes;
   for (int i = 0; i < message.real_oneof_decl_count(); ++i) {
     const pb::OneofDescriptor& oneof = *message.oneof_decl(i);
-    std::vector<std::string> names;
-    for (int j = 0; j < oneof.field_count(); ++j) names.push_back(oneof.field(j)->json_name());
+    std::vector<std::string> names(oneof.field_count());
+    for (int j = 0; j < oneof.field_count(); ++j) names[j] = oneof.field(j)->json_name();
     absl::StrAppend(&notes, "\n\nAt most one of `", absl::StrJoin(names, "`, `"), "`. ",
                     CommentOf(oneof));
   }
