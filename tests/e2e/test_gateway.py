@@ -18,8 +18,9 @@ from pathlib import Path
 
 import openapi_schema_validator
 import openapi_spec_validator
-import product
 import pytest
+
+import product
 from curl import Curl
 from product import BIN, PATIENCE, ROOT, eventually, running
 
