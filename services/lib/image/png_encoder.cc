@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <string_view>
 #include <vector>
 
 #include "services/lib/image/band_compressor.h"
+#include "services/lib/image/second_core.h"
 
 namespace steadyhand::image {
 namespace {
@@ -90,10 +90,8 @@ std::string PngEncoder::Encode(BitmapView source, Size size) {
       compressor->Compress(source, size, i * rows, std::min((i + 1) * rows, size.height), bands[i]);
     }
   };
-  // The default policy still works where no thread can be had.
-  std::future<void> second_thread = std::async(take_bands, &workspace_->second_threads);
-  take_bands(&workspace_->ours);
-  second_thread.get();
+  RunOnTwoCores([&] { take_bands(&workspace_->ours); },
+                [&] { take_bands(&workspace_->second_threads); });
   return MakeFile(size, bands);
 }
 
