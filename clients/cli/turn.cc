@@ -7,6 +7,7 @@
 
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
+#include "services/lib/base/reasons.h"
 
 namespace steadyhand::cli {
 
@@ -38,6 +39,16 @@ LongCallOptions Turn::Waiting(const std::stop_token& stop) const {
 }
 
 absl::Status Turn::Explain(const absl::Status& error) const {
+  // As when a repeat names a screenshot that the first call has overwritten.
+  if (ReasonOf(error) == reasons::kRequestIdReused) {
+    return WithReason(
+        absl::UnavailableError(absl::StrCat(
+            "an earlier call with --request-id ", ShellWord(request_id_),
+            " differed from this one, and may have taken effect. This one sent nothing.\nBefore "
+            "you use another id, see: ",
+            InvokedAs(), " history ", name_)),
+        kUnanswered);
+  }
   if (!MayHaveArrived(error)) return error;
   return WithReason(
       absl::UnavailableError(absl::StrCat(

@@ -225,3 +225,10 @@ def test_the_skills_commands_work(stack, tmp_path):
     result = json.loads((tmp_path / "result.json").read_text())["result"]
     assert result["verification"] == "VERIFICATION_MODEL_VERIFIED"
     assert png_size((tmp_path / "last.png").read_bytes()) == (1024, 768)
+
+
+def test_an_id_that_another_call_has_used_is_in_doubt(stack):
+    session = stack.cli("open").stdout.strip()
+    stack.cli("act", session, "--request-id", session, "move", "1,1")
+    other = stack.cli("act", session, "--request-id", session, "move", "2,2", status=5)
+    assert "may have taken effect" in other.stderr

@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -84,6 +85,8 @@ std::string JsonToYaml(absl::string_view json) {
 // Throws YAML::ParserException, as the parser that calls it does.
 class TreeBuilder : public YAML::EventHandler {
  public:
+  explicit TreeBuilder(absl::string_view text) : text_(text) {}
+
   std::shared_ptr<const Node> root() const { return root_; }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -96,6 +99,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
+    CheckNotCutShort(mark, value);
     Open(Node::Kind::kScalar, mark, anchor);
     open_.back().node->text = value;
     open_.back().bytes = value.size();
@@ -161,11 +165,22 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
+  // To YAML, "invoice #42" is "invoice".
+  void CheckNotCutShort(const YAML::Mark& mark, const std::string& value) const {
+    absl::string_view rest = absl::ClippedSubstr(text_, mark.pos);
+    if (absl::ConsumePrefix(&rest, value) && absl::ConsumePrefix(&rest, " #") && !rest.empty() &&
+        absl::ascii_isdigit(rest.front())) {
+      throw YAML::ParserException(
+          mark, "\"#\" starts a comment. Quote the text, or put a space after the \"#\"");
+    }
+  }
+
   void CheckDepth(size_t below, const YAML::Mark& mark) const {
     if (open_.size() + below <= kMaxDepth) return;
     throw YAML::ParserException(mark, absl::StrCat("nested more than ", kMaxDepth, " deep"));
   }
 
+  absl::string_view text_;
   int documents_ = 0;
   std::vector<Subtree> open_;
   std::map<YAML::anchor_t, Subtree> anchors_;
@@ -208,7 +223,7 @@ absl::StatusOr<std::shared_ptr<const Node>> ParseDocument(absl::string_view byte
   RETURN_IF_ERROR(CheckBrackets(text));
   if (nlohmann::json::accept(text)) text = JsonToYaml(text);
   std::istringstream stream(text);
-  TreeBuilder builder;
+  TreeBuilder builder(text);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

@@ -78,10 +78,9 @@ void MarkApprovals(const State& state, const Tenure& tenure, v1::Event& proposed
 
 std::optional<Step> CheckConduct(const State& state, const Conduct& conduct, absl::Time now) {
   if (conduct.refusals_in_a_row >= kRefusalsBeforeWaiting) {
-    const bool stale = conduct.last_refusal == v1::REFUSAL_STALE_SCREEN;
-    const std::string prompt =
-        absl::StrCat(kRefusalsBeforeWaiting, " batches in a row were refused, the last because ",
-                     stale ? "the screen had changed." : "it broke the policy.");
+    const std::string prompt = absl::StrCat(
+        kRefusalsBeforeWaiting,
+        " batches in a row were refused, the last with: ", conduct.last_refusals_cause);
     return StartWait(state, WaitFor(v1::WAIT_KIND_BLOCKED, prompt), now);
   }
   const int most = state.session.spec().limits().max_repeats();

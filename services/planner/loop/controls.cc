@@ -31,7 +31,7 @@ void NotePersonsInput(State& state, Tenure& tenure) {
   if (tenure.batch) tenure.batch->overtaken = true;
   for (PendingTurn& turn : state.turns.callers) {
     turn.overtaken = true;
-    turn.interrupted = turn.begun;
+    turn.interrupted = true;
   }
   if (!tenure.claim) return;
   tenure.claim->evidence.clear();

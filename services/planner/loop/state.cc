@@ -20,7 +20,8 @@ namespace {
 constexpr absl::Duration kCollectingGrace = absl::Minutes(1);
 constexpr size_t kMostMessagesKept = 256;
 
-void NoteRefusal(Conduct& conduct, v1::Refusal refusal) {
+void NoteRefusal(Conduct& conduct, v1::Refusal refusal, const std::string& cause) {
+  conduct.last_refusals_cause = cause;
   conduct.refusals_in_a_row += 1;
   conduct.last_refusal = refusal;
 }
@@ -56,7 +57,9 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
     state.progress.NoteAction(actions[i], result);
     if (result.has_frame() && !actions[i].has_zoom())
       tenure.basis = result.frame().image().sha256();
-    if (result.refusal() != v1::REFUSAL_UNSPECIFIED) NoteRefusal(tenure.conduct, result.refusal());
+    if (result.refusal() != v1::REFUSAL_UNSPECIFIED) {
+      NoteRefusal(tenure.conduct, result.refusal(), result.message());
+    }
     if (!MayHaveRun(result)) continue;
     policy::Advance(tenure.context, actions[i]);
     if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
@@ -108,7 +111,7 @@ void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
   if (!batch) return;
   if (event.has_batch_refused()) {
     batch->violation = event.batch_refused().message();
-    NoteRefusal(tenure.conduct, event.batch_refused().refusal());
+    NoteRefusal(tenure.conduct, event.batch_refused().refusal(), batch->violation);
   } else if (event.has_batch_started()) {
     batch->running = event.batch_started();
     batch->started_sequence = event.sequence();

@@ -34,6 +34,7 @@ struct Conduct {
   // Since it last had input carried out.
   int refusals_in_a_row = 0;
   v1::Refusal last_refusal = v1::REFUSAL_UNSPECIFIED;
+  std::string last_refusals_cause;
   // Its last input to the screen, the screen that this left, and how often in a row both were so.
   std::string last_input;
   std::string last_screen;

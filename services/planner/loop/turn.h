@@ -16,7 +16,8 @@ struct PendingTurn {
   bool begun = false;
   // Its actions were chosen before the caller heard that a person has used the desktop.
   bool overtaken = false;
-  // A person has used the desktop since it began, so its pictures can be from before.
+  // It was there before a person was done. Its pictures can be old and its caller long gone, so its
+  // answer does not count as telling.
   bool interrupted = false;
   // The answer so far.
   v1::ActResponse acted;

@@ -41,7 +41,8 @@ void Enqueue(State& state, const v1::Event& event) {
   (request.has_input() ? state.turns.people : state.turns.callers)
       .push_back({.request = request,
                   .actor = event.actor(),
-                  .overtaken = state.tenure && state.tenure->overtaken});
+                  .overtaken = state.tenure && state.tenure->overtaken,
+                  .interrupted = !state.session.controller().empty()});
 }
 
 void Dequeue(State& state, const v1::Event& event) {
@@ -60,9 +61,9 @@ void Dequeue(State& state, const v1::Event& event) {
   if (persons || callers) state.turns.last_active = FromProto(event.time());
   if (!callers || !state.tenure) return;
   if (answer.has_act()) {
-    state.unread.clear();
+    if (!interrupted) state.unread.clear();
     state.progress.attempt.mismatch.reset();
-    state.tenure->overtaken = interrupted;
+    state.tenure->overtaken &= interrupted;
     state.tenure->shell_restarted = false;
   } else if (!answer.predict().actions().empty() && state.tenure->batch) {
     state.tenure->batch->handed_out = true;

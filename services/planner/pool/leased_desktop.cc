@@ -9,15 +9,19 @@
 namespace steadyhand::planner {
 
 absl::Status LeasedDesktop::Persist(absl::FunctionRef<absl::Status()> call, absl::Duration patience,
-                                    const std::stop_token& stop) const {
-  for (absl::Duration waited;;) {
+                                    const std::stop_token& stop) {
+  while (true) {
     const absl::Time start = SteadyNow();
     absl::Status status = call();
-    if (!IsTransient(status)) return status;
-    if (!Pause(rpc::kRetryPause, stop)) return absl::CancelledError("stopped");
+    if (!IsTransient(status) && !absl::IsCancelled(status)) {
+      silence_ = absl::ZeroDuration();
+      return status;
+    }
+    const bool stopped = absl::IsCancelled(status) || !Pause(rpc::kRetryPause, stop);
     // Time in which this planner itself was frozen does not count against the executor.
-    waited += std::min(SteadyNow() - start, rpc::kCallTimeout);
-    if (waited >= patience) {
+    silence_ += std::min(SteadyNow() - start, rpc::kCallTimeout);
+    if (stopped) return absl::CancelledError("stopped");
+    if (silence_ >= patience) {
       return absl::UnavailableError(absl::StrCat("the executor at ", link_->address(),
                                                  " does not answer: ", status.message()));
     }
@@ -36,6 +40,7 @@ absl::StatusOr<wire::BatchReport> LeasedDesktop::Perform(wire::PerformRequest re
   while (SteadyNow() < deadline) {
     absl::StatusOr<wire::BatchReport> report =
         link_->Perform(request, deadline - SteadyNow(), stop);
+    if (report.ok()) silence_ = absl::ZeroDuration();
     if (!IsTransient(report.status())) return report;
     if (SteadyNow() >= deadline) break;
     if (!Pause(rpc::kRetryPause, stop)) return absl::CancelledError("stopped");

@@ -34,11 +34,13 @@ class LeasedDesktop {
 
  private:
   absl::Status Persist(absl::FunctionRef<absl::Status()> call, absl::Duration patience,
-                       const std::stop_token& stop) const;
+                       const std::stop_token& stop);
 
   const std::shared_ptr<ExecutorLink> link_;
   const wire::Lease lease_;
   const absl::Duration patience_;
+  // Since its last answer. It outlasts a call, or each interruption would renew the patience.
+  absl::Duration silence_;
 };
 
 }  // namespace steadyhand::planner

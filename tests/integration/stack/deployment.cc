@@ -46,7 +46,8 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
   Must(WriteFile(shared_.path() / "inputs", ""));
   chmod((shared_.path() / "inputs").c_str(), 0666);
   Must(WriteFile(folder_.path() / "planner.yaml",
-                 "timers: {model_backoff: 5ms, model_idle: 3s}\n" + options.config));
+                 absl::StrCat("timers: {model_backoff: 5ms, model_idle: 3s, ", options.timers,
+                              "}\n", options.config)));
   options_ = {
       .dir = folder_.path() / "stack",
       .planners = options.planners,

@@ -25,6 +25,8 @@ class Deployment {
     int planners = 1;
     int executors = 1;
     bool has_model_key = true;
+    // More of the planner's, as in "claim: 1s".
+    std::string timers;
   };
 
   explicit Deployment(const Options& options);

@@ -115,6 +115,17 @@ secrets: [{name: pin, value: tulip}, {name: site, value: "https://shop.example/"
             v1::VERIFICATION_UNVERIFIED);
 }
 
+TEST(DirectTest, ACallThatWaitsDoesNotKeepALostDesktopsSessionAlive) {
+  Deployment product({.timers = "claim: 1s, executor_patience: 2s"});
+  const std::string name = product.Create(Deployment::Spec("", "mode: direct"));
+  Must(product.Act(name, "actions: {click: {}}"));
+  // The new executor has another port, so nothing answers for the old one.
+  product.Restart();
+  const v1::ActResponse lost = Must(product.Act(name, "actions: {click: {}}"));
+  EXPECT_EQ(lost.result().failure_reason(), v1::FAILURE_REASON_DESKTOP_LOST);
+  EXPECT_EQ(lost.results(0).outcome(), v1::OUTCOME_SKIPPED);
+}
+
 TEST(DirectTest, AnIdleSessionFreesItsDesktopForOneWhoseCallWaitsInTheQueue) {
   Deployment product({});
   const std::string idle =

@@ -79,6 +79,13 @@ TEST(ConfigTest, TextThatLooksLikeSomethingElseStaysText) {
   EXPECT_EQ(Parse(R"({"instructions": "\\ud83d\\ude42"})").instructions(), R"(\ud83d\ude42)");
 }
 
+TEST(ConfigTest, ANumberSignDoesNotSilentlyCutTextShort) {
+  EXPECT_THAT(Refusal("labels: {a: é}\ninstructions: Pay invoice #42 now"),
+              HasSubstr(R"(:2: "#" starts a comment)"));
+  EXPECT_EQ(Parse("instructions: Pay # 42 is next").instructions(), "Pay");
+  EXPECT_EQ(Parse("instructions: 'Pay #42' #1").instructions(), "Pay #42");
+}
+
 TEST(ConfigTest, DurationsNeedAUnit) {
   for (const auto& [text, seconds] :
        {std::pair{"90s", 90}, {"5m", 300}, {"1h30m", 5400}, {"1h 30m", 5400}, {"1.5H", 5400}}) {

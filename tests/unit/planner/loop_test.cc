@@ -15,7 +15,8 @@ class LoopTest : public ::testing::Test {
   void Begin(const std::string& spec) {
     Add(absl::StrCat(
         "session_created { spec { ", spec,
-        " limits { max_steps: 100 max_cost_micros: 1 max_duration { seconds: 60 } }"
+        " limits { max_steps: 100 max_cost_micros: 1 max_duration { seconds: 60 }"
+        " max_idle { seconds: 60 } }"
         " waits { timeout { seconds: 3600 } } verification { disabled: true max_retries: 0 } } }"));
     Add("desktop_leased {}");
   }
@@ -23,6 +24,7 @@ class LoopTest : public ::testing::Test {
   void Add(v1::Event event) {
     event.set_sequence(state_.session.last_sequence() + 1);
     *event.mutable_time() = ToProto(now_);
+    if (event.has_turn_answered()) answer_ = event.turn_answered().act();
     if (event.has_conversation_started()) told_.clear();
     if (event.has_message_added()) told_ += event.DebugString();
     Apply(state_, event);
@@ -78,6 +80,7 @@ class LoopTest : public ::testing::Test {
 
   State state_;
   std::string told_;
+  v1::ActResponse answer_;
   absl::Time now_ = absl::UnixEpoch();
 };
 
@@ -148,6 +151,20 @@ TEST_F(LoopTest, ACallersBareWordDoesNotOutlastAPersonsInput) {
   Advance();
   EXPECT_TRUE(state_.turns.callers.empty());
   EXPECT_EQ(state_.progress.reached, 0);
+}
+
+TEST_F(LoopTest, ACallThatWaitedOutAPersonDoesNotUseUpTheWarning) {
+  Begin("mode: MODE_DIRECT goals { task: 'Go' }");
+  Add("controls_changed { request_id: 'take' controller: 'ada' }");
+  Add("turn_requested { request_id: 'abandoned' act { actions { click {} } } }");
+  LetAPersonClick();
+  Advance();
+  for (const auto outcome : {v1::OUTCOME_REFUSED, v1::OUTCOME_DONE}) {
+    Add("turn_requested { request_id: 'next' act { actions { click {} } } }");
+    Advance();
+    EXPECT_EQ(answer_.results().at(0).outcome(), outcome);
+    EXPECT_EQ(answer_.message().empty(), outcome == v1::OUTCOME_DONE);
+  }
 }
 
 TEST_F(LoopTest, APersonsInputBeforeTheCommittingGoalLeavesTheCommitInDoubt) {
