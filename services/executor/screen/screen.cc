@@ -24,7 +24,7 @@ absl::Status Screen::UpdatePixels() {
     uint8_t* row = &bitmap_.bytes[y * row_bytes];
     if (std::memcmp(row, fresh.Row(y), row_bytes) == 0) continue;
     std::memcpy(row, fresh.Row(y), row_bytes);
-    encoded_.reset();
+    NoteChange();
   }
   return absl::OkStatus();
 }
@@ -41,7 +41,7 @@ absl::StatusOr<bool> Screen::FollowSize() {
   const image::Size size = desktop_.size();
   if (size == bitmap_.size) return false;
   bitmap_ = {size, std::vector<uint8_t>(image::BitmapView::kPixelBytes * size.width * size.height)};
-  encoded_.reset();
+  NoteChange();
   return true;
 }
 
@@ -65,9 +65,14 @@ absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> draw
       std::memcpy(&bitmap_.bytes[first * image::BitmapView::kPixelBytes], source.Row(y),
                   size_t{image::BitmapView::kPixelBytes} * bounds.width);
     }
-    encoded_.reset();
+    NoteChange();
   }
   return changes;
+}
+
+void Screen::NoteChange() {
+  encoded_.reset();
+  ++version_;
 }
 
 const wire::Blob& Screen::Encode(image::Rect area, image::Size size) {

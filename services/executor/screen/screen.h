@@ -31,6 +31,8 @@ class Screen {
 
   // As of the last update.
   const Bitmap& bitmap() const { return bitmap_; }
+  // Grows whenever a pixel of it changes.
+  uint64_t version() const { return version_; }
 
   // Copies the whole screen, and returns what has changed.
   absl::StatusOr<std::vector<Change>> Update();
@@ -54,9 +56,11 @@ class Screen {
   // Returns whether the copy had to take a new size.
   absl::StatusOr<bool> FollowSize();
   absl::StatusOr<std::vector<Change>> Copy(std::optional<image::Rect> drawn);
+  void NoteChange();
 
   Desktop& desktop_;
   Bitmap bitmap_;
+  uint64_t version_ = 1;
   image::PngEncoder encoder_;
   std::optional<Encoded> encoded_;
 };

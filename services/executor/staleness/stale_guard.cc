@@ -73,7 +73,9 @@ absl::Status StaleGuard::Note() {
   just_passed_ = false;
   ASSIGN_OR_RETURN(const WindowStack windows, desktop_.Stack());
   if (timeline_.last_look().time >= cause_ends_) cause_ = Cause::kUnknown;
-  timeline_.See(screen_.bitmap().view(), windows, cause_, SteadyNow());
+  const bool same = std::exchange(seen_version_, screen_.version()) == screen_.version();
+  timeline_.See(same ? std::nullopt : std::optional(screen_.bitmap().view()), windows, cause_,
+                SteadyNow());
   return absl::OkStatus();
 }
 

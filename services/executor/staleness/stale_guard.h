@@ -49,6 +49,7 @@ class StaleGuard {
   Desktop& desktop_;
   Screen& screen_;
   Timeline timeline_;
+  uint64_t seen_version_ = 0;
   std::vector<Change> changes_;
   // The last look let an action pass, which therefore needs none of its own.
   bool just_passed_ = false;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 
 #include <absl/strings/string_view.h>
@@ -46,8 +47,9 @@ class Timeline {
     WindowStack windows_after;
   };
 
-  // Adds a look. `now` is later than that of the one before.
-  void See(image::BitmapView screen, const WindowStack& windows, Cause cause, absl::Time now);
+  // Adds a look. `now` is later than that of the one before. No screen: no pixel has changed.
+  void See(std::optional<image::BitmapView> screen, const WindowStack& windows, Cause cause,
+           absl::Time now);
   // Keeps the last look under the digest of its screenshot, and forgets the oldest frames.
   void Keep(absl::string_view sha256);
 

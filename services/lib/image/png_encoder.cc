@@ -14,7 +14,7 @@ namespace steadyhand::image {
 namespace {
 
 // A band fits the processor's cache. Each starts without history, so smaller ones compress worse.
-constexpr int kBandPixels = 128'000;
+constexpr int kBandPixels = 64'000;
 
 void AppendBigEndian(uint32_t value, std::string& bytes) {
   for (int shift = 24; shift >= 0; shift -= 8) bytes.push_back(static_cast<char>(value >> shift));
