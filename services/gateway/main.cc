@@ -43,7 +43,7 @@ int Main(int argc, char** argv) {
   app.add_option("--allowed-host", options.allowed_hosts,
                  "A DNS name under which it answers; may be repeated. Default: any, or on "
                  "loopback only localhost");
-  app.add_option("--max-streams", options.max_streams, "Streams and waits that may be open at once")
+  app.add_option("--max-streams", options.max_streams, "Streams and calls that wait, open at once")
       ->check(CLI::Range(1, 10'000));
   app.add_option("--max-calls", options.max_calls, "Other calls that may be open at once")
       ->check(CLI::Range(1, 10'000));

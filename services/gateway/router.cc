@@ -4,6 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "services/gateway/api/event_stream.h"
 #include "services/gateway/api/forward.h"
 #include "services/gateway/api/methods.h"
 #include "services/gateway/browser/cookie.h"
@@ -48,8 +49,11 @@ Router::Router(const Options& options, const Upstreams& upstreams)
       origins_(options.allowed_hosts, rpc::IsLoopback(options.listen)),
       console_(options.console_dir),
       sign_in_(upstreams, absl::Seconds(options.ticket_seconds)),
-      streams_{"streams", Quota(options.max_streams, GaugeOf("streams")), draining_.get_token()},
-      calls_{"calls", Quota(options.max_calls, GaugeOf("calls")), aborting_.get_token()} {}
+      long_requests_(options.max_streams, GaugeOf("streams")),
+      short_requests_(options.max_calls, GaugeOf("calls")),
+      streams_{"streams and waits", long_requests_, draining_.get_token()},
+      blocking_calls_{"streams and waits", long_requests_, aborting_.get_token()},
+      calls_{"calls", short_requests_, aborting_.get_token()} {}
 
 void Router::Answer(Exchange& exchange) {
   const absl::Time start = SteadyNow();
@@ -126,9 +130,14 @@ absl::Status Router::DispatchApi(Exchange& exchange, std::string& route) {
   route = method->name;
   RETURN_IF_ERROR(CheckSameOrigin(exchange));
   RETURN_IF_ERROR(method->only_reads ? exchange.Allow({"GET", "POST"}) : exchange.Allow({"POST"}));
-  return Admit(method->lasts ? streams_ : calls_, exchange, [&](const Caller& caller) {
-    return Forward(upstreams_, *method, caller, exchange);
-  });
+  Lane& unary = method->blocks ? blocking_calls_ : calls_;
+  absl::Status status =
+      Admit(method->lasts ? streams_ : unary, exchange,
+            [&](const Caller& caller) { return Forward(upstreams_, *method, caller, exchange); });
+  if (!status.ok() && exchange.status() == 0 && method->descriptor->server_streaming()) {
+    RefuseStream(status, exchange);
+  }
+  return status;
 }
 
 absl::Status Router::Admit(Lane& lane, Exchange& exchange,

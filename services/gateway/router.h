@@ -28,10 +28,10 @@ class Router {
   void Abort() { aborting_.request_stop(); }
 
  private:
-  // Requests of one kind, which cannot take another kind's threads.
+  // Requests of one kind, which can take only the threads of their quota.
   struct Lane {
     const char* name;
-    Quota quota;
+    Quota& quota;
     // Ends its requests.
     std::stop_token stop;
   };
@@ -51,7 +51,11 @@ class Router {
   SignIn sign_in_;
   std::stop_source draining_;
   std::stop_source aborting_;
+  Quota long_requests_;
+  Quota short_requests_;
   Lane streams_;
+  // They must not starve the calls that would release them, and yet get those calls' grace.
+  Lane blocking_calls_;
   Lane calls_;
 };
 

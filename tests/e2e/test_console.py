@@ -89,6 +89,30 @@ def test_a_key_signs_in_and_a_link_does_so_once(rig):
         expect(page.get_by_text("This link has been used")).to_be_visible()
 
 
+def test_a_link_opens_its_page_and_replaces_nobody(rig):
+    link = f"/pools?ticket={rig.post('/auth/tickets', {})['ticket']}"
+    with rig.page(link, key=rig.new_key("resident", "read")) as page:
+        expect(page.get_by_role("heading", name="Pools")).to_be_visible()
+        assert page.request.get("/v1/Planner/GetCaller").json()["owner"] == "resident"
+
+
+def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(rig):
+    failures = [(500, "INTERNAL"), (429, "RESOURCE_EXHAUSTED"), (403, "PERMISSION_DENIED")]
+    ids = []
+
+    def fail(route):
+        code, name = failures[len(ids)]
+        ids.append(route.request.post_data_json["requestId"])
+        route.fulfill(status=code, json={"error": {"status": name, "reason": name}})
+
+    with rig.page("/new", expected=["500", "429", "403"]) as page:
+        page.route("**/CreateSession", fail)
+        page.get_by_label("Task", exact=True).fill("Rest")
+        button(page, "Start").click()
+        expect(page.get_by_role("alert")).to_contain_text("DENIED The request may have taken")
+    assert ids == [ids[0]] * 3
+
+
 def test_a_task_is_started_once_watched_approved_and_replayed(rig):
     printed, spec = rig.invoice()
     with rig.page("/new", expected=[LOST]) as page:

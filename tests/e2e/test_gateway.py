@@ -349,6 +349,11 @@ def test_streams_starve_no_call_and_leave_with_their_clients(stack, quiet):
             gateway.await_open("streams", 2)
             third = api.ask(watch)
             assert third.refusal == (429, "GATEWAY_BUSY") and third.headers["retry-after"] == "1"
+            with api.open(watch, headers={"Last-Event-ID": 1}) as resumed:
+                (busy,) = resumed.events()
+            assert (busy["event"], busy["data"]["error"]["reason"]) == ("failure", "GATEWAY_BUSY")
+            for method in ("Act", "Predict", "SendInput", "TakeControls", "ReturnControls"):
+                assert api.post(f"/v1/Planner/{method}", {}).refusal == (429, "GATEWAY_BUSY")
             assert api.ask(CALLER).status == 200
             gateway.await_open("calls", 0)
             # A body that never comes.
@@ -359,7 +364,16 @@ def test_streams_starve_no_call_and_leave_with_their_clients(stack, quiet):
         gateway.await_open("streams", 0)
         gateway.await_open("calls", 0)
         counted = 'steadyhand_http_requests_total{code="429",route="Planner/WatchSession"}'
-        assert metric(gateway.metrics, counted) == 1
+        assert metric(gateway.metrics, counted) == 2
+
+
+def test_a_refused_body_cannot_trickle_in_for_ever(stack):
+    port = int(stack.env["STEADYHAND_GATEWAY"].rpartition(":")[2])
+    with socket.create_connection(("127.0.0.1", port), timeout=PATIENCE) as slow:
+        slow.sendall(b"POST /healthz HTTP/1.1\r\nContent-Length: 1000000\r\n\r\n")
+        assert slow.recv(4096).startswith(b"HTTP/1.1 405")
+        with pytest.raises(ConnectionError):
+            eventually(lambda: slow.sendall(b"x"), "the connection's end")
 
 
 def test_idle_connections_starve_no_call(stack):
@@ -388,6 +402,8 @@ def test_sigterm_ends_streams_and_lets_calls_finish(stack, quiet):
         *_, last = stream.events()
         assert last["event"] == "failure" and last["data"]["error"]["status"] == "UNAVAILABLE"
         assert gateway.api.ask("/healthz").status == 503
+        with gateway.api.open("/v1/Planner/WatchSession", headers={"Last-Event-ID": 1}) as resumed:
+            assert next(resumed.events())["data"]["error"]["status"] == "UNAVAILABLE"
         call.sendall(b"{}")
         assert b'"owner":"bootstrap"' in call.makefile("rb").read()
         assert gateway.process.wait(PATIENCE) == 0

@@ -224,6 +224,37 @@ async def test_the_users_checks_grade_the_desktop(stack, tmp_path):
     assert get(stack, session)["result"]["message"] == "Written"
 
 
+async def test_a_commit_in_doubt_is_no_plain_close(stack, tmp_path):
+    spec = tmp_path / "spec.yaml"
+    spec.write_text("goals: {task: Post, commits: true, checks: {file: {path: receipt}}}")
+    async with connect(stack, f"-f{spec}") as client:
+        await call(client, "screenshot")
+        await call(client, "close_desktop")
+        session = session_of(await call(client, "act", actions=[key("Return")]))
+        stack.cli("cancel", session)
+        ending_of(stack, session)
+        gone = text_of(await call(client, "screenshot", error=True))
+        assert "in doubt" in gone and "start over" not in gone
+        await call(client, "close_desktop", error=True)
+        await call(client, "act", actions=[key("Return")])
+        assert "in doubt" in text_of(await call(client, "close_desktop", error=True))
+
+
+async def test_a_task_that_was_cancelled_with_its_wait_is_not_restarted_unawares(stack):
+    async with connect(stack, mode="legacy") as client:
+        session = session_of(await call(client, "run_task", task="Post it"))
+        async with anyio.create_task_group() as calls:
+
+            async def give_up(*progress):
+                calls.cancel_scope.cancel()
+
+            calls.start_soon(client.call_tool, "wait_task", {"session": session}, None, give_up)
+        await client.session.send_ping()
+        again = await call(client, "run_task", error=True, task="Post it")
+        assert "not started a second time" in text_of(again) and session_of(again) == session
+        assert session_of(await call(client, "run_task", task="Post it")) != session
+
+
 async def test_a_task_asks_its_client_but_only_a_person_approves(stack, shared):
     app = LoggedApp(shared)
     async with connect(stack, "--app", app.command) as client:

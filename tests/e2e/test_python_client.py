@@ -21,6 +21,7 @@ from lossy_proxy import LossyProxy
 from product import eventually
 from steadyhand import v1
 from steadyhand.actions import click, press, shell, type_text
+from steadyhand.tools import OpenAITools
 
 SCRIPT = """
 conversations:
@@ -146,6 +147,58 @@ def test_run_joins_the_session_of_its_request_id(client):
     assert list(session.history(follow=True)) == list(session.watch())
 
 
+@pytest.mark.parametrize("lost", ["WatchSession", "Respond", "WaitSession", "CancelSession"])
+def test_any_error_of_run_has_the_id_that_joins_its_session(rig, client, labels, lost):
+    given = {"spec": {"labels": labels, "policy": APPROVAL}, "on_approval": lambda wait: True}
+    with rig.lossy(retry_for=0) as (proxy, hasty), pytest.raises(steadyhand.Unavailable) as broken:
+        proxy.lose(lost)
+        hasty.run("Post it", **given)
+    request_id = pickle.loads(pickle.dumps(broken.value)).request_id
+    joined = client.run("Post it", request_id=request_id, **given)
+    assert [each.name for each in client.sessions(labels=labels)] == [joined.name]
+
+
+def test_a_picture_that_cannot_be_fetched_costs_no_second_click(rig):
+    logger, env = rig.logger(), rig.stack.env
+
+    def without_picture(desktop):
+        """As the planner answers when the picture is too large."""
+
+        def send(*arguments, send=desktop._send):
+            response = send(*arguments)
+            response.ClearField("image")
+            return response
+
+        desktop._send = send
+        return desktop
+
+    with (
+        LossyProxy(env["STEADYHAND_RECORDER"]) as proxy,
+        rig.client(recorder=proxy.address, retry_for=0) as client,
+        steadyhand.Client(
+            env["STEADYHAND_PLANNER"], "", api_key=env["STEADYHAND_API_KEY"], ca=""
+        ) as planner_only,
+        client.desktop(spec=logger.spec()) as desktop,
+    ):
+        proxy.lose("GetBlob")
+        with pytest.raises(steadyhand.Unavailable) as broken:
+            without_picture(desktop).act(click((30, 40)))
+        again = {"request_id": broken.value.request_id}
+        assert desktop.act(click((30, 40)), **again).image.startswith(PNG)
+        blind = without_picture(steadyhand.Desktop(planner_only, desktop.name))
+        assert blind.act(click((30, 40)), **again).image == b""
+        with pytest.raises(ValueError, match="STEADYHAND_RECORDER"):
+            blind.screenshot()
+    assert logger.lines("button-down") == ["1 30 40 -"]
+
+
+def test_tools_wait_for_a_desktop_no_longer_than_their_timeout(client, labels):
+    client.pause_queue(labels=labels)
+    with client.desktop(spec={"labels": labels}) as desktop, pytest.raises(steadyhand.TimedOut):
+        OpenAITools(desktop, timeout=0.2)
+    client.resume_queue(labels=labels)
+
+
 def test_a_desktop_types_once_through_a_lost_reply_and_a_killed_planner(rig):
     logger, slow = rig.logger("--key-delay-ms=20"), "x" * 50
     spec = logger.spec(tools={"enabled": ["TOOL_COMPUTER", "TOOL_SHELL"]})
@@ -166,7 +219,7 @@ def test_a_desktop_types_once_through_a_lost_reply_and_a_killed_planner(rig):
             with pytest.raises(steadyhand.GoalNotReached):
                 desktop.done(checks=checks)
             assert desktop.act(shell("echo hi | tee out")).results[0].output == b"hi\n"
-            desktop.done("Filed.", checks=checks)
+            assert desktop.done("Filed.", checks=checks).verification == v1.VERIFICATION_CHECKED
         assert desktop.result().verification == "CHECKED"
         assert watched.result() == list(desktop.history())
     assert logger.typed() == "é" + slow
@@ -218,8 +271,9 @@ def test_a_person_watches_the_screen_and_takes_the_controls(rig, client):
         assert before.startswith(PNG) and any(frame.image != before for frame in frames)
         desktop.return_controls("I signed in")
         assert "I signed in" in desktop.act(steadyhand.actions.screenshot()).message
-        with pytest.raises(TimeoutError):
+        with pytest.raises(TimeoutError) as late:
             desktop.result(timeout=0.01)
+        assert isinstance(late.value, steadyhand.Error)
     # It ends with the session.
     list(frames)
     assert logger.typed() == "mine"
@@ -333,6 +387,8 @@ def test_tls_trusts_only_the_given_authority(rig, tmp_path):
 def test_mistakes_get_errors_that_name_them(rig, client):
     with pytest.raises(ValueError, match="max_step"):
         client.run("Rest", spec={"limits": {"max_step": 1}})
+    with pytest.raises(ValueError, match="request_id is empty"):
+        client.run("Rest", request_id="")
     with pytest.raises(TypeError, match="on_aproval"):
         client.run("Rest", on_aproval=print)
     with pytest.raises(TypeError, match="Path"):

@@ -53,8 +53,10 @@ absl::StatusOr<std::string> Backend::Create(v1::SessionSpec spec, const std::str
   v1::CreateSessionRequest request;
   *request.mutable_spec() = std::move(spec);
   request.set_request_id(request_id);
+  // Even if the call is given up: a try may have arrived, and it takes the name to cancel that.
+  const Patience patience = {.time = PatienceOf(call).time};
   ASSIGN_OR_RETURN(const v1::Session session,
-                   planner_->Call(&Planner::Stub::CreateSession, request, PatienceOf(call)));
+                   planner_->Call(&Planner::Stub::CreateSession, request, patience));
   Note("Opened " + session.name());
   const std::lock_guard lock(mutex_);
   sessions_.push_back(session.name());

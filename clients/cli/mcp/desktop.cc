@@ -18,13 +18,22 @@
 namespace steadyhand::cli::mcp {
 namespace {
 
+// Empty if the work may be done again.
+std::string WarnOfCommit(v1::Commit commit) {
+  if (commit == v1::COMMIT_COMMITTED) return "The work was committed, so do not do it again.\n";
+  if (commit != v1::COMMIT_IN_DOUBT) return "";
+  return "The commit is in doubt: the work may have taken effect. Do not do it again. Tell the "
+         "user that a person must look.\n";
+}
+
 std::string DescribeEnding(const v1::Session& session) {
   const std::string cause = OneLine(session.result().message(), 500);
+  const std::string warning = WarnOfCommit(session.result().commit());
   return absl::StrCat(
       "Your desktop is gone, with all that was open or saved on it. Its session's "
       "state is ",
-      DescribeState(session), cause.empty() ? "" : ": ", cause,
-      "\nTo start over on a fresh one, call close_desktop first.\n");
+      DescribeState(session), cause.empty() ? "" : ": ", cause, "\n",
+      warning.empty() ? "To start over on a fresh one, call close_desktop first.\n" : warning);
 }
 
 }  // namespace
@@ -105,9 +114,23 @@ absl::StatusOr<Result> Desktop::Close(const Call& call) {
       result.text = "Your last actions had no answer, and may have been carried out.\n";
     }
   }
+  AddCommit(result, call);
   lease_ = {};
   result.text += "The desktop is closed. The next call opens a fresh one.";
   return result;
+}
+
+// For a session that has ended, or has been asked to.
+void Desktop::AddCommit(Result& result, const Call& call) const {
+  if (std::ranges::none_of(spec_.goals(), &v1::Goal::commits)) return;
+  v1::WaitSessionRequest request;
+  request.set_name(lease_.name);
+  const auto session = LongCall(
+      backend_.planner(), &Planner::Stub::WaitSession, request,
+      {.limit = {.timeout = std::max(call.TimeLeft(), absl::Seconds(5)), .stop = call.stop}});
+  const v1::Commit commit = session.ok() ? session->result().commit() : v1::COMMIT_IN_DOUBT;
+  result.text += WarnOfCommit(commit);
+  result.is_error |= commit == v1::COMMIT_IN_DOUBT;
 }
 
 bool Desktop::OwesAnswer() const {

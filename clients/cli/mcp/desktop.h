@@ -50,6 +50,7 @@ class Desktop {
   absl::StatusOr<Result> Collect(const Call& call);
   absl::Status ExplainSilence(const absl::Status& error, const v1::Session& session) const;
   absl::Status ExplainRefusal(const absl::Status& error, const Call& call);
+  void AddCommit(Result& result, const Call& call) const;
   bool WasReplaced(const Call& call);
   Result Report(v1::ActResponse response, const Call& call);
 

@@ -87,9 +87,10 @@ absl::StatusOr<Result> Tasks::Run(const Call& call) {
     return Annotate(name.status(), "The task was not started");
   }
   starts_[digest] = {request_id, call.stop};
+  origins_[*name] = {digest, request_id};
   if (repeats) {
     result.text =
-        "You have asked for this task before and had no answer, so it was not started a "
+        "You have asked for this task before and missed an answer, so it was not started a "
         "second time. This is that earlier one.\n" +
         result.text;
     result.structured["report"] = result.text;
@@ -100,6 +101,7 @@ absl::StatusOr<Result> Tasks::Run(const Call& call) {
 absl::StatusOr<Result> Tasks::Wait(const Call& call) {
   ASSIGN_OR_RETURN(const std::string name, SessionOf(call));
   RETURN_IF_ERROR(FindTask(name, call).status());
+  NoteFollower(name, call);
   return Follow(name, call);
 }
 
@@ -122,6 +124,7 @@ absl::StatusOr<Result> Tasks::Answer(const Call& call) {
     return absl::PermissionDeniedError("That is no question. " +
                                        backend_.AskForAPerson(request.name()));
   }
+  NoteFollower(request.name(), call);
   RETURN_IF_ERROR(backend_.planner().Call(&Planner::Stub::Respond, request).status());
   return Follow(request.name(), call);
 }
@@ -129,6 +132,7 @@ absl::StatusOr<Result> Tasks::Answer(const Call& call) {
 absl::StatusOr<Result> Tasks::Cancel(const Call& call) {
   ASSIGN_OR_RETURN(const std::string name, SessionOf(call));
   RETURN_IF_ERROR(FindTask(name, call).status());
+  NoteFollower(name, call);
   RETURN_IF_ERROR(backend_.Cancel(name, "its MCP client cancelled it"));
   {
     const std::lock_guard lock(mutex_);
@@ -142,11 +146,19 @@ absl::StatusOr<Result> Tasks::Cancel(const Call& call) {
 bool Tasks::ChooseRequestId(const std::string& digest, std::string& id) {
   const std::lock_guard lock(mutex_);
   Start& start = starts_[digest];
-  const bool owed =
-      !start.request_id.empty() && (!start.answered || start.answered->stop_requested());
+  const bool owed = start.OwesAnswer();
   start = {owed ? start.request_id : RequestIdOr("")};
   id = start.request_id;
   return owed;
+}
+
+void Tasks::NoteFollower(const std::string& name, const Call& call) {
+  const std::lock_guard lock(mutex_);
+  const auto origin = origins_.find(name);
+  if (origin == origins_.end()) return;
+  const auto& [digest, request_id] = origin->second;
+  Start& start = starts_[digest];
+  if (start.request_id == request_id || !start.OwesAnswer()) start = {request_id, call.stop};
 }
 
 absl::StatusOr<v1::Session> Tasks::FindTask(const std::string& name, const Call& call) {

@@ -25,12 +25,22 @@ class Tasks {
   // The newest attempt to start a task.
   struct Start {
     std::string request_id;
-    // The `Call::stop` of the call that gave the client its session.
+    // The `Call::stop` of the newest call that tells the client of its session.
     std::optional<std::stop_token> answered;
+
+    bool OwesAnswer() const {
+      return !request_id.empty() && (!answered || answered->stop_requested());
+    }
+  };
+  struct Origin {
+    std::string digest;
+    std::string request_id;
   };
 
   // Returns whether it is that of an earlier attempt whose answer the client never had.
   bool ChooseRequestId(const std::string& digest, std::string& id);
+  // If this call is given up, a repeat of the task's words is first told of this session.
+  void NoteFollower(const std::string& name, const Call& call);
   absl::StatusOr<v1::Session> FindTask(const std::string& name, const Call& call);
   Result Follow(const std::string& name, const Call& call);
   Result Report(const v1::Session& session) const;
@@ -40,6 +50,8 @@ class Tasks {
   std::mutex mutex_;
   // By the digest of the task's words.
   std::map<std::string, Start> starts_;
+  // By session.
+  std::map<std::string, Origin> origins_;
   // By session: the newest wait of which the client was told.
   std::map<std::string, int64_t> told_waits_;
 };

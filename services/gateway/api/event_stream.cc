@@ -53,7 +53,8 @@ class EventWriter {
   void Close(const absl::Status& ending) {
     if (broken_) return;
     // A browser that resumes gives up for good at any status but 200.
-    const bool tries_again = IsTransient(ending) && !exchange_.Header("last-event-id").empty();
+    const bool passes = IsTransient(ending) || absl::IsResourceExhausted(ending);
+    const bool tries_again = passes && !exchange_.Header("last-event-id").empty();
     if (!ending.ok() && exchange_.status() == 0 && !tries_again) return;
     const std::string last = ending.ok() ? "event: end\ndata: {}\n\n"
                                          : "event: failure\ndata: " + ErrorJson(ending) + "\n\n";
@@ -141,6 +142,10 @@ absl::Status StreamEvents(const Upstreams& upstreams, const Method& method, Call
       upstreams, method, std::move(caller), request, writer);
   writer.Close(ending);
   return ending;
+}
+
+void RefuseStream(const absl::Status& error, Exchange& exchange) {
+  EventWriter(exchange).Close(error);
 }
 
 }  // namespace steadyhand::gateway

@@ -13,4 +13,7 @@ namespace steadyhand::gateway {
 absl::Status StreamEvents(const Upstreams& upstreams, const Method& method, Caller caller,
                           const google::protobuf::Message& request, Exchange& exchange);
 
+// Sends a passing error as an event if the client is resuming. Any other is left for the caller.
+void RefuseStream(const absl::Status& error, Exchange& exchange);
+
 }  // namespace steadyhand::gateway

@@ -1,5 +1,8 @@
 #include "services/gateway/api/methods.h"
 
+#include <algorithm>
+#include <array>
+
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
@@ -11,6 +14,10 @@ namespace steadyhand::gateway {
 namespace {
 
 namespace pb = google::protobuf;
+
+constexpr auto kBlockingMethods =
+    std::to_array<absl::string_view>({"Planner/Act", "Planner/Predict", "Planner/SendInput",
+                                      "Planner/TakeControls", "Planner/ReturnControls"});
 
 bool FitsInQuery(const pb::Descriptor& request) {
   for (int i = 0; i < request.field_count(); ++i) {
@@ -33,6 +40,7 @@ Method Describe(const pb::MethodDescriptor& descriptor) {
                       !descriptor.client_streaming() && FitsInQuery(request);
   method.lasts = descriptor.server_streaming() ||
                  (method.only_reads && absl::StartsWith(descriptor.name(), "Wait"));
+  method.blocks = std::ranges::count(kBlockingMethods, absl::string_view(method.name)) > 0;
   method.supersedes = descriptor.output_type() == v1::LiveFrame::descriptor();
   if (!method.only_reads) method.request_id = request.FindFieldByName("request_id");
   if (descriptor.server_streaming()) {

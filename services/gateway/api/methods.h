@@ -17,6 +17,8 @@ struct Method {
   bool only_reads = false;
   // It is a stream or a wait, which can be ended at any time and asked for again.
   bool lasts = false;
+  // It changes state, and may wait for long for a desktop, a model or a person.
+  bool blocks = false;
   // Each of its messages makes the ones before it worthless.
   bool supersedes = false;
   // The fields of its request, if it has them, that `Idempotency-Key`, `Last-Event-ID` and a body

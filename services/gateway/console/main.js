@@ -78,28 +78,31 @@ function takeTicket() {
   return ticket;
 }
 
-async function start() {
-  const ticket = takeTicket();
+/** Anybody can send a link, so a ticket never replaces who is signed in. @param {string} [ticket] */
+async function identify(ticket) {
+  try {
+    return await call("Planner/GetCaller", {});
+  } catch (error) {
+    const nobody = error instanceof ApiError && error.status === "UNAUTHENTICATED";
+    if (nobody && ticket) return signIn({ ticket });
+    throw error;
+  }
+}
+
+async function start(ticket = takeTicket()) {
   startVisit(loadingState());
   try {
-    // A spent link still opens in a browser that is signed in.
-    const traded = ticket ? await signIn({ ticket }).catch(ignoreRefusal) : undefined;
-    enter(traded ?? (await call("Planner/GetCaller", {})));
+    enter(await identify(ticket));
   } catch (error) {
-    if (!(error instanceof ApiError) || error.transient) {
-      startVisit(h("main", "", failureState("The console cannot start", error, start)));
+    if (!(error instanceof ApiError) || error.transient || error.busy) {
+      const again = () => start(ticket);
+      startVisit(h("main", "", failureState("The console cannot start", error, again)));
     } else if (error.status !== "UNAUTHENTICATED") {
       showSignIn(error.message);
     } else {
       showSignIn(ticket && "This link has been used or has expired. Sign in with a key.");
     }
   }
-}
-
-/** @param {unknown} error */
-function ignoreRefusal(error) {
-  if (error instanceof ApiError && !error.transient) return undefined;
-  throw error;
 }
 
 onSignedOut((error) => frame && showSignIn(`You are signed out: ${error.message}`));

@@ -2,8 +2,10 @@
 
 #include <civetweb.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <algorithm>
+#include <thread>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -31,6 +33,16 @@ std::string FormDecoded(absl::string_view text) {
   return decoded;
 }
 
+// `mg_read` goes on until its buffer is full, for as long as bytes trickle in. This ends it at the
+// deadline, unless the result is destroyed first.
+std::jthread EndReadingAt(absl::Time deadline, const mg_connection* connection) {
+  const mg_request_info* info = mg_get_request_info(connection);
+  return std::jthread([deadline, info](const std::stop_token& stop) {
+    if (!Pause(deadline - SteadyNow(), stop)) return;
+    shutdown(FindSocket(info->server_port, info->remote_addr, info->remote_port), SHUT_RD);
+  });
+}
+
 }  // namespace
 
 Exchange::Exchange(mg_connection* connection, ConnectionState& state)
@@ -56,6 +68,7 @@ Exchange::~Exchange() {
   // Closing on unread bytes resets the connection, and the client may then miss the answer.
   std::string piece(kPieceBytes, '\0');
   const absl::Time deadline = SteadyNow() + kDiscardTimeout;
+  const std::jthread watchdog = EndReadingAt(deadline, connection_);
   while (SteadyNow() < deadline && mg_read(connection_, piece.data(), piece.size()) > 0) {
   }
 }
@@ -95,22 +108,23 @@ absl::Status Exchange::ReadBody(int64_t max_bytes,
   if (declared > max_bytes) return TooLarge("the body", max_bytes);
   if (std::exchange(body_withheld_, false)) RETURN_IF_ERROR(Write("HTTP/1.1 100 Continue\r\n\r\n"));
   const absl::Time deadline = SteadyNow() + kBodyTimeout;
+  const std::jthread watchdog = EndReadingAt(deadline, connection_);
   std::string piece(kPieceBytes, '\0');
   int64_t total = 0;
   int count = 0;
   while ((count = mg_read(connection_, piece.data(), piece.size())) > 0) {
     total += count;
     if (total > max_bytes) return TooLarge("the body", max_bytes);
-    if (SteadyNow() > deadline) {
-      return absl::InvalidArgumentError("the body did not arrive within " +
-                                        absl::FormatDuration(kBodyTimeout));
-    }
+    if (SteadyNow() >= deadline) break;
     RETURN_IF_ERROR(on_piece({piece.data(), static_cast<size_t>(count)}));
   }
-  if (count < 0 || total < declared) {
+  const bool late = SteadyNow() >= deadline;
+  if (late || count < 0 || total < declared) {
     // No more of it will come.
     body_withheld_ = true;
-    return absl::InvalidArgumentError("the body broke off");
+    return absl::InvalidArgumentError(late ? "the body did not arrive within " +
+                                                 absl::FormatDuration(kBodyTimeout)
+                                           : "the body broke off");
   }
   body_unread_ = false;
   return absl::OkStatus();

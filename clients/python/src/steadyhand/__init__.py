@@ -22,6 +22,7 @@ from steadyhand._errors import (
     SessionCancelled,
     SessionError,
     SessionFailed,
+    TimedOut,
     Unauthenticated,
     Unavailable,
 )
@@ -51,6 +52,7 @@ __all__ = [
     "SessionCancelled",
     "SessionError",
     "SessionFailed",
+    "TimedOut",
     "Unauthenticated",
     "Unavailable",
     "actions",

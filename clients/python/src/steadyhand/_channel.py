@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import grpc
 
-from steadyhand._errors import ApiError, Error, Unavailable
+from steadyhand._errors import ApiError, Error, TimedOut, Unavailable
 from steadyhand._status import translate
 
 if TYPE_CHECKING:
@@ -144,21 +144,27 @@ class Channel:
         )
 
     def follow(
-        self, method: "UnaryStreamMultiCallable[Request, Reply]", request: Request
+        self,
+        method: "UnaryStreamMultiCallable[Request, Reply]",
+        request: Request,
+        timeout: float | None = None,
     ) -> Generator[Reply, None, None]:
         """After a break it sends `request` again, so the consumer keeps its place in there."""
-        retries = _Retries(self._retry_for, None, self._closed)
+        retries = _Retries(self._retry_for, timeout, self._closed)
         while True:
             self._check_open()
             began = time.monotonic()
             # It ends with its session, and keepalive finds a peer that is gone.
-            stream = method(request, metadata=self._metadata)
+            limit = None if timeout is None else retries.time_left()
+            stream = method(request, timeout=limit, metadata=self._metadata)
             try:
                 for item in stream:
                     retries.note_progress()
                     yield item
                 return
             except grpc.RpcError as failure:
+                if retries.time_left() <= 0:
+                    raise TimedOut(f"still waiting for {self._peer} after {timeout} s") from None
                 if time.monotonic() - began > _ATTEMPT_TIME:
                     retries.note_progress()
                 retries.pause_or_raise(translate(failure, self._peer, ""))

@@ -10,7 +10,7 @@ from typing import Self, Unpack
 from steadyhand import v1
 from steadyhand._channel import Access
 from steadyhand._desktop import Desktop
-from steadyhand._errors import Error
+from steadyhand._errors import Error, repeatable_as
 from steadyhand._handlers import Attendant, Handlers
 from steadyhand._messages import Goals, Spec, to_spec
 from steadyhand._ownership import owned
@@ -75,11 +75,14 @@ class Client:
         `request_id` joins the first session.
         """
         attendant = Attendant(handlers)
-        request = self._creation(goals, spec, inputs, request_id, v1.MODE_AUTONOMOUS)
-        attendant.declare(request.spec)
-        with owned(self._services.planner, request, functools.partial(Session, self)) as session:
-            attendant.attend(session)
-            return session.result()
+        planner = self._services.planner
+        request_id = id_or_new(request_id)
+        with repeatable_as(request_id):
+            request = self._creation(goals, spec, inputs, request_id, v1.MODE_AUTONOMOUS)
+            attendant.declare(request.spec)
+            with owned(planner, request, functools.partial(Session, self)) as session:
+                attendant.attend(session)
+                return session.result()
 
     def start(
         self,
@@ -91,7 +94,9 @@ class Client:
     ) -> Session:
         """Queues a session that outlives this process."""
         planner = self._services.planner
-        request = self._creation(goals, spec, inputs, request_id, v1.MODE_UNSPECIFIED)
+        request_id = id_or_new(request_id)
+        with repeatable_as(request_id):
+            request = self._creation(goals, spec, inputs, request_id, v1.MODE_UNSPECIFIED)
         return Session(self, planner.call(planner.stub.CreateSession, request).name)
 
     @contextlib.contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from steadyhand import actions as make
 from steadyhand import v1
-from steadyhand._errors import GoalNotReached
+from steadyhand._errors import GoalNotReached, repeatable_as
 from steadyhand._messages import Json, to_message
 from steadyhand._services import id_or_new
 from steadyhand._session import Session
@@ -25,21 +25,27 @@ class Desktop(Session):
         """Runs the actions once, in order. The answer's `image` is a PNG of the last frame.
 
         With `frame_sha256`, none is sent if the screen has changed since that frame.
-        Raises `ActionFailed` or `ActionInDoubt` unless all were done.
+        Raises `ActionFailed` or `ActionInDoubt` unless all were done. A large picture comes from
+        the recorder, so a client without that address gets none.
         """
         request = v1.ActRequest(
             actions=actions, note=note, frame_sha256=frame_sha256, omit_image=omit_image
         )
         response = self._send(request, request_id, timeout)
         frames = [result.frame for result in response.results if result.HasField("frame")]
-        if frames and not response.image and not omit_image:
+        if frames and not response.image and not omit_image and self._services.has_recorder:
             # It was too large for the answer.
-            response.image = self._services.recorder.read(frames[-1].image.sha256)
+            with repeatable_as(request.request_id):
+                response.image = self._services.recorder.read(frames[-1].image.sha256)
         return response
 
     def screenshot(self) -> bytes:
         """The screen as a PNG."""
-        return self.act(make.screenshot()).image
+        response = self.act(make.screenshot())
+        # Without a recorder, this says that one is needed.
+        return response.image or self._services.recorder.read(
+            response.results[0].frame.image.sha256
+        )
 
     def done(
         self,
@@ -48,8 +54,8 @@ class Desktop(Session):
         checks: Iterable[v1.Check | Json] = (),
         request_id: str | None = None,
         timeout: float | None = None,
-    ) -> None:
-        """Claims the open goal. After the last one the session has succeeded.
+    ) -> v1.Grade:
+        """Claims the open goal and returns its grade. After the last one the session has succeeded.
 
         Raises `GoalNotReached` if one of these checks, or of the goal's own, fails.
         """
@@ -57,6 +63,7 @@ class Desktop(Session):
         response = self._send(v1.ActRequest(done=claim, omit_image=True), request_id, timeout)
         if not response.grade.reached:
             raise GoalNotReached(response.grade.finding or response.message)
+        return response.grade
 
     def _send(
         self, request: v1.ActRequest, request_id: str | None, timeout: float | None

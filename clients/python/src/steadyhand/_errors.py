@@ -1,5 +1,8 @@
 """The exceptions. Each keeps its arguments in `args`, so that it can cross between processes."""
 
+import contextlib
+from collections.abc import Iterator
+
 from steadyhand import v1
 
 
@@ -59,6 +62,10 @@ class ResourceExhausted(ApiError):
 
 class Unavailable(ApiError):
     """No answer came in time. The call may have taken effect: repeat it with `request_id`."""
+
+
+class TimedOut(Error, TimeoutError):
+    """What was waited for had not happened after `timeout`. The session goes on."""
 
 
 class SessionError(Error):
@@ -132,6 +139,17 @@ class ActionInDoubt(Error):
 
 class GoalNotReached(Error):
     """A claim failed its checks. The session goes on."""
+
+
+@contextlib.contextmanager
+def repeatable_as(request_id: str) -> Iterator[None]:
+    """For a method of several calls: whichever fails, its error has the id for a repeat."""
+    try:
+        yield
+    except ApiError as error:
+        error.request_id = request_id
+        error.args = (error.code, error.reason, error.message, request_id, error.retry_after)
+        raise
 
 
 def raise_unless_succeeded(

@@ -5,14 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from steadyhand import v1
-from steadyhand._errors import (
-    ApiError,
-    CommitInDoubt,
-    Error,
-    NotFound,
-    PermissionDenied,
-    Unavailable,
-)
+from steadyhand._errors import ApiError, CommitInDoubt, Error, PermissionDenied, Unavailable
 from steadyhand._services import Planner
 from steadyhand._session import Session
 
@@ -36,13 +29,15 @@ def owned(
             raise
         refused = not name and isinstance(error, ApiError) and not isinstance(error, Unavailable)
         try:
-            if not refused and (name := name or _find(planner, request)):
+            if not refused:
+                name = name or _find(planner, request)
                 _release(handle(name), request, f"its caller stopped with {type(error).__name__}")
         except CommitInDoubt as doubt:
             if doubt.args != error.args:
                 error.add_note(str(doubt))
         except Error as second:
-            error.add_note(f"{name or 'A session'} may be left to run into its limits: {second}")
+            which = name or f"A session of request_id={request.request_id!r}"
+            error.add_note(f"{which} may be left to run into its limits: {second}")
         raise
     _release(handle(name), request, "its caller left without finishing")
 
@@ -53,15 +48,9 @@ def _is_driven(request: v1.CreateSessionRequest) -> bool:
 
 
 def _find(planner: Planner, request: v1.CreateSessionRequest) -> str:
-    """The session of a request that got no answer. Empty if there is none."""
-    if _is_driven(request):
-        # A look-up could overtake the request. A repeat cannot miss, and here starts no work.
-        return planner.call(planner.stub.CreateSession, request).name
-    try:
-        look_up = v1.LookUpRequestRequest(request_id=request.request_id)
-        return planner.call(planner.stub.LookUpRequest, look_up).create_session.name
-    except NotFound:
-        return ""
+    """The session of a request that got no answer."""
+    # A look-up could overtake the request. A repeat cannot miss.
+    return planner.call(planner.stub.CreateSession, request, timeout=_END_SECONDS).name
 
 
 def _release(session: Session, request: v1.CreateSessionRequest, reason: str) -> None:

@@ -1,7 +1,7 @@
 """A predict session."""
 
 from steadyhand import v1
-from steadyhand._errors import raise_unless_succeeded
+from steadyhand._errors import raise_unless_succeeded, repeatable_as
 from steadyhand._services import id_or_new
 from steadyhand._session import Session
 
@@ -37,7 +37,8 @@ class Predictor(Session):
             request_id=id_or_new(request_id),
         )
         if len(screenshot) > _MOST_INLINE_BYTES:
-            request.uploaded_screenshot.CopyFrom(planner.store(screenshot))
+            with repeatable_as(request.request_id):
+                request.uploaded_screenshot.CopyFrom(planner.store(screenshot))
         else:
             request.screenshot = screenshot
         response = planner.call(planner.stub.Predict, request, waits=True, timeout=timeout)

@@ -19,6 +19,8 @@ _MOST_FILE_BYTES = 32 << 20
 
 
 def id_or_new(request_id: str | None) -> str:
+    if request_id == "":
+        raise ValueError("request_id is empty: give the first attempt's id, or None for a new one")
     return request_id or uuid.uuid4().hex
 
 
@@ -93,6 +95,10 @@ class Services:
         if self._recorder is None:
             raise ValueError("no recorder: set STEADYHAND_RECORDER to its HOST:PORT")
         return self._recorder
+
+    @property
+    def has_recorder(self) -> bool:
+        return self._recorder is not None
 
     def close(self) -> None:
         for channel in (self._planner, self._recorder):

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from steadyhand import v1
-from steadyhand._errors import ActionFailed, ActionInDoubt, raise_unless_succeeded
+from steadyhand._errors import ActionFailed, ActionInDoubt, TimedOut, raise_unless_succeeded
 from steadyhand._services import Services, id_or_new, pages
 
 if TYPE_CHECKING:
@@ -72,10 +72,10 @@ class Session:
                 return session
 
     def result(self, timeout: float | None = None) -> Result:
-        """Waits for its end. Raises a `SessionError` unless it succeeded, or `TimeoutError`."""
+        """Waits for its end. Raises a `SessionError` unless it succeeded, or `TimedOut`."""
         session = self.wait(timeout)
         if not session.HasField("result"):
-            raise TimeoutError(f"{self.name} has not ended after {timeout} s, and goes on")
+            raise TimedOut(f"{self.name} has not ended after {timeout} s, and goes on")
         result = session.result
         raise_unless_succeeded(self.name, session.state, result)
         verification = v1.Verification.DESCRIPTOR.values_by_number.get(result.verification)
@@ -89,15 +89,21 @@ class Session:
         )
 
     def watch(
-        self, after: int = 0, *, on_text: Callable[[v1.LiveText], object] | None = None
+        self,
+        after: int = 0,
+        *,
+        on_text: Callable[[v1.LiveText], object] | None = None,
+        timeout: float | None = None,
     ) -> Generator[v1.Event, None, None]:
         """Yields each event after that sequence number, once and in order, up to the last.
 
-        `on_text` gets the model's words as they are written. Some may be missed.
+        `on_text` gets the model's words as they are written. Some may be missed. Raises `TimedOut`
+        if the last event has not come after `timeout` seconds.
         """
         planner = self._services.planner
         request = v1.WatchSessionRequest(name=self.name, after_sequence=after)
-        with contextlib.closing(planner.follow(planner.stub.WatchSession, request)) as items:
+        items = planner.follow(planner.stub.WatchSession, request, timeout)
+        with contextlib.closing(items):
             for item in items:
                 if item.HasField("event"):
                     request.after_sequence = item.event.sequence

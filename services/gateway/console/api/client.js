@@ -14,8 +14,12 @@ export class ApiError extends Error {
     super(message || status);
     this.status = status;
     this.reason = reason;
+    // A proxy or the network broke the call. For want of a reason, the gateway repeats the status.
+    const broken = ["INTERNAL", "UNKNOWN"].includes(status) && ["", status].includes(reason);
     /** The call may have taken effect, and may succeed if it is repeated. */
-    this.transient = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"].includes(status);
+    this.transient = broken || ["UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"].includes(status);
+    /** This try had no effect, and a later one may find room. */
+    this.busy = status === "RESOURCE_EXHAUSTED";
   }
 }
 
@@ -48,7 +52,8 @@ export async function post(path, body, signal) {
   if (response.ok) return response;
   const answer = await response.json().catch(() => undefined);
   // A proxy's own error page is not JSON.
-  const status = response.status >= 500 ? "UNAVAILABLE" : "UNKNOWN";
+  const refusal = response.status === 429 ? "RESOURCE_EXHAUSTED" : "FAILED_PRECONDITION";
+  const status = response.status >= 500 ? "UNAVAILABLE" : refusal;
   throw failureOf(answer?.error ?? { status, message: `The answer was HTTP ${response.status}.` });
 }
 
@@ -76,7 +81,7 @@ function newRequestId() {
 
 /**
  * Returns a function that makes a change at most once. The same request keeps its id through
- * retries and repeated calls, unless its only try was turned down. Make one for each intent.
+ * retries and repeated calls, unless every try was turned down. Make one for each intent.
  * @template {keyof v1.Changes} Method
  * @param {Method} method
  * @returns {(request: v1.Changes[Method][0]) => Promise<v1.Changes[Method][1]>}
@@ -94,13 +99,11 @@ export function change(method) {
       try {
         return await exchange(`/v1/${method}`, { ...request, requestId }, CHANGE_DEADLINE_MILLIS);
       } catch (error) {
-        if (!(error instanceof ApiError && error.transient)) {
-          if (!mayHaveArrived) ids.delete(text);
-          throw error;
-        }
-        mayHaveArrived = true;
-        if (performance.now() + delay > giveUp) {
-          error.message += " The request may have taken effect.";
+        if (!(error instanceof ApiError)) throw error;
+        mayHaveArrived ||= error.transient;
+        if (!(error.transient || error.busy) || performance.now() + delay > giveUp) {
+          if (mayHaveArrived) error.message += " The request may have taken effect.";
+          else ids.delete(text);
           throw error;
         }
       }

@@ -71,8 +71,7 @@ export async function follow(method, signal, { request, receive, report }) {
       return;
     } catch (error) {
       if (signal.aborted) return;
-      const passing =
-        error instanceof ApiError && (error.transient || error.status === "RESOURCE_EXHAUSTED");
+      const passing = error instanceof ApiError && (error.transient || error.busy);
       if (!passing) return report(`Updates have stopped: ${messageOf(error)}`);
       report(`Reconnecting. ${error.message}`);
     }

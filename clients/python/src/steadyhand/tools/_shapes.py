@@ -18,8 +18,10 @@ class AnthropicTools:
     With `toolset`, the computer is declared as Anthropic's own toolset, which newer models have.
     """
 
-    def __init__(self, desktop: Desktop, *, toolset: bool = False) -> None:
-        self._toolbox = Toolbox(desktop)
+    def __init__(
+        self, desktop: Desktop, *, toolset: bool = False, timeout: float | None = None
+    ) -> None:
+        self._toolbox = Toolbox(desktop, timeout)
         self.schemas: list[Any] = [
             {"type": "computer_toolset_20260801"}
             if toolset and tool.name == "computer"
@@ -55,8 +57,8 @@ class AnthropicTools:
 class OpenAITools:
     """For the Responses API. `schemas` goes into a request's `tools`."""
 
-    def __init__(self, desktop: Desktop) -> None:
-        self._toolbox = Toolbox(desktop)
+    def __init__(self, desktop: Desktop, *, timeout: float | None = None) -> None:
+        self._toolbox = Toolbox(desktop, timeout)
         # Strict mode would make the model give every field to every action.
         self.schemas: list[Any] = [
             {"type": "function", **_function(tool), "strict": False}
@@ -84,8 +86,8 @@ class OpenAITools:
 class OpenAIChatTools:
     """For Chat Completions, which open models' servers offer. `schemas` goes into `tools`."""
 
-    def __init__(self, desktop: Desktop) -> None:
-        self._toolbox = Toolbox(desktop)
+    def __init__(self, desktop: Desktop, *, timeout: float | None = None) -> None:
+        self._toolbox = Toolbox(desktop, timeout)
         self.schemas: list[Any] = [
             {"type": "function", "function": _function(tool)}
             for tool in self._toolbox.tools.values()

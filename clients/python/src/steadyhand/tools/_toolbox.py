@@ -42,10 +42,11 @@ class Answer:
 
 
 class Toolbox:
-    def __init__(self, desktop: Desktop) -> None:
+    def __init__(self, desktop: Desktop, timeout: float | None) -> None:
         """Waits until the session has its desktop, whose size the tools must know."""
         self._desktop = desktop
-        enabled, self._screen = _await_desktop(desktop)
+        self._timeout = timeout
+        enabled, self._screen = _await_desktop(desktop, timeout)
         offered = {
             v1.TOOL_COMPUTER: Tool(
                 "computer",
@@ -87,7 +88,7 @@ class Toolbox:
         # Request ids are shared by a tenant's sessions, and are short.
         request_id = hashlib.sha256(f"{self._desktop.name} {call.id}".encode()).hexdigest()
         try:
-            response = self._desktop.act(action, request_id=request_id)
+            response = self._desktop.act(action, request_id=request_id, timeout=self._timeout)
         except InvalidArgument as error:
             return Answer(f"Not executed: {error.message}", is_error=True)
         except AlreadyExists:
@@ -122,9 +123,11 @@ class Toolbox:
         return "\n".join(line for line in lines if line.strip())
 
 
-def _await_desktop(desktop: Desktop) -> tuple[list[v1.Tool.ValueType], _computer.Screen]:
+def _await_desktop(
+    desktop: Desktop, timeout: float | None
+) -> tuple[list[v1.Tool.ValueType], _computer.Screen]:
     enabled: list[v1.Tool.ValueType] = []
-    with contextlib.closing(desktop.watch()) as events:
+    with contextlib.closing(desktop.watch(timeout=timeout)) as events:
         for event in events:
             enabled.extend(event.session_created.spec.tools.enabled)
             if event.HasField("desktop_leased"):
