@@ -1,7 +1,6 @@
-add_subdirectory(json)
-add_subdirectory(script)
-add_subdirectory(http)
-add_subdirectory(anthropic)
+foreach(folder json script http provider cloud anthropic openai gemini router)
+  add_subdirectory(${folder})
+endforeach()
 
 find_package(CLI11 REQUIRED)
-steadyhand_program(steadyhand-stand-in-model stand_in_anthropic CLI11::CLI11)
+steadyhand_program(steadyhand-stand-in-model stand_in_router CLI11::CLI11)

@@ -8,9 +8,8 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
-#include "services/stand_in_model/anthropic/messages_api.h"
 #include "services/stand_in_model/http/server.h"
-#include "services/stand_in_model/script/player.h"
+#include "services/stand_in_model/router/router.h"
 
 namespace steadyhand::stand_in {
 namespace {
@@ -22,7 +21,16 @@ struct Flags {
   std::string script;
   std::string api_key = "stand-in-key";
   std::string log;
+  std::string keep_bodies;
+  std::string google_public_key;
 };
+
+absl::StatusOr<PublicKey> ReadPublicKey(const std::string& path) {
+  if (path.empty()) return PublicKey();
+  ASSIGN_OR_RETURN(const std::string pem, ReadFile(path));
+  absl::StatusOr<PublicKey> key = ParsePublicKey(pem);
+  return key.ok() ? key : Annotate(key.status(), path);
+}
 
 // Returns only if it cannot start.
 absl::Status Serve(const Flags& flags) {
@@ -30,16 +38,18 @@ absl::Status Serve(const Flags& flags) {
   absl::StatusOr<Script> script =
       ParseScript(text, std::filesystem::path(flags.script).parent_path());
   if (!script.ok()) return Annotate(script.status(), flags.script);
-  Player player(*std::move(script));
-  anthropic::MessagesApi api(player, flags.api_key);
+  ASSIGN_OR_RETURN(PublicKey google_key, ReadPublicKey(flags.google_public_key));
+  Router router(*std::move(script), flags.api_key, std::move(google_key));
 
   BlockShutdownSignals();
-  ASSIGN_OR_RETURN(
-      const std::unique_ptr<Server> server,
-      Server::Start({.listen = flags.listen,
-                     .log = flags.log,
-                     .max_body_bytes = api.max_body_bytes(),
-                     .handler = [&](const HttpRequest& request) { return api.Respond(request); }}));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Server> server,
+                   Server::Start({.listen = flags.listen,
+                                  .log = flags.log,
+                                  .keep_bodies = flags.keep_bodies,
+                                  .max_body_bytes = Router::kMaxBodyBytes,
+                                  .handler = [&](const HttpRequest& request) {
+                                    return router.Respond(request);
+                                  }}));
   std::cout << server->url() << '\n' << std::flush;
   AwaitShutdownSignal();
   // There is nothing to save, and an orderly stop would wait for stalled streams.
@@ -58,6 +68,10 @@ int main(int argc, char** argv) try {
       ->capture_default_str();
   app.add_option("--api-key", flags.api_key, "The only key to accept")->capture_default_str();
   app.add_option("--log", flags.log, "A file to append one JSON line to for each request");
+  app.add_option("--keep-bodies", flags.keep_bodies,
+                 "A folder to write each model request to, whole and with its key");
+  app.add_option("--google-public-key", flags.google_public_key,
+                 "A PEM file with the public key of the Google service account to accept");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

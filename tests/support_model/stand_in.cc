@@ -28,19 +28,26 @@ ModelRequest ParseRequest(const std::string& line) {
   absl::Status problem;
   const stand_in::Node entry(*document, problem);
   const auto number = [&](const char* key) { return static_cast<int>(entry[key].Integer(0)); };
+  const auto text = [&](const char* key) { return std::string(entry[key].String()); };
   const auto tokens = [&](const char* key) { return entry["usage"][key].Integer(0); };
-  ModelRequest request{.status = number("status"),
-                       .error = std::string(entry["error"].String()),
-                       .fault = std::string(entry["fault"].String()),
+  ModelRequest request{.path = text("path"),
+                       .api = text("api"),
+                       .model = text("model"),
+                       .status = number("status"),
+                       .error = text("error"),
+                       .fault = text("fault"),
                        .turn = number("turn"),
+                       .summary = entry["summary"].Bool(),
                        .client_port = number("client_port"),
+                       .concurrent = number("concurrent"),
                        .bytes = entry["bytes"].Integer(0),
+                       .sha256 = text("sha256"),
                        .images = number("images"),
                        .input_tokens = tokens("input_tokens"),
                        .output_tokens = tokens("output_tokens"),
                        .cache_write_tokens = tokens("cache_creation_input_tokens"),
                        .cache_read_tokens = tokens("cache_read_input_tokens"),
-                       .body = std::string(entry["body"].String())};
+                       .body = text("body")};
   for (const auto& [name, value] : entry["headers"].Members()) {
     request.headers[name] = std::string(value.String());
   }
@@ -53,19 +60,27 @@ ModelRequest ParseRequest(const std::string& line) {
 
 }  // namespace
 
-StandIn::StandIn(const std::string& script) {
+StandIn::StandIn(const std::string& script, std::vector<std::string> flags)
+    : flags_(std::move(flags)) {
   Must(WriteFile(folder_.path() / "script.yaml", script));
   Start();
 }
 
 void StandIn::Start() {
   process::Pipe output = Must(process::Pipe::Open());
-  child_ = Must(process::Child::Start(
-      {.arguments = {ProgramPath("steadyhand-stand-in-model"), "--script",
-                     folder_.path() / "script.yaml", "--log", folder_.path() / "log.jsonl",
-                     "--api-key", api_key_, "--listen", url_.substr(url_.rfind('/') + 1)},
-       .descriptors = {{STDOUT_FILENO, output.write_end.get()},
-                       {STDERR_FILENO, output.write_end.get()}}}));
+  std::vector<std::string> arguments = {ProgramPath("steadyhand-stand-in-model"),
+                                        "--script",
+                                        folder_.path() / "script.yaml",
+                                        "--log",
+                                        folder_.path() / "log.jsonl",
+                                        "--api-key",
+                                        api_key_,
+                                        "--listen",
+                                        url_.substr(url_.rfind('/') + 1)};
+  arguments.insert(arguments.end(), flags_.begin(), flags_.end());
+  child_ = Must(process::Child::Start({.arguments = arguments,
+                                       .descriptors = {{STDOUT_FILENO, output.write_end.get()},
+                                                       {STDERR_FILENO, output.write_end.get()}}}));
   output.write_end.Reset();
   const std::string line = ReadLine(output.read_end.get());
   if (!line.starts_with("http://")) throw std::runtime_error("the stand-in did not start: " + line);

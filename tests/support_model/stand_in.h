@@ -17,6 +17,11 @@ namespace steadyhand::testing {
 // A line of the stand-in's log.
 struct ModelRequest {
   absl::Time time;
+  // Without the query, and percent-encoded as it was sent.
+  std::string path;
+  // anthropic, bedrock, bedrock-invoke, vertex, openai, gemini, chat or credentials.
+  std::string api;
+  std::string model;
   // 0 if the connection was closed without an answer.
   int status = 0;
   std::string error;
@@ -24,8 +29,14 @@ struct ModelRequest {
   std::string fault;
   // Counted from 1. 0 if the request was rejected.
   int turn = 0;
+  // Whether it asked for a summary or a compaction.
+  bool summary = false;
   int client_port = 0;
+  // Requests in progress when it arrived, itself included.
+  int concurrent = 0;
   int64_t bytes = 0;
+  // Of the exact body, in hexadecimal.
+  std::string sha256;
   int images = 0;
   int64_t input_tokens = 0;
   int64_t output_tokens = 0;
@@ -33,7 +44,7 @@ struct ModelRequest {
   int64_t cache_read_tokens = 0;
   // By name, in lower case, without the key.
   std::map<std::string, std::string> headers;
-  // As it was sent, with a short label in place of each image's data.
+  // As it was sent, with a short label in place of each image's data. Empty if not logged.
   std::string body;
 };
 
@@ -43,7 +54,8 @@ class StandIn {
  public:
   // `script` is the text of a script (docs/stand-in-model.md), with absolute paths for pictures.
   // Throws, with the program's message, if it does not start.
-  explicit StandIn(const std::string& script);
+  // `flags` are added to the program's, such as `--keep-bodies DIR`.
+  explicit StandIn(const std::string& script, std::vector<std::string> flags = {});
 
   // http://127.0.0.1:PORT
   const std::string& url() const { return url_; }
@@ -59,6 +71,7 @@ class StandIn {
 
  private:
   TempDir folder_;
+  std::vector<std::string> flags_;
   std::string url_ = "http://127.0.0.1:0";
   std::string api_key_ = "stand-in-key";
   std::optional<process::Child> child_;

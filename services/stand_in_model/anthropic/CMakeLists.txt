@@ -1,1 +1,1 @@
-steadyhand_library(stand_in_anthropic PUBLIC stand_in_http)
+steadyhand_library(stand_in_anthropic PUBLIC stand_in_provider PRIVATE stand_in_cloud)

@@ -6,11 +6,10 @@
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/text.h"
 #include "services/stand_in_model/http/delivery.h"
+#include "services/stand_in_model/provider/reply_parts.h"
 
 namespace steadyhand::stand_in::anthropic {
 namespace {
-
-constexpr absl::string_view kDefaultThinking = "Choosing the next step.";
 
 std::string NewId(absl::string_view prefix) { return Quote(absl::StrCat(prefix, RandomHex(12))); }
 
@@ -22,7 +21,16 @@ std::string Object(absl::string_view type, const Parts&... members) {
 
 template <typename... Parts>
 std::string Event(absl::string_view type, const Parts&... members) {
-  return absl::StrCat("event: ", type, "\ndata: ", Object(type, members...), "\n\n");
+  return SseEvent(type, Object(type, members...));
+}
+
+JsonField InputFields(const InputUsage& input) {
+  return JsonField::AllOf(JsonObject(
+      {{"input_tokens", input.uncached},
+       {"cache_creation_input_tokens", input.written_5m + input.written_1h},
+       {"cache_read_input_tokens", input.read},
+       {"cache_creation", JsonObject({{"ephemeral_5m_input_tokens", input.written_5m},
+                                      {"ephemeral_1h_input_tokens", input.written_1h}})}}));
 }
 
 std::string Transformations(const Binding& binding) {
@@ -51,16 +59,19 @@ Answer::Answer(const Request& request, const Binding& binding, const InputUsage&
     return;
   }
 
+  if (request.compacts) {
+    AddSummary(request, binding, cue);
+    return;
+  }
+
   const Reply& reply = cue.reply;
-  const bool speaks = !reply.text.empty() || !reply.raw_text.empty();
-  const bool says_anything = speaks || !reply.calls.empty() || !reply.thinking.empty();
-  if (request.thinking != "disabled" && reply.may_think && says_anything) {
-    const std::string thought(reply.thinking.empty() ? kDefaultThinking : reply.thinking);
+  if (request.thinking != "disabled" && Thinks(reply)) {
+    const std::string thought = ThoughtOf(reply);
     output_tokens_ = thinking_tokens_ = TextTokens(thought);
     AddThinking(request.shows_thinking ? thought : "", binding);
   }
   if (unknown_parts_) AddWhole(Object("future_block", R"(,"z":9007199254740993,"a":"é")"));
-  if (speaks) AddText(reply);
+  if (!QuotedText(reply).empty()) AddText(reply);
   const bool truncated = cue.fault.kind == Fault::Kind::kTruncatedCall;
   for (const Call& call : reply.calls) {
     AddCall(call, request.legacy_computer, truncated && &call == &reply.calls.back());
@@ -87,16 +98,29 @@ void Answer::AddThinking(const std::string& text, const Binding& binding) {
   content_.push_back(std::move(block));
 }
 
-void Answer::AddText(const Reply& reply) {
-  std::string quoted = Quote(reply.text);
-  quoted.insert(quoted.size() - 1, reply.raw_text);
-  Content block{.whole = Object("text", R"(,"text":)", quoted),
-                .start = Object("text", R"(,"text":"")")};
-  for (const absl::string_view piece : SplitText(reply.text, random_)) {
-    block.deltas.push_back(Object("text_delta", R"(,"text":)", Quote(piece)));
+void Answer::AddSummary(const Request& request, const Binding& binding, const Cue& cue) {
+  const Reply& reply = cue.reply;
+  if (cue.fault.kind == Fault::Kind::kTruncatedCall) {
+    SetStop("max_tokens", request);
+  } else if (cue.fault.kind == Fault::Kind::kReply) {
+    SetStop(reply.stop_reason.empty() ? "end_turn" : reply.stop_reason, request);
+  } else {
+    AddWhole(TypedObject("compaction",
+                         {{"content", Quote(reply.text)},
+                          {"signature", Quote(SignSummary(binding, request.model, reply.text))}}));
+    SetStop("compaction", request);
   }
-  if (!reply.raw_text.empty()) {
-    block.deltas.push_back(Object("text_delta", R"(,"text":")", reply.raw_text, "\""));
+  summary_tokens_ = OutputTokens(reply);
+  iterations_ = JsonList(
+      {TypedObject("compaction", {InputFields(input_), {"output_tokens", summary_tokens_}})});
+  input_ = {};
+}
+
+void Answer::AddText(const Reply& reply) {
+  Content block{.whole = Object("text", R"(,"text":)", QuotedText(reply)),
+                .start = Object("text", R"(,"text":"")")};
+  for (const std::string& piece : QuotedPieces(reply, random_())) {
+    block.deltas.push_back(Object("text_delta", R"(,"text":)", piece));
   }
   output_tokens_ += TextTokens(reply.text) + TextTokens(reply.raw_text);
   content_.push_back(std::move(block));
@@ -117,11 +141,7 @@ void Answer::AddCall(const Call& call, bool legacy_computer, bool truncated) {
                 .start = Object("tool_use", members, "{}")};
   output_tokens_ += TextTokens(call.name) + TextTokens(input);
 
-  if (truncated) {
-    absl::string_view rest = input;
-    while (rest.size() > input.size() / 2) ConsumeCodePoint(rest);
-    input.resize(input.size() - rest.size());
-  }
+  if (truncated) input = FirstHalf(input);
   // An input without fields may come as no text at all.
   if (input == "{}" && random_() % 2 == 0) input.clear();
   const std::vector<absl::string_view> pieces =
@@ -147,19 +167,19 @@ void Answer::SetStop(const std::string& reason, const Request& request) {
 }
 
 std::string Answer::Usage(int64_t output_tokens) const {
-  return absl::StrCat(
-      R"({"input_tokens":)", input_.uncached, R"(,"cache_creation_input_tokens":)",
-      input_.written_5m + input_.written_1h, R"(,"cache_read_input_tokens":)", input_.read,
-      R"(,"cache_creation":{"ephemeral_5m_input_tokens":)", input_.written_5m,
-      R"(,"ephemeral_1h_input_tokens":)", input_.written_1h, R"(},"output_tokens":)", output_tokens,
-      R"(,"output_tokens_details":{"thinking_tokens":)", std::min(thinking_tokens_, output_tokens),
-      R"(},"service_tier":"standard","server_tool_use":null})");
+  return JsonObject({InputFields(input_),
+                     {"output_tokens", output_tokens},
+                     {"output_tokens_details",
+                      JsonObject({{"thinking_tokens", std::min(thinking_tokens_, output_tokens)}})},
+                     {"service_tier", Quote("standard")},
+                     {"server_tool_use", "null"},
+                     {"iterations", iterations_}});
 }
 
 std::string Answer::Whole() const {
   const auto append = [](std::string* out, const Content& block) { *out += block.whole; };
   return Object("message", head_, R"(,"content":[)", absl::StrJoin(content_, ",", append), "],",
-                stop_, R"(,"usage":)", Usage());
+                stop_, R"(,"usage":)", Usage(output_tokens_));
 }
 
 std::vector<std::string> Answer::Events() const {
@@ -185,7 +205,8 @@ std::vector<std::string> Answer::Events() const {
   add(Event("message_delta", R"(,"delta":{)", stop_, R"(},"usage":{"input_tokens":)",
             input_.uncached, R"(,"cache_creation_input_tokens":null,"cache_read_input_tokens":)",
             input_.read, R"(,"output_tokens":)", output_tokens_,
-            R"(,"output_tokens_details":{"thinking_tokens":)", thinking_tokens_, "}}"));
+            R"(,"output_tokens_details":{"thinking_tokens":)", thinking_tokens_, "}",
+            iterations_.empty() ? "" : R"(,"iterations":)", iterations_, "}"));
   add(Event("message_stop"));
   return events;
 }

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "services/stand_in_model/anthropic/prompt_cache.h"
 #include "services/stand_in_model/anthropic/request.h"
 #include "services/stand_in_model/anthropic/signatures.h"
 #include "services/stand_in_model/script/player.h"
@@ -21,7 +20,7 @@ class Answer {
   std::string Whole() const;
   // Server-sent events. A ping is part of the event after it, so that no fault is spent on one.
   std::vector<std::string> Events() const;
-  std::string Usage() const { return Usage(output_tokens_); }
+  int64_t output_tokens() const { return output_tokens_ + summary_tokens_; }
 
  private:
   struct Content {
@@ -31,6 +30,7 @@ class Answer {
   };
 
   void AddThinking(const std::string& text, const Binding& binding);
+  void AddSummary(const Request& request, const Binding& binding, const Cue& cue);
   void AddText(const Reply& reply);
   void AddCall(const Call& call, bool legacy_computer, bool truncated);
   void AddWhole(const std::string& block);
@@ -44,7 +44,10 @@ class Answer {
   std::string head_;
   std::string stop_;
   std::vector<Content> content_;
+  // Of a compaction, whose usage is given here and not at the top.
+  std::string iterations_;
   int64_t output_tokens_ = 0;
+  int64_t summary_tokens_ = 0;
   int64_t thinking_tokens_ = 0;
 };
 

@@ -49,7 +49,7 @@ void ReadResultPart(const Node& part, bool is_error, const ElidedBody& body, con
   if (type == "text") {
     ReadText(part, request, block);
   } else if (type == "image") {
-    ReadImage(part, body, request.model, block);
+    ReadImage(part, body, request, block);
   } else {
     if (block.toolset == "computer") part["type"].OneOf({"text", "image"});
     block.tokens += TextTokens(part.Dump());
@@ -81,6 +81,13 @@ void ReadThinking(const Node& node, Block& block) {
   }
 }
 
+void ReadSummary(const Node& node, Block& block) {
+  node.AllowOnly({"type", "content", "signature", "cache_control"});
+  AddText(node.Required("content").String(), block);
+  block.signature = node.Required("signature").String();
+  if (block.signature.empty()) node.Fail("Invalid `signature` in `compaction` block.");
+}
+
 bool FitsRole(const Block& block, const Request& request) {
   if (block.role == "prompt") return block.type == "text";
   if (block.IsThinking() || block.type == "tool_use") return block.role == "assistant";
@@ -108,13 +115,16 @@ Block ReadBlock(const Node& node, absl::string_view role, const std::string& pat
   } else if (block.type == "text") {
     ReadText(node, request, block);
   } else if (block.type == "image") {
-    ReadImage(node, body, request.model, block);
+    ReadImage(node, body, request, block);
   } else if (block.type == "tool_use") {
     ReadCall(node, block);
   } else if (block.type == "tool_result") {
     ReadResult(node, body, request, block);
   } else if (block.IsThinking()) {
     ReadThinking(node, block);
+  } else if (block.type == "compaction" &&
+             (node["signature"].present() || !request.betas.contains("compact-2026-01-12"))) {
+    ReadSummary(node, block);
   } else {
     block.tokens = TextTokens(block.canonical);
   }

@@ -7,7 +7,6 @@
 namespace steadyhand::stand_in::anthropic {
 namespace {
 
-constexpr size_t kMaxBase64Bytes = size_t{10} << 20;
 constexpr int kMaxSide = 8000;
 constexpr int kManyImages = 20;
 constexpr int kMaxSideAmongMany = 3000;
@@ -34,21 +33,17 @@ void RefuseSize(const Node& node, const Image& image, absl::string_view limit) {
                            " exceed max allowed size", limit));
 }
 
-void ReadSource(const Node& source, const ElidedBody& body, Image& image) {
+void ReadSource(const Node& source, const ElidedBody& body, size_t max_megabytes, Image& image) {
   source.AllowOnly({"type", "media_type", "data"});
   const absl::string_view media_type =
       source.Required("media_type").OneOf({"image/jpeg", "image/png", "image/gif", "image/webp"});
   const absl::string_view data = source.Required("data").String();
   image.base64 = body.Restore(data);
-  if (image.base64.size() > kMaxBase64Bytes) {
-    source.Fail(absl::StrCat("image exceeds 10 MB maximum: ", image.base64.size(), " bytes"));
+  if (image.base64.size() > max_megabytes << 20) {
+    source.Fail(absl::StrCat("image exceeds ", max_megabytes, " MB maximum: ", image.base64.size(),
+                             " bytes"));
   }
-  // What was elided is known to be base64.
-  const bool elided = image.base64.data() != data.data();
-  if (image.base64.size() % 4 != 0 ||
-      (!elided && data.find_first_not_of(kBase64Alphabet) != absl::string_view::npos)) {
-    source["data"].Fail("invalid base64 data");
-  }
+  if (!body.IsBase64(data)) source["data"].Fail("invalid base64 data");
   const std::optional<ImageHeader> header = ReadImageHeader(image.base64);
   if (!header || header->media_type != media_type) {
     RefuseImage(source, image, "media_processing_failed",
@@ -61,14 +56,15 @@ void ReadSource(const Node& source, const ElidedBody& body, Image& image) {
 
 }  // namespace
 
-void ReadImage(const Node& node, const ElidedBody& body, const Model& model, Block& block) {
+void ReadImage(const Node& node, const ElidedBody& body, const Request& request, Block& block) {
   node.AllowOnly({"type", "source", "transformations", "cache_control"});
   Image& image = block.images.emplace_back(Image{.path = block.path});
   const Node source = node.Required("source");
+  if (request.platform != Platform::kAnthropic) source["type"].OneOf({"base64"});
   if (source.Required("type").OneOf({"base64", "url", "file"}) != "base64") return;
-  ReadSource(source, body, image);
+  ReadSource(source, body, IsBedrock(request.platform) ? 5 : 10, image);
 
-  const Tier tier = model.version >= 47 ? Tier{2576, 4784} : Tier{1568, 1568};
+  const Tier tier = request.model.version >= 47 ? Tier{2576, 4784} : Tier{1568, 1568};
   const int edge = std::max(image.width, image.height);
   if (edge > kMaxSide) RefuseSize(node, image, absl::StrCat(": ", kMaxSide, " pixels"));
   const bool must_fit =

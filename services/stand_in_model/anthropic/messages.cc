@@ -26,7 +26,9 @@ void ReadMessage(const Node& node, bool last, const ElidedBody& body, Request& r
   if (empty && !(last && role == "assistant")) {
     node.Fail(absl::StrCat(role, " messages must have non-empty content"));
   }
-  if (role == "assistant") ++request.assistant_messages;
+  const bool only_summary =
+      blocks.size() == 1 && blocks[0].is_object() && blocks[0]["type"].String() == "compaction";
+  if (role == "assistant" && !only_summary) ++request.assistant_messages;
   if (request.messages.empty() || request.messages.back().role != role) {
     request.messages.push_back({role, request.blocks.size(), request.blocks.size()});
   }
@@ -94,7 +96,8 @@ void CheckRoles(const Node& root, Request& request) {
   }
   const bool resumes_pause =
       !request.blocks.empty() && request.blocks.back().type == "server_tool_use";
-  if (messages.back().role == "assistant" && request.model.version >= 46 && !resumes_pause) {
+  if (messages.back().role == "assistant" && request.model.version >= 46 && !resumes_pause &&
+      !request.compacts) {
     Refuse(root, "This model does not support assistant message prefill.");
   }
 }
@@ -104,7 +107,7 @@ void CheckFinalTurnThinks(const Node& root, Request& request) {
   const Block* first = nullptr;
   for (const Message& message : request.messages) {
     const std::span<Block> blocks = BlocksOf(request, message);
-    if (blocks.empty()) continue;
+    if (blocks.empty() || blocks.front().IsSummary()) continue;
     if (message.role == "user" && blocks.front().type != "tool_result") first = nullptr;
     if (message.role == "assistant" && first == nullptr) first = &blocks.front();
   }

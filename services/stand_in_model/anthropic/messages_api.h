@@ -1,30 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <memory>
 
-#include "services/stand_in_model/anthropic/prompt_cache.h"
-#include "services/stand_in_model/http/exchange.h"
-#include "services/stand_in_model/script/player.h"
+#include "services/stand_in_model/anthropic/platform.h"
+#include "services/stand_in_model/provider/responder.h"
 
 namespace steadyhand::stand_in::anthropic {
 
-// `POST /v1/messages`. Thread-safe.
-class MessagesApi {
- public:
-  // `player` must outlive this.
-  MessagesApi(Player& player, std::string api_key);
-
-  int64_t max_body_bytes() const;
-  HttpResponse Respond(const HttpRequest& http);
-
- private:
-  absl::Status Admit(const HttpRequest& http) const;
-  absl::Status Play(const HttpRequest& http, const ElidedBody& body, HttpResponse& response);
-
-  Player& player_;
-  const std::string api_key_;
-  PromptCache cache_;
-};
+// The Messages API, on any of its platforms.
+std::unique_ptr<Responder> NewResponder(const Context& context, const Address& address);
 
 }  // namespace steadyhand::stand_in::anthropic

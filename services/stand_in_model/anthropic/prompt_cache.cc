@@ -11,7 +11,6 @@ namespace steadyhand::stand_in::anthropic {
 namespace {
 
 constexpr size_t kLookBack = 20;
-constexpr size_t kMaxEntries = 200'000;
 
 // A place at which a prefix can end.
 struct Position {
@@ -31,7 +30,7 @@ std::string SettingsFor(const Block& block, const Request& request) {
 
 std::vector<Position> PositionsOf(const Request& request) {
   std::vector<Position> positions;
-  Position position{.key = std::string(request.model_id)};
+  Position position{.key = absl::StrCat(static_cast<int>(request.platform), request.model_id)};
   absl::string_view last_type;
   for (const Block& block : request.blocks) {
     if (block.canonical.empty()) continue;
@@ -49,30 +48,33 @@ std::vector<Position> PositionsOf(const Request& request) {
   return positions;
 }
 
-}  // namespace
+bool IsMarked(const Position& position, const Request& request) {
+  return position.ttl != absl::ZeroDuration() && position.tokens >= request.model.min_cached_tokens;
+}
 
-InputUsage PromptCache::Use(const Request& request, absl::Time now) {
-  const std::vector<Position> positions = PositionsOf(request);
-  std::vector<size_t> markers;
-  for (size_t i = 0; i < positions.size(); ++i) {
-    if (positions[i].ttl == absl::ZeroDuration()) continue;
-    if (positions[i].tokens >= request.model.min_cached_tokens) markers.push_back(i);
-  }
-
-  InputUsage usage;
-  const absl::MutexLock lock(&mutex_);
-  MakeRoom(now);
-  for (const size_t marker : markers) {
+int64_t ReadPrefix(PrefixStore& cache, const std::vector<Position>& positions,
+                   const Request& request, absl::Time now) {
+  int64_t read = 0;
+  for (size_t marker = 0; marker < positions.size(); ++marker) {
+    if (!IsMarked(positions[marker], request)) continue;
     for (size_t back = 0; back < kLookBack && back <= marker; ++back) {
-      if (!Renew(positions[marker - back].key, now)) continue;
-      usage.read = std::max(usage.read, positions[marker - back].tokens);
+      if (!cache.Renew(positions[marker - back].key, now)) continue;
+      read = std::max(read, positions[marker - back].tokens);
       break;
     }
   }
+  return read;
+}
+
+}  // namespace
+
+InputUsage UseCache(PrefixStore& cache, const Request& request, absl::Time now) {
+  const std::vector<Position> positions = PositionsOf(request);
+  InputUsage usage{.read = ReadPrefix(cache, positions, request, now)};
   int64_t cached = usage.read;
-  for (const size_t marker : markers) {
-    const Position& position = positions[marker];
-    if (!Renew(position.key, now)) entries_[position.key] = {now, position.ttl};
+  for (const Position& position : positions) {
+    if (!IsMarked(position, request)) continue;
+    if (!cache.Renew(position.key, now)) cache.Add(position.key, now, position.ttl);
     if (position.tokens <= cached) continue;
     (position.ttl == absl::Hours(1) ? usage.written_1h : usage.written_5m) +=
         position.tokens - cached;
@@ -82,18 +84,10 @@ InputUsage PromptCache::Use(const Request& request, absl::Time now) {
   return usage;
 }
 
-bool PromptCache::Renew(const std::string& key, absl::Time now) {
-  const auto found = entries_.find(key);
-  if (found == entries_.end() || found->second.used + found->second.ttl <= now) return false;
-  found->second.used = now;
-  return true;
-}
-
-void PromptCache::MakeRoom(absl::Time now) {
-  if (entries_.size() < kMaxEntries) return;
-  std::erase_if(entries_,
-                [now](const auto& entry) { return entry.second.used + entry.second.ttl <= now; });
-  if (entries_.size() > kMaxEntries / 2) entries_.clear();
+int64_t TokensBeyondCache(PrefixStore& cache, const Request& request, absl::Time now) {
+  const std::vector<Position> positions = PositionsOf(request);
+  return positions.empty() ? 0
+                           : positions.back().tokens - ReadPrefix(cache, positions, request, now);
 }
 
 }  // namespace steadyhand::stand_in::anthropic

@@ -2,39 +2,13 @@
 
 #include <algorithm>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-#include <absl/strings/str_split.h>
-
 #include "services/lib/base/status.h"
 #include "services/stand_in_model/anthropic/readers.h"
 
 namespace steadyhand::stand_in::anthropic {
 namespace {
 
-constexpr absl::string_view kCurrentVersion = "2026-10-21";
 constexpr int kMinThinkingBudget = 1024;
-
-absl::Status ReadHeaders(const Headers& headers, Request& request) {
-  const auto header = [&](const std::string& name) -> absl::string_view {
-    const auto found = headers.find(name);
-    return found == headers.end() ? absl::string_view() : found->second;
-  };
-  const absl::string_view version = header("anthropic-version");
-  if (version.empty()) return absl::InvalidArgumentError("anthropic-version: header is required");
-  if (!IsAnyOf(version, {kCurrentVersion, "2023-06-01"})) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("anthropic-version: \"", version, "\" is not a valid version"));
-  }
-  if (!absl::StartsWithIgnoreCase(header("content-type"), "application/json")) {
-    return absl::InvalidArgumentError("content-type: header must be application/json");
-  }
-  request.current_version = version == kCurrentVersion;
-  for (const absl::string_view beta : absl::StrSplit(header("anthropic-beta"), ',')) {
-    request.betas.emplace(absl::StripAsciiWhitespace(beta));
-  }
-  return absl::OkStatus();
-}
 
 void CheckFields(const Node& root, const Request& request) {
   root.AllowOnly(
@@ -42,13 +16,14 @@ void CheckFields(const Node& root, const Request& request) {
        "tools",         "tool_choice",        "thinking",    "output_config", "cache_control",
        "metadata",      "stop_sequences",     "diagnostics", "service_tier",  "speed",
        "inference_geo", "container",          "temperature", "top_p",         "top_k",
-       "compaction",    "context_management", "thread",      "resumption"});
+       "compaction",    "context_management", "thread",      "resumption",    "anthropic_version",
+       "anthropic_beta"});
   const auto needs_beta = [&](absl::string_view field, Words betas) {
     const auto is_on = [&](absl::string_view beta) { return request.betas.contains(beta); };
     if (std::ranges::none_of(betas, is_on)) root[field].Forbid();
   };
   needs_beta("context_management", {"context-management-2025-06-27", "compact-2026-01-12"});
-  needs_beta("compaction", {"compact-2026-09-04"});
+  needs_beta("compaction", {kCompactionBeta});
   needs_beta("thread", {"message-threads-2026-08-12"});
   needs_beta("resumption", {"resumption-2026-10-08"});
   if (request.current_version) {
@@ -121,7 +96,7 @@ void ReadSettings(const Node& root, Request& request) {
         request.max_tokens, " > ", request.model.output_tokens,
         ", which is the maximum allowed number of output tokens for ", request.model_id));
   }
-  request.stream = root["stream"].Bool();
+  request.compacts = root["compaction"].present();
   request.speed = root["speed"].String();
   if (const std::vector<Node> stops = root["stop_sequences"].Items(); !stops.empty()) {
     request.first_stop_sequence = stops[0].String();
@@ -140,23 +115,20 @@ void CheckLength(const Node& root, int64_t max_tokens, const Request& request) {
 }  // namespace
 
 absl::StatusOr<Request> ReadRequest(const Headers& headers, const Json& document,
-                                    const ElidedBody& body, const Script& script) {
+                                    const ElidedBody& body, const Script& script,
+                                    const Address& address) {
   Request request;
-  RETURN_IF_ERROR(ReadHeaders(headers, request));
   absl::Status problem;
   const Node root(document, problem);
+  RETURN_IF_ERROR(ReadEnvelope(headers, root, address, request));
   CheckFields(root, request);
-  request.model_id = root.Required("model").String();
   RETURN_IF_ERROR(problem);
-
-  const auto alias = script.models.find(std::string(request.model_id));
-  const Model* model = FindModel(alias == script.models.end() ? request.model_id : alias->second);
-  if (model == nullptr) return absl::NotFoundError(absl::StrCat("model: ", request.model_id));
-  request.model = *model;
+  RETURN_IF_ERROR(ChooseModel(address, script, request));
 
   ReadSettings(root, request);
   ReadTools(root, request);
   ReadMessages(root, body, request);
+  CheckCompaction(root, request);
   CheckCacheMarkers(root, request);
   CheckImages(root, script.limits.images, request);
   CheckLength(root, script.limits.context_tokens, request);

@@ -9,13 +9,16 @@
 #include <absl/time/time.h>
 
 #include "services/stand_in_model/anthropic/models.h"
+#include "services/stand_in_model/anthropic/platform.h"
 #include "services/stand_in_model/http/exchange.h"
 #include "services/stand_in_model/json/elided_body.h"
+#include "services/stand_in_model/provider/usage.h"
 #include "services/stand_in_model/script/script.h"
 
 namespace steadyhand::stand_in::anthropic {
 
 inline constexpr absl::string_view kBindingBeta = "thinking-binding-controls-2026-08-01";
+inline constexpr absl::string_view kCompactionBeta = "compact-2026-09-04";
 
 struct Image {
   std::string path;
@@ -51,6 +54,8 @@ struct Block {
   std::string input;
 
   bool IsThinking() const { return type == "thinking" || type == "redacted_thinking"; }
+  // From on-demand compaction. The blocks of threshold compaction have no signature.
+  bool IsSummary() const { return type == "compaction" && !signature.empty(); }
 };
 
 // Neighbouring messages of one role, as the range [begin, end) of a request's blocks.
@@ -62,6 +67,7 @@ struct Message {
 
 // A request that the service would accept, as far as can be told without its signatures.
 struct Request {
+  Platform platform = Platform::kAnthropic;
   bool current_version = false;
   std::set<std::string, std::less<>> betas;
   absl::string_view model_id;
@@ -74,6 +80,8 @@ struct Request {
   absl::string_view effort;
   absl::string_view speed;
   std::string tool_choice;
+  bool forbids_calls = false;
+  bool compacts = false;
   absl::string_view first_stop_sequence;
   std::set<std::string, std::less<>> tool_names;
   bool legacy_computer = false;
@@ -87,14 +95,11 @@ struct Request {
   int64_t images = 0;
 };
 
-// The result points into `document` and `body`. An unknown model is NOT_FOUND, and anything else
-// that the service refuses is INVALID_ARGUMENT in its words, with any error code as the reason.
+// The result points into `document`, `body` and `address`. An unknown model is NOT_FOUND, and
+// anything else that the service refuses is INVALID_ARGUMENT in its words, with any error code as
+// the reason.
 absl::StatusOr<Request> ReadRequest(const Headers& headers, const Json& document,
-                                    const ElidedBody& body, const Script& script);
-
-// An estimate: one token for every four bytes.
-inline int64_t TextTokens(absl::string_view text) {
-  return static_cast<int64_t>((text.size() + 3) / 4);
-}
+                                    const ElidedBody& body, const Script& script,
+                                    const Address& address);
 
 }  // namespace steadyhand::stand_in::anthropic

@@ -5,35 +5,37 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
-#include "services/lib/base/crypto.h"
+#include "services/lib/base/status.h"
+#include "services/stand_in_model/script/seal.h"
 
 namespace steadyhand::stand_in::anthropic {
 namespace {
 
-// No secret: it only tells the stand-in's signatures from damaged ones.
-constexpr absl::string_view kKey = "steadyhand stand-in model";
-constexpr size_t kDigestLength = 16;
 constexpr absl::string_view kInvalid = ": Invalid `signature` in `thinking` block.";
 
-std::string Digest(absl::string_view bytes) { return Sha256Hex(bytes).substr(0, kDigestLength); }
-
+// Three digests.
 struct Record {
   std::string prefix;
+  // For thinking, the thinking before it. For a summary, the head of the prompt.
   std::string previous;
-  std::string thinking;
+  std::string text;
 };
 
-std::string Seal(const Record& record) {
-  const std::string fields = absl::StrCat(record.prefix, record.previous, record.thinking);
-  return fields + Digest(absl::StrCat(kKey, fields));
+std::optional<Record> RecordOf(const Block& block) {
+  const std::string payload = Unseal(block.type, block.signature).value_or("");
+  if (payload.size() != 3 * kDigestLength) return std::nullopt;
+  const std::vector<std::string> fields = absl::StrSplit(payload, absl::ByLength(kDigestLength));
+  return Record{fields[0], fields[1], fields[2]};
 }
 
-std::optional<Record> Unseal(absl::string_view signature) {
-  if (signature.size() != 4 * kDigestLength) return std::nullopt;
-  const std::vector<std::string> fields = absl::StrSplit(signature, absl::ByLength(kDigestLength));
-  Record record{fields[0], fields[1], fields[2]};
-  if (Seal(record) != signature) return std::nullopt;
-  return record;
+// A summary stands for the messages that it replaced, so the turns kept after it stay valid.
+absl::Status ResumeAfterSummary(const Block& block, Binding& binding) {
+  const std::optional<Record> record = RecordOf(block);
+  if (!record || record->text != Digest(block.text)) {
+    return absl::InvalidArgumentError(block.path + ": Invalid `signature` in `compaction` block.");
+  }
+  if (record->previous == binding.head) binding.prefix = record->prefix;
+  return absl::OkStatus();
 }
 
 bool InLatestReply(const Request& request, const Block& block) {
@@ -47,14 +49,16 @@ bool InLatestReply(const Request& request, const Block& block) {
 
 absl::StatusOr<Binding> CheckSignatures(Request& request) {
   const std::string nothing = Digest("");
-  Binding binding{.prefix = nothing, .previous = nothing};
+  Binding binding{.prefix = nothing, .previous = nothing, .head = nothing};
   for (Block& block : request.blocks) {
     if (!block.IsThinking()) {
       binding.prefix = Digest(absl::StrCat(binding.prefix, block.role, block.canonical));
     }
+    if (IsAnyOf(block.role, {"tools", "prompt"})) binding.head = binding.prefix;
+    if (block.IsSummary()) RETURN_IF_ERROR(ResumeAfterSummary(block, binding));
     if (block.type != "thinking") continue;
-    const std::optional<Record> record = Unseal(block.signature);
-    const bool modified = record && record->thinking != Digest(block.text);
+    const std::optional<Record> record = RecordOf(block);
+    const bool modified = record && record->text != Digest(block.text);
     if (modified && InLatestReply(request, block)) {
       return absl::InvalidArgumentError(
           block.path +
@@ -79,7 +83,12 @@ absl::StatusOr<Binding> CheckSignatures(Request& request) {
 }
 
 std::string Sign(const Binding& binding, absl::string_view thinking) {
-  return Seal({binding.prefix, binding.previous, Digest(thinking)});
+  return Seal("thinking", absl::StrCat(binding.prefix, binding.previous, Digest(thinking)));
+}
+
+std::string SignSummary(const Binding& binding, const Model& model, absl::string_view summary) {
+  const std::string head = model.Has(kChecksPrefix) ? binding.head : Digest("unchecked");
+  return Seal("compaction", absl::StrCat(binding.prefix, head, Digest(summary)));
 }
 
 std::string StaleSignatureMessage(absl::string_view path) {

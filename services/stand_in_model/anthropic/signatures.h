@@ -15,14 +15,19 @@ struct Binding {
   // Digests of the prompt without its thinking, and of the last thinking block that counts.
   std::string prefix;
   std::string previous;
+  // A digest of the tools and the system prompt.
+  std::string head;
   // The paths of the blocks that were dropped as stale.
   std::vector<std::string> dropped;
 };
 
-// Checks every thinking block. Those that the request allows to be dropped lose their content.
+// Checks every signed block. Those that the request allows to be dropped lose their content.
 absl::StatusOr<Binding> CheckSignatures(Request& request);
 
 std::string Sign(const Binding& binding, absl::string_view thinking);
+
+// For a compaction block that takes the place of the whole request.
+std::string SignSummary(const Binding& binding, const Model& model, absl::string_view summary);
 
 // The service's words for a block whose conversation has changed.
 std::string StaleSignatureMessage(absl::string_view path);

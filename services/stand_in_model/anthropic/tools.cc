@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "services/stand_in_model/anthropic/readers.h"
+#include "services/stand_in_model/provider/tool_name.h"
 
 namespace steadyhand::stand_in::anthropic {
 namespace {
@@ -95,12 +95,7 @@ void ReadShellOrEditor(const Node& tool, absl::string_view type, Request& reques
 void ReadCustomTool(const Node& tool, Request& request) {
   tool.AllowOnly({"type", "name", "description", "input_schema", "strict", "cache_control",
                   "allowed_callers", "defer_loading", "input_examples"});
-  const absl::string_view name = tool.Required("name").String();
-  const auto fits = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
-  if (name.empty() || name.size() > 64 || !std::ranges::all_of(name, fits)) {
-    tool["name"].Fail("String should match pattern '^[a-zA-Z0-9_-]{1,64}$'");
-  }
-  Name(tool, name, request);
+  Name(tool, ReadToolName(tool), request);
   const Node schema = tool.Required("input_schema");
   if (schema["oneOf"].present() || schema["allOf"].present() || schema["anyOf"].present()) {
     schema.Fail("input_schema does not support oneOf, allOf, or anyOf at the top level");
@@ -135,6 +130,7 @@ void ReadToolChoice(const Node& choice, Request& request) {
   if (!choice.present()) return;
   choice.AllowOnly({"type", "name", "disable_parallel_tool_use"});
   const absl::string_view type = choice.Required("type").OneOf({"auto", "none", "any", "tool"});
+  request.forbids_calls = type == "none";
   if (type != "tool") choice["name"].Forbid();
   if (choice["disable_parallel_tool_use"].Bool() || type != "auto") {
     request.tool_choice = choice.Canonical();

@@ -44,9 +44,15 @@ int SocketOf(const mg_request_info& info) {
 
 int Connection::client_port() const { return mg_get_request_info(connection_)->remote_port; }
 
+bool Connection::IsHealthCheck() const {
+  const mg_request_info& info = *mg_get_request_info(connection_);
+  return absl::StrCat(info.request_method, " ", info.local_uri) == "GET /health";
+}
+
 std::optional<HttpRequest> Connection::Read(int64_t max_body_bytes) {
   const mg_request_info& info = *mg_get_request_info(connection_);
   HttpRequest request{.method = info.request_method, .path = info.local_uri};
+  if (info.query_string != nullptr) request.query = info.query_string;
   for (int i = 0; i < info.num_headers; ++i) {
     std::string& value = request.headers[absl::AsciiStrToLower(info.http_headers[i].name)];
     absl::StrAppend(&value, value.empty() ? "" : ",", info.http_headers[i].value);
@@ -69,12 +75,19 @@ std::optional<HttpRequest> Connection::Read(int64_t max_body_bytes) {
   return request;
 }
 
-void Connection::Send(const HttpResponse& response) {
-  if (!SendAll(response)) mg_disable_connection_keep_alive(connection_);
+void Connection::Send(const HttpResponse& response, absl::FunctionRef<void()> finishing) {
+  const bool stalls = response.stall > absl::ZeroDuration();
+  bool open = KeepSilent(response.delay) && response.status != 0;
+  if (!stalls) finishing();
+  open = open && SendStart(response) && KeepSilent(response.stall);
+  if (stalls) finishing();
+  open = open && !response.cut &&
+         SendBody(absl::ClippedSubstr(response.body, response.break_at), response) &&
+         (!response.streamed || Write("0\r\n\r\n"));
+  if (!open) mg_disable_connection_keep_alive(connection_);
 }
 
-bool Connection::SendAll(const HttpResponse& response) {
-  if (!KeepSilent(response.delay) || response.status == 0) return false;
+bool Connection::SendStart(const HttpResponse& response) {
   std::string head = absl::StrCat("HTTP/1.1 ", response.status, " ",
                                   mg_get_response_code_text(nullptr, response.status), "\r\n");
   for (const auto& [name, value] : response.headers) {
@@ -83,10 +96,7 @@ bool Connection::SendAll(const HttpResponse& response) {
   head += response.streamed ? "transfer-encoding: chunked\r\n\r\n"
                             : absl::StrCat("content-length: ", response.body.size(), "\r\n\r\n");
   const absl::string_view body = response.body;
-  return Write(head) && SendBody(body.substr(0, response.break_at), response) &&
-         KeepSilent(response.stall) && !response.cut &&
-         SendBody(absl::ClippedSubstr(body, response.break_at), response) &&
-         (!response.streamed || Write("0\r\n\r\n"));
+  return Write(head) && SendBody(body.substr(0, response.break_at), response);
 }
 
 bool Connection::SendBody(absl::string_view bytes, const HttpResponse& response) {

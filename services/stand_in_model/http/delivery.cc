@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 namespace steadyhand::stand_in {
@@ -22,9 +23,16 @@ size_t EventsBefore(const Fault& fault, size_t events) {
 
 }  // namespace
 
-void Deliver(const std::vector<std::string>& events, const Fault& fault,
-             const std::string& error_event, HttpResponse& response) {
+std::string SseEvent(absl::string_view name, absl::string_view data) {
+  return absl::StrCat(name.empty() ? "" : absl::StrCat("event: ", name, "\n"), "data: ", data,
+                      "\n\n");
+}
+
+void Deliver(std::vector<std::string> events, const Fault& fault, const std::string& error_event,
+             Framing framing, HttpResponse& response) {
   const auto struck = events.begin() + static_cast<ptrdiff_t>(EventsBefore(fault, events.size()));
+  if (fault.kind == Fault::Kind::kMalformedJson) struck->erase(struck->rfind('}'), 1);
+  if (framing != nullptr) std::ranges::transform(events, events.begin(), framing);
   std::string& body = response.body;
   body = absl::StrJoin(events, "");
   const size_t at = absl::StrJoin(events.begin(), struck, "").size();
@@ -45,9 +53,6 @@ void Deliver(const std::vector<std::string>& events, const Fault& fault,
       break;
     case Fault::Kind::kMalformedSse:
       body.replace(at, std::string::npos, "<html>\xff\xfe Bad Gateway</html>\n\ndata\nevent");
-      break;
-    case Fault::Kind::kMalformedJson:
-      body.erase(at + struck->rfind('}'), 1);
       break;
     default:
       break;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <memory>
 #include <utility>
 
 #include <absl/status/statusor.h>
@@ -10,19 +12,33 @@
 
 namespace steadyhand::stand_in {
 
-// A file with one JSON line for each request. Thread-safe.
+// What the server saw of a request's coming.
+struct Arrival {
+  absl::Time time;
+  int client_port = 0;
+  // Requests in progress, this one included.
+  int concurrent = 0;
+};
+
+// A file with one JSON line for each request, and a folder with whole requests. Thread-safe.
 class RequestLog {
  public:
-  // Appends to the file. With an empty path, nothing is written.
-  static absl::StatusOr<RequestLog> Open(const std::filesystem::path& path);
+  // Adds to what is there. Where a path is empty, nothing is written.
+  static absl::StatusOr<RequestLog> Open(const std::filesystem::path& path,
+                                         const std::filesystem::path& bodies);
 
-  void Append(absl::Time arrival, int client_port, const HttpRequest& request,
+  void Append(const Arrival& arrival, const HttpRequest& request,
               const HttpResponse& response) const;
 
  private:
-  explicit RequestLog(UniqueFd file) : file_(std::move(file)) {}
+  RequestLog() = default;
+  absl::Status WriteLine(const Arrival& arrival, const HttpRequest& request,
+                         const HttpResponse& response) const;
+  absl::Status Keep(const HttpRequest& request, const Notes& notes) const;
 
   UniqueFd file_;
+  std::filesystem::path bodies_;
+  std::unique_ptr<std::atomic<int64_t>> kept_ = std::make_unique<std::atomic<int64_t>>(0);
 };
 
 }  // namespace steadyhand::stand_in

@@ -20,7 +20,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   if (colon == std::string::npos || colon == 0) {
     return absl::InvalidArgumentError(Quote(options.listen) + " is not HOST:PORT");
   }
-  ASSIGN_OR_RETURN(RequestLog log, RequestLog::Open(options.log));
+  ASSIGN_OR_RETURN(RequestLog log, RequestLog::Open(options.log, options.keep_bodies));
   std::unique_ptr<Server> server(new Server(std::move(options), std::move(log)));
 
   // clang-format off
@@ -32,6 +32,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
       "enable_keep_alive", "yes",
       "keep_alive_timeout_ms", "120000",
       "request_timeout_ms", "120000",
+      // An AWS signature covers the path as it was sent.
+      "decode_url", "no",
       "tcp_nodelay", "1",
       nullptr});
   // clang-format on
@@ -66,18 +68,21 @@ std::string Server::url() const {
 // Any result but 0 tells CivetWeb that the request has been answered.
 int Server::Serve(mg_connection* raw_connection) const {
   constexpr int kAnswered = 200;
-  const absl::Time arrival = absl::Now();
   Connection connection(raw_connection);
+  if (connection.IsHealthCheck()) {
+    if (connection.Read(0)) connection.Send({.body = R"({"status":"ok"})"}, [] {});
+    return kAnswered;
+  }
+  const Arrival arrival{absl::Now(), connection.client_port(), ++in_progress_};
   const std::optional<HttpRequest> request = connection.Read(options_.max_body_bytes);
-  if (!request) return kAnswered;
-  if (request->method == "GET" && request->path == "/health") {
-    connection.Send({.body = R"({"status":"ok"})"});
+  if (!request) {
+    --in_progress_;
     return kAnswered;
   }
   const HttpResponse response = options_.handler(*request);
   // First, so that whoever has seen any of an answer finds its request in the log.
-  log_.Append(arrival, connection.client_port(), *request, response);
-  connection.Send(response);
+  log_.Append(arrival, *request, response);
+  connection.Send(response, [this] { --in_progress_; });
   return kAnswered;
 }
 

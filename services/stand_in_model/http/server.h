@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -23,6 +24,8 @@ class Server {
     // HOST:PORT. Port 0 picks a free one.
     std::string listen;
     std::filesystem::path log;
+    // A folder for whole requests.
+    std::filesystem::path keep_bodies;
     int64_t max_body_bytes = 0;
     // Called on many threads at once.
     std::function<HttpResponse(const HttpRequest&)> handler;
@@ -42,6 +45,7 @@ class Server {
 
   const Options options_;
   const RequestLog log_;
+  mutable std::atomic<int> in_progress_ = 0;
   mg_context* context_ = nullptr;
 };
 

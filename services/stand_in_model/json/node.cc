@@ -121,6 +121,17 @@ absl::string_view Node::OneOf(Words choices, absl::string_view fallback) const {
   return fallback;
 }
 
+std::vector<std::string> Node::Strings() const {
+  if (is_string()) return {std::string(String())};
+  std::vector<std::string> texts;
+  for (const Node& item : Items()) texts.emplace_back(item.String());
+  return texts;
+}
+
+double Node::Number(double fallback) const {
+  return Expect(present() && value_->is_number(), "number") ? value_->get<double>() : fallback;
+}
+
 bool Node::Bool(bool fallback) const {
   return Expect(is_bool(), "boolean") ? value_->get<bool>() : fallback;
 }

@@ -47,6 +47,9 @@ class Node {
 
   absl::string_view String(absl::string_view fallback = "") const;
   absl::string_view OneOf(Words choices, absl::string_view fallback = "") const;
+  // A list of strings, or one.
+  std::vector<std::string> Strings() const;
+  double Number(double fallback = 0) const;
   bool Bool(bool fallback = false) const;
   int64_t Integer(int64_t fallback, int64_t min = 0,
                   int64_t max = std::numeric_limits<int64_t>::max()) const;

@@ -96,7 +96,9 @@ Call ReadCall(const Node& node, const std::filesystem::path& folder) {
   if (IsComputerAction(call.name)) call.toolset = "computer";
   if (node.is_string()) return call;
 
-  node.AllowOnly({"name", "toolset", "input", "raw_input"});
+  node.AllowOnly({"name", "toolset", "input", "raw_input", "native"});
+  call.native = node["native"].Bool();
+  if (call.native) call.toolset = "computer";
   if (node["toolset"].present()) call.toolset = std::string(node["toolset"].String());
   call.raw = node["raw_input"].present();
   if (call.raw) {

@@ -10,9 +10,9 @@
 #include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
-#include "services/lib/base/crypto.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/stand_in_model/script/seal.h"
 
 namespace steadyhand::stand_in {
 namespace {
@@ -26,25 +26,54 @@ absl::Status OffScript(const Parts&... parts) {
 
 std::string Excerpt(absl::string_view text) { return Quote(Abbreviate(text, 1000)); }
 
-absl::StatusOr<Replacements> Capture(const Conversation& conversation, const std::string& task) {
-  Replacements words;
-  if (conversation.capture == nullptr) return words;
+std::optional<std::vector<std::string>> Capture(const Conversation& conversation,
+                                                const std::string& task) {
+  if (conversation.capture == nullptr) return std::vector<std::string>();
   const RE2& pattern = *conversation.capture;
   const int count = pattern.NumberOfCapturingGroups() + 1;
   std::vector<re2::StringPiece> groups(count);
   if (!pattern.Match(task, 0, task.size(), RE2::UNANCHORED, groups.data(), count)) {
-    return OffScript("capture ", Quote(pattern.pattern()), " does not match ", Excerpt(task));
+    return std::nullopt;
   }
-  for (int i = 1; i < count; ++i) words[absl::StrCat("{", i, "}")] = std::string(groups[i]);
+  return std::vector<std::string>(groups.begin() + 1, groups.end());
+}
+
+Replacements WordsFor(const std::vector<std::string>& groups, int64_t turn, int64_t round) {
+  Replacements words = {{"{turn}", absl::StrCat(turn)}, {"{round}", absl::StrCat(round)}};
+  for (size_t i = 0; i < groups.size(); ++i) words[absl::StrCat("{", i + 1, "}")] = groups[i];
   return words;
 }
 
-absl::Status CheckExpectations(const Turn& turn, const Replacements& words,
-                               const std::string& said) {
+const std::vector<Conversation>& ConversationsFor(const Script& script,
+                                                  const Transcript& transcript) {
+  return transcript.asks_for_verdict ? script.verifications : script.conversations;
+}
+
+// A verifier may be shown the summary of the work that it checks, which is not its own.
+std::optional<Bookmark> ResumedFrom(const Transcript& transcript) {
+  std::optional<Bookmark> bookmark = FindBookmark(transcript.first_user_text);
+  if (bookmark && bookmark->verifies != transcript.asks_for_verdict) return std::nullopt;
+  return bookmark;
+}
+
+Bookmark Beginning(const std::vector<Conversation>& conversations, const Transcript& transcript) {
+  Bookmark start{.task = Digest(transcript.identity), .verifies = transcript.asks_for_verdict};
+  for (size_t i = 0; i < conversations.size(); ++i) {
+    if (!absl::StrContains(transcript.first_user_text, conversations[i].match)) continue;
+    if (auto groups = Capture(conversations[i], transcript.first_user_text)) {
+      start.captures[i] = *std::move(groups);
+    }
+  }
+  return start;
+}
+
+absl::Status CheckExpectations(const Turn& turn, const Replacements& words, const std::string& said,
+                               const std::vector<std::string>& summarized) {
   for (const bool wanted : {true, false}) {
     for (const std::string& pattern : wanted ? turn.must_contain : turn.must_not_contain) {
       const std::string text = absl::StrReplaceAll(pattern, words);
       if (absl::StrContains(said, text) == wanted) continue;
+      if (wanted && std::ranges::count(summarized, text) > 0) continue;
       return OffScript("expected the last user message ", wanted ? "to" : "not to", " contain ",
                        Quote(text), ", but it is ", Excerpt(said));
     }
@@ -81,8 +110,9 @@ class Finder {
   Picture screen_;
 };
 
-bool Matches(const Conversation& conversation, const Transcript& transcript) {
-  return absl::StrContains(transcript.first_user_text, conversation.match) &&
+// All but `match`, which only the original task can meet.
+bool MatchesNow(const Conversation& conversation, const Transcript& transcript) {
+  return absl::StrContains(transcript.model, conversation.match_model) &&
          absl::StrContains(transcript.system_text, conversation.match_system) &&
          absl::StrContains(transcript.last_user_text, conversation.match_last) &&
          (!conversation.match_screen ||
@@ -97,6 +127,7 @@ absl::StatusOr<Reply> Fill(Reply reply, const Replacements& words, absl::string_
   }
   absl::StrReplaceAll(words, &reply.thinking);
   absl::StrReplaceAll(words, &reply.text);
+  absl::StrReplaceAll(words, &reply.safety_check);
   Finder finder(screenshot);
   for (Call& call : reply.calls) {
     Replacements replacements = in_json;
@@ -120,48 +151,91 @@ std::pair<const Turn*, int64_t> TurnAfter(const Conversation& conversation, int6
 
 }  // namespace
 
-absl::StatusOr<Cue> Player::Next(const Transcript& transcript) {
-  const auto& conversations =
-      transcript.asks_for_verdict ? script_.verifications : script_.conversations;
-  const auto conversation = std::ranges::find_if(
-      conversations, [&](const Conversation& one) { return Matches(one, transcript); });
-  if (conversation == conversations.end()) {
-    return OffScript("stand-in script: no conversation matches ",
-                     Excerpt(transcript.first_user_text));
-  }
-  Cue cue{.turn = transcript.replies + 1};
-  cue.seed = script_.seed * 1'000'003 + cue.turn;
-  const auto play = [&]() -> absl::Status {
-    const auto [turn, played] = TurnAfter(*conversation, transcript.replies);
-    if (turn == nullptr) {
-      return OffScript("the conversation has no such turn. The last user message is ",
-                       Excerpt(transcript.last_user_text));
-    }
-    ASSIGN_OR_RETURN(Replacements words, Capture(*conversation, transcript.first_user_text));
-    words["{turn}"] = absl::StrCat(cue.turn);
-    words["{round}"] = absl::StrCat(played + 1);
-    RETURN_IF_ERROR(CheckExpectations(*turn, words, transcript.last_user_text));
-    cue.delay = turn->delay;
-    cue.fault = TakeFault(*turn, transcript);
-    const Reply& reply = cue.fault.kind == Fault::Kind::kReply ? cue.fault.reply : turn->reply;
-    ASSIGN_OR_RETURN(cue.reply, Fill(reply, words, transcript.screenshot));
-    return absl::OkStatus();
-  };
-  if (const absl::Status status = play(); !status.ok()) {
-    return Annotate(status,
-                    absl::StrCat("stand-in script, ",
-                                 transcript.asks_for_verdict ? "verification " : "conversation ",
-                                 conversation - conversations.begin() + 1, ", turn ", cue.turn));
-  }
-  return cue;
+bool Transcript::AsksForSummary() const {
+  return asks_for_compaction ||
+         (forbids_calls && absl::StrContains(last_user_text, "Write a summary"));
 }
 
-Fault Player::TakeFault(const Turn& turn, const Transcript& transcript) {
-  if (turn.faults.empty()) return {};
-  const std::string key = absl::StrCat(Sha256Hex(transcript.identity), transcript.replies);
+absl::StatusOr<Cue> Player::Next(const Transcript& transcript) {
+  const std::vector<Conversation>& conversations = ConversationsFor(script_, transcript);
+  const std::optional<Bookmark> resumed = ResumedFrom(transcript);
+  const Bookmark start = resumed ? *resumed : Beginning(conversations, transcript);
+  Cue cue{.turn = start.turns_played + transcript.replies + 1};
+  cue.seed = script_.seed * 1'000'003 + cue.turn;
+  if (transcript.AsksForSummary() && !start.captures.empty()) {
+    const absl::Status status = Summarize(start, transcript, cue);
+    if (!status.ok()) return Annotate(status, "stand-in script, summary");
+    return cue;
+  }
+  for (size_t i = 0; i < conversations.size(); ++i) {
+    const Conversation& conversation = conversations[i];
+    const auto groups = start.captures.find(i);
+    const bool captured = groups != start.captures.end();
+    const bool fits_task =
+        resumed ? captured : absl::StrContains(transcript.first_user_text, conversation.match);
+    if (!fits_task || !MatchesNow(conversation, transcript)) continue;
+    const absl::Status status =
+        captured ? Play(conversation, groups->second, start, transcript, cue)
+                 : OffScript("capture ", Quote(conversation.capture->pattern()), " does not match ",
+                             Excerpt(transcript.first_user_text));
+    if (status.ok()) return cue;
+    return Annotate(status, absl::StrCat("stand-in script, ",
+                                         start.verifies ? "verification " : "conversation ", i + 1,
+                                         ", turn ", cue.turn));
+  }
+  return OffScript("stand-in script: no conversation matches ",
+                   Excerpt(transcript.first_user_text));
+}
+
+absl::Status Player::Play(const Conversation& conversation, const std::vector<std::string>& groups,
+                          const Bookmark& start, const Transcript& transcript, Cue& cue) {
+  const auto [turn, played] = TurnAfter(conversation, cue.turn - 1);
+  if (turn == nullptr) {
+    return OffScript("the conversation has no such turn. The last user message is ",
+                     Excerpt(transcript.last_user_text));
+  }
+  const Replacements words = WordsFor(groups, cue.turn, played + 1);
+  RETURN_IF_ERROR(
+      CheckExpectations(*turn, words, transcript.last_user_text,
+                        transcript.replies == 0 ? start.seen : std::vector<std::string>()));
+  cue.delay = turn->delay;
+  cue.fault = TakeFault(turn->faults, start.task, cue.turn);
+  const Reply& reply = cue.fault.kind == Fault::Kind::kReply ? cue.fault.reply : turn->reply;
+  ASSIGN_OR_RETURN(cue.reply, Fill(reply, words, transcript.screenshot));
+  return absl::OkStatus();
+}
+
+absl::Status Player::Summarize(const Bookmark& start, const Transcript& transcript, Cue& cue) {
+  cue.fault = TakeFault(script_.summary_faults, start.task, cue.turn);
+  if (cue.fault.kind == Fault::Kind::kReply) {
+    ASSIGN_OR_RETURN(cue.reply,
+                     Fill(cue.fault.reply, WordsFor({}, cue.turn, 1), transcript.screenshot));
+    return absl::OkStatus();
+  }
+  Bookmark next = start;
+  next.turns_played = cue.turn - 1;
+  if (transcript.replies > 0) next.seen.clear();
+  const std::vector<Conversation>& conversations = ConversationsFor(script_, transcript);
+  for (const auto& [index, groups] : start.captures) {
+    if (index >= conversations.size()) return OffScript("the bookmark is from another script");
+    const auto [turn, played] = TurnAfter(conversations[index], next.turns_played);
+    if (turn == nullptr) continue;
+    for (const std::string& pattern : turn->must_contain) {
+      std::string text = absl::StrReplaceAll(pattern, WordsFor(groups, cue.turn, played + 1));
+      if (absl::StrContains(transcript.last_user_text, text)) next.seen.push_back(std::move(text));
+    }
+  }
+  cue.reply = {.may_think = false,
+               .text = absl::StrCat("The stand-in has played ", next.turns_played, " turns. ")};
+  if (cue.fault.kind != Fault::Kind::kTruncatedCall) cue.reply.text += WriteBookmark(next);
+  return absl::OkStatus();
+}
+
+Fault Player::TakeFault(const std::vector<Fault>& faults, const std::string& task, int64_t turn) {
+  if (faults.empty()) return {};
   const absl::MutexLock lock(&mutex_);
-  int64_t earlier = attempts_[{&turn, key}]++;
-  for (const Fault& fault : turn.faults) {
+  int64_t earlier = attempts_[{&faults, absl::StrCat(task, turn)}]++;
+  for (const Fault& fault : faults) {
     if (earlier < fault.times) return fault;
     earlier -= fault.times;
   }

@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
 
+#include "services/stand_in_model/script/bookmark.h"
 #include "services/stand_in_model/script/script.h"
 
 namespace steadyhand::stand_in {
@@ -24,6 +25,11 @@ struct Transcript {
   int64_t replies = 0;
   // The newest image of the whole screen, in base64. Empty if there is none.
   absl::string_view screenshot;
+  std::string model;
+  bool forbids_calls = false;
+  bool asks_for_compaction = false;
+
+  bool AsksForSummary() const;
 };
 
 // How to answer one request.
@@ -48,12 +54,16 @@ class Player {
   absl::StatusOr<Cue> Next(const Transcript& transcript);
 
  private:
-  Fault TakeFault(const Turn& turn, const Transcript& transcript);
+  // Each completes `cue`. `start` is where the task stood before the transcript's first reply.
+  absl::Status Play(const Conversation& conversation, const std::vector<std::string>& groups,
+                    const Bookmark& start, const Transcript& transcript, Cue& cue);
+  absl::Status Summarize(const Bookmark& start, const Transcript& transcript, Cue& cue);
+  Fault TakeFault(const std::vector<Fault>& faults, const std::string& task, int64_t turn);
 
   const Script script_;
   absl::Mutex mutex_;
   // One small entry for each task and turn that has met a fault.
-  std::map<std::pair<const Turn*, std::string>, int64_t> attempts_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::pair<const void*, std::string>, int64_t> attempts_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace steadyhand::stand_in

@@ -1,5 +1,7 @@
 #include "services/stand_in_model/script/script.h"
 
+#include <algorithm>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <re2/re2.h>
@@ -34,13 +36,6 @@ constexpr std::pair<absl::string_view, Kind> kFaultKinds[] = {
 
 std::string Text(const Node& node) { return std::string(node.String()); }
 
-std::vector<std::string> Texts(const Node& node) {
-  if (node.is_string()) return {Text(node)};
-  std::vector<std::string> texts;
-  for (const Node& item : node.Items()) texts.push_back(Text(item));
-  return texts;
-}
-
 int64_t Count(const Node& node) {
   if (!node.is_string()) return node.Integer(1, 1);
   node.OneOf({"forever"});
@@ -59,13 +54,17 @@ absl::Duration ReadDuration(const Node& node, absl::Duration fallback) {
 Reply ReadReply(const Node& node, const Folder& folder) {
   Reply reply{.text = Text(node["text"]),
               .raw_text = Text(node["raw_text"]),
-              .stop_reason = Text(node["stop_reason"])};
+              .stop_reason = Text(node["stop_reason"]),
+              .safety_check = Text(node["safety_check"])};
   if (node["thinking"].is_bool()) {
     reply.may_think = node["thinking"].Bool();
   } else {
     reply.thinking = Text(node["thinking"]);
   }
   for (const Node& call : node["calls"].Items()) reply.calls.push_back(ReadCall(call, folder));
+  if (!reply.safety_check.empty() && std::ranges::none_of(reply.calls, &Call::IsForComputer)) {
+    node["safety_check"].Fail("The reply has no computer call to carry it");
+  }
   return reply;
 }
 
@@ -88,7 +87,7 @@ void ReadFaultOptions(const Node& node, const Folder& folder, Fault& fault) {
     fault.after_events = node["after_events"].Integer(0, -kUnlimited);
   }
   fault.duration = ReadDuration(node["duration"], fault.duration);
-  node["reply"].AllowOnly({"thinking", "text", "raw_text", "calls", "stop_reason"});
+  node["reply"].AllowOnly({"thinking", "text", "raw_text", "calls", "stop_reason", "safety_check"});
   fault.reply = ReadReply(node["reply"], folder);
 }
 
@@ -111,26 +110,28 @@ Fault ReadFault(const Node& node, const Folder& folder) {
 
 Turn ReadTurn(const Node& node, const Folder& folder) {
   node.AllowOnly({"thinking", "text", "raw_text", "calls", "stop_reason", "repeat", "delay",
-                  "expect", "faults"});
+                  "expect", "faults", "safety_check"});
   Turn turn{.reply = ReadReply(node, folder),
             .repeat = Count(node["repeat"]),
             .delay = ReadDuration(node["delay"], absl::ZeroDuration())};
   if (const Node expect = node["expect"]; expect.is_object()) {
     expect.AllowOnly({"contains", "not_contains"});
-    turn.must_contain = Texts(expect["contains"]);
-    turn.must_not_contain = Texts(expect["not_contains"]);
+    turn.must_contain = expect["contains"].Strings();
+    turn.must_not_contain = expect["not_contains"].Strings();
   } else {
-    turn.must_contain = Texts(expect);
+    turn.must_contain = expect.Strings();
   }
   for (const Node& fault : node["faults"].Items()) turn.faults.push_back(ReadFault(fault, folder));
   return turn;
 }
 
 Conversation ReadConversation(const Node& node, const Folder& folder) {
-  node.AllowOnly({"match", "match_system", "match_last", "match_screen", "capture", "turns"});
+  node.AllowOnly(
+      {"match", "match_system", "match_last", "match_model", "match_screen", "capture", "turns"});
   Conversation conversation{.match = Text(node["match"]),
                             .match_system = Text(node["match_system"]),
-                            .match_last = Text(node["match_last"])};
+                            .match_last = Text(node["match_last"]),
+                            .match_model = Text(node["match_model"])};
   if (node["match_screen"].present())
     conversation.match_screen = ReadSought(node["match_screen"], folder);
   if (const Node capture = node["capture"]; capture.present()) {
@@ -141,6 +142,28 @@ Conversation ReadConversation(const Node& node, const Folder& folder) {
     conversation.turns.push_back(ReadTurn(turn, folder));
   }
   return conversation;
+}
+
+RateLimit ReadRateLimit(const Node& node) {
+  node.AllowOnly({"requests", "input_tokens", "period"});
+  const RateLimit limit{.requests = node["requests"].Integer(kUnlimited, 1, INT32_MAX),
+                        .input_tokens = node["input_tokens"].Integer(kUnlimited, 1, INT32_MAX),
+                        .period = ReadDuration(node["period"], RateLimit().period)};
+  if (limit.period == absl::ZeroDuration()) node["period"].Fail("Input should be more than 0s");
+  return limit;
+}
+
+ChatStyle ReadChatStyle(const Node& node) {
+  node.AllowOnly({"coordinates", "calls", "server"});
+  const absl::string_view space = node["coordinates"].OneOf({"grid", "pixels", "resized"});
+  const absl::string_view calls = node["calls"].OneOf({"native", "json", "xml"});
+  return {.coordinates = space == "pixels"    ? Coordinates::kPixels
+                         : space == "resized" ? Coordinates::kResized
+                                              : Coordinates::kGrid,
+          .calls = calls == "json"  ? ChatStyle::Calls::kJson
+                   : calls == "xml" ? ChatStyle::Calls::kXml
+                                    : ChatStyle::Calls::kNative,
+          .vllm = node["server"].OneOf({"llama.cpp", "vllm"}) == "vllm"};
 }
 
 Conversation Agreement() {
@@ -155,7 +178,8 @@ absl::StatusOr<Script> ParseScript(const std::string& text, const Folder& folder
   ASSIGN_OR_RETURN(const Document document, ParseYaml(text));
   absl::Status problem;
   const Node root(*document, problem);
-  root.AllowOnly({"conversations", "verifications", "limits", "models", "seed"});
+  root.AllowOnly({"conversations", "verifications", "limits", "models", "seed", "summary_faults",
+                  "rate_limit", "chat", "token_lifetime", "log_bodies"});
   Script script;
   for (const Node& conversation : root.Required("conversations").Items()) {
     script.conversations.push_back(ReadConversation(conversation, folder));
@@ -171,8 +195,24 @@ absl::StatusOr<Script> ParseScript(const std::string& text, const Folder& folder
                    .context_tokens = limits["context_tokens"].Integer(kUnlimited)};
   for (const auto& [id, like] : root["models"].Members()) script.models[id] = Text(like);
   script.seed = root["seed"].Integer(0);
+  for (const Node& fault : root["summary_faults"].Items()) {
+    script.summary_faults.push_back(ReadFault(fault, folder));
+  }
+  script.rate_limit = ReadRateLimit(root["rate_limit"]);
+  script.chat = ReadChatStyle(root["chat"]);
+  script.token_lifetime = ReadDuration(root["token_lifetime"], script.token_lifetime);
+  script.log_bodies = root["log_bodies"].Bool(true);
   RETURN_IF_ERROR(problem);
   return script;
+}
+
+absl::string_view Script::ModelLike(absl::string_view id) const {
+  const auto alias = models.find(std::string(id));
+  return alias == models.end() ? id : alias->second;
+}
+
+bool ReturnsOtherImages(absl::string_view name) {
+  return IsAnyOf(name, {"zoom", "str_replace_based_edit_tool"});
 }
 
 bool IsComputerAction(absl::string_view name) {

@@ -44,6 +44,10 @@ struct Call {
   std::map<std::string, Target> targets;
   // Whether `input` is to be sent as it is, well-formed or not.
   bool raw = false;
+  // Whether the name and input are a provider's own, and so are not translated.
+  bool native = false;
+
+  bool IsForComputer() const { return toolset == "computer"; }
 };
 
 struct Reply {
@@ -55,6 +59,8 @@ struct Reply {
   std::vector<Call> calls;
   // Empty: whichever fits the content.
   std::string stop_reason;
+  // If not empty, the first computer call asks for a person's confirmation with these words.
+  std::string safety_check;
 };
 
 struct Fault {
@@ -104,6 +110,7 @@ struct Conversation {
   std::string match;
   std::string match_system;
   std::string match_last;
+  std::string match_model;
   // What the newest screenshot must show.
   std::optional<Target> match_screen;
   std::shared_ptr<const re2::RE2> capture;
@@ -117,6 +124,24 @@ struct Limits {
   int64_t context_tokens = kUnlimited;
 };
 
+struct RateLimit {
+  int64_t requests = kUnlimited;
+  int64_t input_tokens = kUnlimited;
+  absl::Duration period = absl::Minutes(1);
+};
+
+enum class Coordinates : uint8_t { kGrid, kPixels, kResized };
+
+// The model and the server behind Chat Completions.
+struct ChatStyle {
+  enum class Calls : uint8_t { kNative, kJson, kXml };
+
+  Coordinates coordinates = Coordinates::kGrid;
+  Calls calls = Calls::kNative;
+  // Otherwise llama.cpp.
+  bool vllm = false;
+};
+
 struct Script {
   std::vector<Conversation> conversations;
   // For requests that ask for a verdict on a goal. The last matches every one.
@@ -125,6 +150,14 @@ struct Script {
   // Further model ids, each with the known one that it behaves like.
   std::map<std::string, std::string> models;
   uint64_t seed = 0;
+  std::vector<Fault> summary_faults;
+  RateLimit rate_limit;
+  ChatStyle chat;
+  absl::Duration token_lifetime = absl::Hours(1);
+  bool log_bodies = true;
+
+  // The known model that `id` is to behave like, which is usually itself.
+  absl::string_view ModelLike(absl::string_view id) const;
 };
 
 // Pictures are read from `folder`. An error names the place in the script.
@@ -133,5 +166,8 @@ absl::StatusOr<Script> ParseScript(const std::string& text, const std::filesyste
 // Whether `name` is one of the actions that a model can take on a computer.
 bool IsComputerAction(absl::string_view name);
 inline constexpr int kComputerActions = 17;
+
+// Whether the image that this tool or action returns is something else than the whole screen.
+bool ReturnsOtherImages(absl::string_view name);
 
 }  // namespace steadyhand::stand_in

@@ -1,3 +1,4 @@
+#include "services/stand_in_model/anthropic/prompt_cache.h"
 #include "tests/unit/stand_in_model/fixture.h"
 
 namespace steadyhand::stand_in {
@@ -8,12 +9,12 @@ using ::testing::FieldsAre;
 // The toolset costs 4500 tokens, and the task 100.
 class CacheTest : public ::testing::Test {
  protected:
-  anthropic::InputUsage Use() {
+  InputUsage Use() {
     const std::string text = request_.dump();
     const ElidedBody body(text);
     const Document document = testing::Must(ParseJson(body.text()));
-    return cache_.Use(testing::Must(anthropic::ReadRequest(api_.headers, *document, body, {})),
-                      now_);
+    return anthropic::UseCache(
+        cache_, testing::Must(anthropic::ReadRequest(api_.headers, *document, body, {}, {})), now_);
   }
 
   void MarkTools(const char* ttl = "5m") {
@@ -28,7 +29,7 @@ class CacheTest : public ::testing::Test {
 
   Api api_{"conversations: [{turns: [{calls: [{name: key, input: {a: 1, b: 2}}]}]}]"};
   Json request_ = FirstRequest(std::string(400, 'a'));
-  anthropic::PromptCache cache_;
+  PrefixStore cache_;
   absl::Time now_;
 };
 

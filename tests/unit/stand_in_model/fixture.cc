@@ -3,6 +3,7 @@
 #include <png.h>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
 
 namespace steadyhand::stand_in {
 
@@ -61,13 +62,17 @@ std::ostream& operator<<(std::ostream& out, const Outcome& outcome) {
 }
 
 Api::Api(const std::string& script)
-    : player_(testing::Must(ParseScript(script, "/"))), api_(player_, "key") {}
+    : router_(testing::Must(ParseScript(script, "/")), "key", nullptr) {}
+
+HttpResponse Api::Exchange(const std::string& body) {
+  const std::pair<std::string, std::string> target = absl::StrSplit(path, '?');
+  return router_.Respond({"POST", target.first, headers, body, std::ssize(body), target.second});
+}
 
 Outcome Api::SendText(const std::string& body) {
-  const HttpResponse response =
-      api_.Respond({"POST", "/v1/messages", headers, body, std::ssize(body)});
-  Outcome outcome{response.status, Json::parse(response.body)};
-  if (outcome.status != 200) outcome.error = outcome.body["error"]["message"];
+  const HttpResponse response = Exchange(body);
+  Outcome outcome{response.status, Json::parse(response.body), "", response.headers};
+  if (outcome.status != 200) outcome.error = outcome.body.value("error", outcome.body)["message"];
   return outcome;
 }
 

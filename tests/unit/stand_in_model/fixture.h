@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "services/stand_in_model/anthropic/messages_api.h"
+#include "services/stand_in_model/router/router.h"
 #include "tests/support/checks.h"
 
 namespace steadyhand::stand_in {
@@ -33,6 +33,7 @@ struct Outcome {
   int status = 0;
   Json body;
   std::string error;
+  Headers headers;
 };
 std::ostream& operator<<(std::ostream& out, const Outcome& outcome);
 
@@ -47,18 +48,20 @@ class Api {
  public:
   explicit Api(const std::string& script = kEndlessScript);
 
+  HttpResponse Exchange(const std::string& body);
   Outcome SendText(const std::string& body);
   Outcome Send(const Json& request) { return SendText(request.dump()); }
   // Sends `request`, which must be accepted, appends the reply as `Append` does, and returns it.
   Json Step(Json& request, const Json& content = "OK");
 
+  // With any query.
+  std::string path = "/v1/messages";
   Headers headers = {{"x-api-key", "key"},
                      {"anthropic-version", "2026-10-21"},
                      {"content-type", "application/json"}};
 
  private:
-  Player player_;
-  anthropic::MessagesApi api_;
+  Router router_;
 };
 
 }  // namespace steadyhand::stand_in

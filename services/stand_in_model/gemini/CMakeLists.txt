@@ -1,0 +1,1 @@
+steadyhand_library(stand_in_gemini PUBLIC stand_in_provider)

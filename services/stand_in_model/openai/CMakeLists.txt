@@ -1,0 +1,1 @@
+steadyhand_library(stand_in_openai PUBLIC stand_in_provider)
