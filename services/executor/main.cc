@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -112,6 +114,10 @@ absl::Status Run(const Flags& flags) {
 }  // namespace steadyhand::executor
 
 int main(int argc, char** argv) try {
+  // Pictures come and go at every step. Freed to the kernel, each would cost its page faults again.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
   CLI::App app("Lends one desktop to one Steadyhand session at a time.", "steadyhand-executor");
   steadyhand::executor::Flags flags;
   steadyhand::executor::AddFlags(app, flags);

@@ -97,8 +97,9 @@ Performed BatchRunner::Perform(const v1::Action& action, const wire::PerformRequ
       FileTransfer::Handles(action)
           ? Performed{files.Perform(action, workstation_, stop)}
           : PerformWithSecrets(workstation_, action, request.secrets(), view, stop);
-  NoticeLoss();
   v1::ActionResult& result = performed.result;
+  // A picture shows that the display is there.
+  if (!action.has_screenshot() || result.outcome() != v1::OUTCOME_DONE) NoticeLoss();
   if (result.outcome() == v1::OUTCOME_UNKNOWN && desktop_lost_.empty()) {
     desktop_lost_ = absl::StrCat("the desktop is gone: ", result.message());
   }

@@ -1,5 +1,7 @@
 #include "services/executor/staleness/stale_guard.h"
 
+#include <future>
+
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 
@@ -15,10 +17,10 @@ constexpr absl::Duration kPauseBetweenLooks = absl::Milliseconds(15);
 }  // namespace
 
 void StaleGuard::Remember(absl::FunctionRef<std::string()> encode) {
-  // The windows are listed first, while they are still those in the picture.
-  const bool noted = Note().ok();
+  // Listing the windows is mostly waiting for the display, so it goes on beside the encoding.
+  std::future<absl::Status> noted = std::async([this] { return Note(); });
   const std::string sha256 = encode();
-  if (noted) timeline_.Keep(sha256);
+  if (noted.get().ok()) timeline_.Keep(sha256);
   if (cause_ == Cause::kAction) cause_ = Cause::kUnknown;
   changes_.clear();
   watch_ends_ = SteadyNow() + kWatchTime;

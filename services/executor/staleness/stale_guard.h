@@ -22,6 +22,7 @@ class StaleGuard {
   StaleGuard(Desktop& desktop, Screen& screen) : desktop_(desktop), screen_(screen) {}
 
   // Call with the screen just updated. Names it by what `encode` returns: its screenshot's digest.
+  // `encode` must neither use the desktop nor update the screen.
   void Remember(absl::FunctionRef<std::string()> encode);
 
   // What changes between these two calls is the session's own doing, as is what changes shortly

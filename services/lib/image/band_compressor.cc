@@ -66,7 +66,7 @@ void BandCompressor::Deflate(bool last, std::string& deflated) {
   // Room for stored blocks, which ISA-L falls back to, so it cannot fail.
   output_.resize(scanlines_.size() + scanlines_.size() / 1024 + 1024);
   isal_deflate_stateless_init(&stream_);
-  stream_.level = 2;
+  stream_.level = 1;
   stream_.level_buf = level_buffer_.data();
   stream_.level_buf_size = static_cast<uint32_t>(level_buffer_.size());
   // A full flush ends on a byte boundary, where the next band can follow.

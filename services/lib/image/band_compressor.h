@@ -35,7 +35,7 @@ class BandCompressor {
   // Each row after its filter's number.
   std::vector<uint8_t> scanlines_;
   std::vector<uint8_t> output_;
-  std::vector<uint8_t> level_buffer_ = std::vector<uint8_t>(ISAL_DEF_LVL2_DEFAULT);
+  std::vector<uint8_t> level_buffer_ = std::vector<uint8_t>(ISAL_DEF_LVL1_DEFAULT);
   isal_zstream stream_{};
 };
 
