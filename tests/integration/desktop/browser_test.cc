@@ -123,6 +123,14 @@ TEST_F(BrowserTest, ThePageSeesADropADoubleClickAndExactNotches) {
 }
 
 TEST_F(BrowserTest, SettlingOutwaitsFeedbackButNotCaretsOrSpinners) {
+  // A page that is still being painted would pass for the click's effect.
+  ASSERT_TRUE(Eventually([&] {
+    const auto picture = [&](const char* action) {
+      return Do(Action(action)).result.frame().image().sha256();
+    };
+    const std::string before = picture("screenshot {}");
+    return picture("wait { duration { seconds: 1 } }") == before;
+  }));
   // By default, a button that has only changed its shade gets well over 300 ms to do more.
   EXPECT_GE(FromProto(Do(Click(100, 330)).result.duration()), absl::Milliseconds(400));
 
