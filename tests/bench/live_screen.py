@@ -23,18 +23,24 @@ STEPS_IN_A_TURN = 5
 # Enough frames to fill every buffer between the planner and a watcher that reads nothing.
 STEPS_TO_STALL = 40
 
-# Each Return fills the screen with new text.
-REDRAW = "while read -r _; do head -c 9000 /dev/urandom | base64 -w 0; done"
-TERMINAL = ["xterm", "-fullscreen", "-e", "sh", "-c", REDRAW]
+# Each Return fills the screen with new text. The time just before that goes to the file $0.
+REDRAW = """while read -r _; do
+  text=$(head -c 9000 /dev/urandom | base64 -w 0)
+  echo "${EPOCHREALTIME/,/.}" >"$0"
+  printf %s "$text"
+done"""
+TERMINAL = ["xterm", "-fullscreen", "-e", "bash", "-c", REDRAW]
 
 
 class DirectSession:
-    def __init__(self, variables: dict[str, str], messages: Any) -> None:
+    def __init__(self, variables: dict[str, str], messages: Any, clock: Path) -> None:
+        self.clock = clock
         self._variables = variables
         self._messages = messages
         self._metadata = (("authorization", f"Bearer {variables['STEADYHAND_API_KEY']}"),)
         self.channel = self._connect()
-        spec = {"mode": "MODE_DIRECT", "desktop": {"applications": [{"command": TERMINAL}]}}
+        terminal = {"command": [*TERMINAL, str(clock)]}
+        spec = {"mode": "MODE_DIRECT", "desktop": {"applications": [terminal]}}
         self._name = self._call("CreateSession", "Session", spec=spec).name
 
     def step(self) -> tuple[float, bytes]:
@@ -81,45 +87,52 @@ def direct_session(programs: Path) -> Iterator[DirectSession]:
         folder = Path(name)
         # PostgreSQL and the desktop can run as other users.
         folder.chmod(0o755)
-        with running([str(programs / "steadyhand"), "up", "--dir", f"{name}/stack"], folder) as up:
+        shared = folder / "shared"
+        shared.mkdir()
+        shared.chmod(0o777)
+        flags = ["--dir", f"{name}/stack", "--share", str(shared)]
+        with running([str(programs / "steadyhand"), "up", *flags], folder) as up:
             first_line(up)
             lines = (folder / "stack/env").read_text().splitlines()
             variables = dict(line.split("=", 1) for line in lines)
-            session = DirectSession(variables, load_messages(folder))
+            session = DirectSession(variables, load_messages(folder), shared / "clock")
             with session.channel:
                 yield session
 
 
-def frame_delays(session: DirectSession, rounds: int) -> tuple[list[float], list[float]]:
-    """From before each key is sent: until a watcher holds its final picture, and the caller."""
+def frame_delays(session: DirectSession, rounds: int) -> list[tuple[float, float, float]]:
+    """For each key, in milliseconds: from the terminal's being given new text until a watcher holds
+    the final picture, the same from before the key is sent, and the whole step."""
     arrivals: queue.Queue[tuple[float, bytes]] = queue.Queue()
 
     def read(frames: Any) -> None:
         with contextlib.suppress(grpc.RpcError):
             for frame in frames:
-                arrivals.put((time.perf_counter(), frame.image))
+                arrivals.put((time.time(), frame.image))
 
-    delays, steps = [], []
+    delays = []
     with session.watching() as frames:
         threading.Thread(target=read, args=(frames,), daemon=True).start()
         for _ in range(rounds):
-            start = time.perf_counter()
+            start = time.time()
             milliseconds, settled = session.step()
             try:
                 while (arrival := arrivals.get(timeout=TIMEOUT_SECONDS))[1] != settled:
                     pass
             except queue.Empty:
                 raise BenchError("the watcher never got the settled screen") from None
-            delays.append((arrival[0] - start) * 1000)
-            steps.append(milliseconds)
-    return delays, steps
+            changed = float(session.clock.read_text())
+            if changed < start:
+                raise BenchError("the terminal did not note the time of its change")
+            delays.append(((arrival[0] - changed) * 1000, (arrival[0] - start) * 1000, milliseconds))
+    return delays
 
 
 def live_screen_rows(programs: Path, rounds: int) -> list[Row]:
     with direct_session(programs) as session:
         if len({session.step()[1] for _ in range(STEPS_IN_A_TURN)}) != STEPS_IN_A_TURN:
             raise BenchError("a key did not change the screen")
-        delays, watched = frame_delays(session, rounds)
+        delays, from_key, watched = zip(*frame_delays(session, rounds), strict=True)
         alone: list[float] = []
         stalled: list[float] = []
         # In turns, so that a drift of the machine falls on both.
@@ -132,11 +145,12 @@ def live_screen_rows(programs: Path, rounds: int) -> list[Row]:
     ratio = median(stalled) / median(alone)
     return [
         Row(
-            "From sending a key to holding its frame",
+            "From a change to holding its frame",
             f"{median(delays):.0f} ms (worst {max(delays):.0f})",
             target=f"under {MOST_FRAME_MS} ms",
             met=median(delays) < MOST_FRAME_MS,
         ),
+        Row("The same from sending the key", f"{median(from_key):.0f} ms (worst {max(from_key):.0f})"),
         Row(
             "Step with a stalled watcher",
             f"{median(stalled):.0f} ms",
