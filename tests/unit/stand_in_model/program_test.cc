@@ -4,6 +4,8 @@
 #include <absl/strings/str_split.h>
 #include <curl/curl.h>
 
+#include "services/lib/base/crypto.h"
+#include "services/lib/base/files.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
 #include "tests/support_model/stand_in.h"
@@ -158,6 +160,21 @@ TEST(ProgramTest, LogsRequestsOfOneConnectionWithoutTheirImagesOrKey) {
   EXPECT_THAT(log[1].error, HasSubstr("maximum"));
   EXPECT_EQ(log[2].client_port, log[0].client_port);
   EXPECT_GT(log[2].time, log[0].time);
+}
+
+TEST(ProgramTest, KeepsWholeRequestsAndCountsThoseInProgress) {
+  const testing::TempDir kept;
+  StandIn model(WithFault("stall") + "\nlog_bodies: false", {"--keep-bodies", kept.path()});
+  const std::jthread stalled([&] { Client(model).Stream(); });
+  EXPECT_TRUE(testing::Eventually([&] { return model.Requests().size() == 1; }));
+  for (int i = 0; i < 2; ++i) Client(model).Stream();
+  model.Stop();
+
+  const testing::ModelRequest last = model.Requests().at(2);
+  EXPECT_EQ(last.concurrent, 2);
+  EXPECT_EQ(last.sha256, Sha256Hex(testing::Must(ReadFile(kept.path() / "3.body"))));
+  EXPECT_EQ(absl::StrJoin({last.api, last.path, last.model, last.body}, " "),
+            "anthropic /v1/messages claude-sonnet-5-6 ");
 }
 
 TEST(ProgramTest, RefusesToStartOnABadScript) {
