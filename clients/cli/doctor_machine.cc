@@ -70,11 +70,23 @@ void CheckStateFolder(Findings& findings) {
 }
 
 void CheckModelKey(Findings& findings) {
-  const std::string file = Variable("ANTHROPIC_API_KEY_FILE");
-  if (!file.empty() && access(file.c_str(), R_OK) != 0) {
-    findings.Problem("cannot read " + file, "Correct ANTHROPIC_API_KEY_FILE.");
-  } else if (file.empty() && Variable("ANTHROPIC_API_KEY").empty()) {
-    findings.Warn("there is no model key", "Set ANTHROPIC_API_KEY. Only `demo` works without.");
+  bool has_one = false;
+  for (const char* name : {"ANTHROPIC_API_KEY_FILE", "OPENAI_API_KEY_FILE", "GEMINI_API_KEY_FILE",
+                           "AWS_WEB_IDENTITY_TOKEN_FILE", "GOOGLE_APPLICATION_CREDENTIALS"}) {
+    const std::string file = Variable(name);
+    if (!file.empty() && access(file.c_str(), R_OK) != 0) {
+      return findings.Problem("cannot read " + file, std::string("Correct ") + name + ".");
+    }
+    has_one = has_one || !file.empty();
+  }
+  for (const char* name :
+       {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK",
+        "AWS_ACCESS_KEY_ID", "OPEN_MODEL_BASE_URL"}) {
+    has_one = has_one || !Variable(name).empty();
+  }
+  if (!has_one) {
+    findings.Warn("there is no model key",
+                  "Set ANTHROPIC_API_KEY, or see docs/models.md. Only `demo` works without.");
   } else {
     findings.Fine("a model key is set; it was not tried");
   }

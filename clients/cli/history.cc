@@ -39,6 +39,18 @@ absl::Status ForEachRecorder(const HistoryOptions& options,
   return absl::OkStatus();
 }
 
+absl::Status WithItsRecorder(const HistoryOptions& options, const std::string& session,
+                             absl::FunctionRef<absl::Status(const Recorder&)> work) {
+  bool found = false;
+  RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
+    const absl::Status status = work(recorder);
+    found = ReasonOf(status) != reasons::kSessionNotFound;
+    if (found) RETURN_IF_ERROR(status);
+    return found;
+  }));
+  return found ? absl::OkStatus() : absl::NotFoundError("there is no session " + session);
+}
+
 absl::StatusOr<v1::ListSessionsRequest> MakeListRequest(const SessionFilter& filter) {
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(filter.labels));
   v1::ListSessionsRequest request;
@@ -119,17 +131,25 @@ absl::Status ListSessions(const HistoryOptions& options, const SessionFilter& fi
 absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,
                          const std::string& screenshots, const std::string& outputs) {
   ASSIGN_OR_RETURN(const std::string name, ParseSessionName(session));
-  bool found = false;
-  RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
-    const absl::StatusOr<v1::SessionResult> result = PrintEvents(recorder, name, options.json);
-    if (ReasonOf(result.status()) == reasons::kSessionNotFound) return false;
-    RETURN_IF_ERROR(result.status());
-    found = true;
+  return WithItsRecorder(options, name, [&](const Recorder& recorder) -> absl::Status {
+    ASSIGN_OR_RETURN(const v1::SessionResult result, PrintEvents(recorder, name, options.json));
     if (!screenshots.empty()) RETURN_IF_ERROR(SaveScreenshots(recorder, name, screenshots));
-    if (!outputs.empty()) RETURN_IF_ERROR(SaveOutputs(recorder, *result, outputs));
-    return true;
-  }));
-  return found ? absl::OkStatus() : absl::NotFoundError("there is no session " + name);
+    return outputs.empty() ? absl::OkStatus() : SaveOutputs(recorder, result, outputs);
+  });
+}
+
+absl::Status SaveExchange(const HistoryOptions& options, const std::string& session,
+                          const ExchangeOptions& exchange) {
+  v1::GetModelExchangeRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_session(), ParseSessionName(session));
+  if ((exchange.step == 0) == (exchange.sequence == 0)) {
+    return absl::InvalidArgumentError("give either --step or --event");
+  }
+  if (exchange.step != 0) request.set_step(exchange.step);
+  if (exchange.sequence != 0) request.set_sequence(exchange.sequence);
+  return WithItsRecorder(options, request.session(), [&](const Recorder& recorder) {
+    return SaveModelExchange(recorder, request, exchange.folder);
+  });
 }
 
 }  // namespace steadyhand::cli

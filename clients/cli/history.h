@@ -35,4 +35,15 @@ absl::Status ListSessions(const HistoryOptions& options, const SessionFilter& fi
 absl::Status ShowHistory(const HistoryOptions& options, const std::string& session,
                          const std::string& screenshots, const std::string& outputs);
 
+// One of the two numbers is given.
+struct ExchangeOptions {
+  int step = 0;
+  int64_t sequence = 0;
+  std::string folder;
+};
+
+// `steadyhand exchange`.
+absl::Status SaveExchange(const HistoryOptions& options, const std::string& session,
+                          const ExchangeOptions& exchange);
+
 }  // namespace steadyhand::cli

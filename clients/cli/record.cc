@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <iostream>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <google/protobuf/util/json_util.h>
 
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
@@ -66,6 +68,36 @@ absl::Status SaveScreenshots(const Recorder& recorder, const std::string& sessio
   }));
   Note(absl::StrCat("Saved ", count, count == 1 ? " screenshot" : " screenshots", " in ",
                     folder.string()));
+  return absl::OkStatus();
+}
+
+absl::Status SaveModelExchange(const Recorder& recorder, const v1::GetModelExchangeRequest& request,
+                               const std::filesystem::path& folder) {
+  v1::ModelExchangeHead head;
+  std::string sent;
+  std::string received;
+  RETURN_IF_ERROR(Retry(recorder.peer(), {}, [&] {
+    sent.clear();
+    received.clear();
+    const auto collect = [&](const v1::ModelExchangeChunk& chunk) {
+      if (chunk.has_head()) head = chunk.head();
+      sent += chunk.request();
+      received += chunk.reply();
+    };
+    return rpc::Stream(recorder.stub(), &Recorder::Stub::GetModelExchange, request, collect,
+                       {.timeout = absl::Minutes(5)});
+  }));
+  RETURN_IF_ERROR(PrepareFolder(folder, "the exchange"));
+  std::string call;
+  if (!google::protobuf::util::MessageToJsonString(head, &call).ok()) {
+    return absl::InternalError("cannot write the call as JSON");
+  }
+  for (const auto& [name, bytes] :
+       {std::pair{"call.json", &call}, {"request.json", &sent}, {"reply", &received}}) {
+    // They are not masked.
+    RETURN_IF_ERROR(WriteFile(folder / name, *bytes, 0600));
+    std::cout << (folder / name).string() << '\n';
+  }
   return absl::OkStatus();
 }
 

@@ -24,4 +24,8 @@ absl::Status PrepareFolder(const std::filesystem::path& folder, absl::string_vie
 absl::Status SaveScreenshots(const Recorder& recorder, const std::string& session,
                              const std::filesystem::path& folder);
 
+// Saves call.json, request.json and the reply, and prints their paths.
+absl::Status SaveModelExchange(const Recorder& recorder, const v1::GetModelExchangeRequest& request,
+                               const std::filesystem::path& folder);
+
 }  // namespace steadyhand::cli

@@ -53,7 +53,8 @@ absl::string_view HeadingOf(v1::Errand errand) {
 }  // namespace
 
 void Transcript::Add(const v1::Event& event) {
-  if (event.has_model_replied() || event.has_model_call_failed()) BeginStep();
+  if ((event.has_model_replied() && BeginsStep(event)) || event.has_model_call_failed())
+    BeginStep();
   Apply(session_, event);
   Show(event);
   ShowLiveText();
@@ -79,6 +80,12 @@ void Transcript::Show(const v1::Event& event) {
     case v1::Event::kConversationStarted:
       if (event.conversation_started().verifies())
         verifier_ = event.conversation_started().conversation();
+      if (event.conversation_started().has_handover()) {
+        const bool recaps =
+            event.conversation_started().handover().kind() == v1::HANDOVER_KIND_RECAP;
+        Line(absl::StrCat("  A new conversation goes on from ",
+                          recaps ? "a list of the last steps." : "that summary."));
+      }
       return;
     case v1::Event::kMessageAdded:
       return ShowMessage(event.message_added());
@@ -88,6 +95,9 @@ void Transcript::Show(const v1::Event& event) {
       return ShowReply(event.model_replied());
     case v1::Event::kConversationPruned:
       return Line("  Old screenshots and results are left out of later requests.");
+    case v1::Event::kModelChanged:
+      return Line("  The fallback model takes over: " +
+                  OneLine(event.model_changed().model(), kLongestMessage));
     case v1::Event::kBatchProposed:
       if (event.batch_proposed().errand() == v1::ERRAND_PERSON) {
         Line(absl::StrCat("\nInput by ", OneLine(event.actor(), kLongestMessage)));
@@ -235,6 +245,7 @@ void Transcript::ShowResponse(const std::string& actor, const v1::WaitEnded& end
 }
 
 void Transcript::ShowReply(const v1::ModelReplied& reply) {
+  if (reply.call().summarizes()) Line("\nSummarizing the conversation");
   ShowRest(kReasoningMargin, reply.reasoning(), std::exchange(shown_reasoning_, {}));
   ShowRest(kTextMargin, reply.text(), std::exchange(shown_text_, {}));
   Line(absl::StrCat("  ", Describe(reply.usage()), ", ",

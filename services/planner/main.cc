@@ -13,8 +13,6 @@
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
 #include "services/lib/rpc/server.h"
-#include "services/lib/session/time.h"
-#include "services/planner/anthropic/provider.h"
 #include "services/planner/api/services.h"
 #include "services/planner/dispatch/dispatcher.h"
 #include "services/planner/dispatch/session_metrics.h"
@@ -42,8 +40,8 @@ struct Flags {
   bool allow_insecure = false;
 };
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
+std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
   return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
 }
 
@@ -67,16 +65,7 @@ absl::StatusOr<Settings> LoadSettings(const Flags& flags) {
   if (!secrets.sealing_key_file().empty()) {
     RETURN_IF_ERROR(Sealer::Load(secrets.sealing_key_file()).status());
   }
-  return Settings::From(std::move(config));
-}
-
-std::unique_ptr<Provider> NewModelProvider(const wire::PlannerTimers& timers) {
-  anthropic::Options options{.api_key = Variable("ANTHROPIC_API_KEY"),
-                             .api_key_file = Variable("ANTHROPIC_API_KEY_FILE"),
-                             .idle_timeout = FromProto(timers.model_idle()),
-                             .first_backoff = FromProto(timers.model_backoff())};
-  if (const std::string url = Variable("ANTHROPIC_BASE_URL"); !url.empty()) options.base_url = url;
-  return anthropic::NewProvider(std::move(options));
+  return Settings::From(std::move(config), Variable);
 }
 
 // What this planner shows to each kind of service, and expects of it.
@@ -97,7 +86,7 @@ absl::StatusOr<Peers> LoadPeers(const std::string& tls_dir) {
 
 absl::Status Serve(const Flags& flags) {
   ASSIGN_OR_RETURN(const Settings settings, LoadSettings(flags));
-  const std::unique_ptr<Provider> provider = NewModelProvider(settings.config.timers());
+  const Providers providers(settings.config, Variable);
   ASSIGN_OR_RETURN(const Peers peers, LoadPeers(flags.tls_dir));
   Doorbell work;
   Journal journal(flags.journal, peers.recorders);
@@ -105,7 +94,7 @@ absl::Status Serve(const Flags& flags) {
                                         : std::bind_front(&Journal::FindKey, &journal));
   Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); }, peers.executors);
   Newsroom newsroom;
-  const Surroundings surroundings{settings, journal, pools, *provider, newsroom};
+  const Surroundings surroundings{settings, journal, pools, providers, newsroom};
   const std::stop_source shutdown;
 
   Doorbell deliveries;
@@ -167,8 +156,8 @@ int main(int argc, char** argv) try {
   steadyhand::planner::Flags flags;
   CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");
   app.footer(
-      "The model API is given by ANTHROPIC_API_KEY (or ANTHROPIC_API_KEY_FILE) and "
-      "ANTHROPIC_BASE_URL.");
+      "Model keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, the clouds' usual "
+      "variables, or the configuration. See docs/models.md.");
   app.set_version_flag("--version", STEADYHAND_VERSION);
   app.add_option("--listen", flags.listen, "HOST:PORT of the Planner API")->capture_default_str();
   app.add_option("--relay-listen", flags.relay_listen, "HOST:PORT for other planners")

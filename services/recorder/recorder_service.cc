@@ -1,11 +1,14 @@
 #include <string>
 
+#include <absl/strings/escaping.h>
+
 #include "services/lib/base/masking.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/rpc/status.h"
 #include "services/lib/secrets/view.h"
 #include "services/recorder/services.h"
+#include "services/recorder/store/exchanges.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
@@ -41,6 +44,12 @@ class RecorderService final : public v1::Recorder::Service {
   grpc::Status GetBlob(grpc::ServerContext* context, const v1::GetBlobRequest* request,
                        grpc::ServerWriter<v1::BlobChunk>* writer) override {
     return rpc::ToGrpc(SendBlob(*context, *request, *writer));
+  }
+
+  grpc::Status GetModelExchange(grpc::ServerContext* context,
+                                const v1::GetModelExchangeRequest* request,
+                                grpc::ServerWriter<v1::ModelExchangeChunk>* writer) override {
+    return rpc::ToGrpc(SendExchange(*context, *request, *writer));
   }
 
  private:
@@ -119,6 +128,38 @@ class RecorderService final : public v1::Recorder::Service {
       if (!writer.Write(chunk)) return CallerLeft();
     }
     return absl::OkStatus();
+  }
+
+  // One picture is held at a time.
+  absl::Status SendExchange(const grpc::ServerContext& context,
+                            const v1::GetModelExchangeRequest& request,
+                            grpc::ServerWriter<v1::ModelExchangeChunk>& writer) {
+    using Chunk = v1::ModelExchangeChunk;
+    ASSIGN_OR_RETURN(const auth::Pass pass, gate_.Admit(context, request));
+    const std::string& tenant = pass.key().tenant();
+    ASSIGN_OR_RETURN(const StoredExchange exchange, database_.Run(ReadExchange, tenant, request));
+    Chunk chunk;
+    *chunk.mutable_head() = exchange.head;
+    if (!writer.Write(chunk)) return CallerLeft();
+    const auto send = [&](std::string* (Chunk::*field)(), absl::string_view bytes) {
+      for (size_t offset = 0; offset < bytes.size(); offset += kBlobChunkBytes) {
+        *(chunk.*field)() = std::string(bytes.substr(offset, kBlobChunkBytes));
+        if (!writer.Write(chunk)) return CallerLeft();
+      }
+      return absl::OkStatus();
+    };
+    for (const wire::StoredPiece& piece : exchange.request) {
+      std::string bytes = piece.text();
+      if (piece.has_picture_sha256()) {
+        ASSIGN_OR_RETURN(bytes, database_.Run(ReadWholeBlob, tenant, piece.picture_sha256()));
+        bytes = absl::Base64Escape(bytes);
+      }
+      RETURN_IF_ERROR(send(&Chunk::mutable_request, bytes));
+    }
+    if (exchange.reply_sha256.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::string reply,
+                     database_.Run(ReadWholeBlob, tenant, exchange.reply_sha256));
+    return send(&Chunk::mutable_reply, reply);
   }
 
   sql::Database& database_;

@@ -3,10 +3,15 @@
 
 #include <gmock/gmock.h>
 
+#include "services/lib/base/model_variables.h"
+#include "services/lib/process/child.h"
+
 int main(int argc, char** argv) {
   // No test may reach a real model, or the user's own stack or display.
-  for (const char* name : {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL",
-                           "STEADYHAND_PLANNER", "STEADYHAND_RECORDER", "STEADYHAND_API_KEY",
+  for (const auto& [name, value] : steadyhand::process::CurrentEnvironment()) {
+    if (steadyhand::IsModelVariable(name)) unsetenv(name.c_str());
+  }
+  for (const char* name : {"STEADYHAND_PLANNER", "STEADYHAND_RECORDER", "STEADYHAND_API_KEY",
                            "STEADYHAND_CA", "DISPLAY", "WAYLAND_DISPLAY"}) {
     unsetenv(name);
   }

@@ -24,6 +24,7 @@ struct Invocation {
   local::Stack::Options up;
   HistoryOptions history;
   SessionFilter filter;
+  ExchangeOptions exchange;
   ControlOptions control;
   OpenOptions open;
   ActOptions act;

@@ -12,7 +12,7 @@ inline constexpr char kMain[] = R"(Examples:
 
 Commands find the services by --dir, or else by STEADYHAND_PLANNER and STEADYHAND_RECORDER, with
 the key in STEADYHAND_API_KEY and, for TLS, the path of a CA file in STEADYHAND_CA.
-A local stack's planner reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
+A local stack's planner reads ANTHROPIC_API_KEY, or another provider's variables (docs/models.md).
 
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable,
 4 an action was refused, 5 it is in doubt.)";
@@ -103,6 +103,9 @@ inline constexpr char kSessions[] = R"(Examples:
 inline constexpr char kHistory[] = R"(Examples:
   steadyhand history sessions/ID --screenshots shots
   steadyhand history --local --dir stack ID     after `up --dir stack` has stopped)";
+
+inline constexpr char kExchange[] = R"(Needs the role audit. Example:
+  steadyhand exchange sessions/ID --step 3 --output step3)";
 
 inline constexpr char kWatch[] =
     "Ctrl-C stops watching and leaves the session running. The exit code is that of `run`.";

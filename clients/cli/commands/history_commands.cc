@@ -24,10 +24,23 @@ void AddHistoryCommands(CLI::App& app, Invocation& call) {
     call.Finish(ShowHistory(call.history, call.control.session, call.screenshots, call.outputs));
   });
 
-  for (CLI::App* command : {&sessions, &history}) {
+  CLI::App& exchange =
+      *app.add_subcommand("exchange", "Save the exact request and reply of a model call");
+  AddSession(exchange, call.control.session)->required();
+  AddNumber(exchange, "--step", call.exchange.step, INT32_MAX, "The call that began this step");
+  AddNumber(exchange, "--event", call.exchange.sequence, INT64_MAX,
+            "The call with this sequence number, such as one that failed");
+  AddValue(exchange, "--output", "DIR", call.exchange.folder, "Where to save them")->required();
+  exchange.footer(help::kExchange)->callback([&] {
+    call.Finish(SaveExchange(call.history, call.control.session, call.exchange));
+  });
+
+  for (CLI::App* command : {&sessions, &history, &exchange}) {
     AddDir(*command, call.history.location);
     command->add_flag("--local", call.history.local,
                       "Read what `run --local` kept, or with --dir a stopped stack's history");
+  }
+  for (CLI::App* command : {&sessions, &history}) {
     command->add_flag("--json", call.history.json, "Print one proto JSON object a line");
   }
 }

@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<v1::Action>> ReadAction(const Json& item, const v1::F
   const std::string name = input.Text("action");
   std::vector<v1::Action> actions;
   if (std::ranges::count(planner::ComputerMembers(), name) > 0) {
-    actions = planner::ParseComputerMember(name, input, Across(screen), Down(screen));
+    actions = planner::ParseComputerMember(name, input, {Across(screen), Down(screen)});
   } else if (name == "shell") {
     actions.emplace_back().mutable_shell()->set_command(input.Text("command"));
   } else if (name == "launch") {

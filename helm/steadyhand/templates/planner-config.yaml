@@ -18,7 +18,9 @@
 {{- with $config.webhooks }}{{ $_ = set . "signing_key_file" "/secrets/keys/webhook" }}{{ end }}
 {{- if .Values.test.enabled }}
   {{- $url := printf "http://%s:8089" (include "steadyhand.host" (list . "stand-in")) }}
-  {{- $standIn := dict "id" "stand-in" "like" "claude-sonnet-5-6" "base_url" $url "api_key" "stand-in-key" "prices" (list (dict "input" 0)) }}
+  {{- $standIn := dict "id" "stand-in" "like" "claude-sonnet-5-6" "provider" "stand-in" "prices" (list (dict "input" 0)) }}
+  {{- $provider := dict "name" "stand-in" "api" "anthropic" "base_url" $url "api_key" "stand-in-key" }}
+  {{- $_ = set $config "providers" (append ($config.providers | default list) $provider) }}
   {{- $_ = set $config "models" (append ($config.models | default list) $standIn) }}
 {{- end }}
 apiVersion: v1

@@ -25,6 +25,7 @@ struct Spelling {
 };
 
 constexpr auto kSpellings = std::to_array<Spelling>({
+    {"add", XKB_KEY_KP_Add},
     {"alt", XKB_KEY_Alt_L},
     {"altgr", XKB_KEY_ISO_Level3_Shift},
     {"altgraph", XKB_KEY_ISO_Level3_Shift},
@@ -54,7 +55,9 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"ctrlleft", XKB_KEY_Control_L},
     {"ctrlright", XKB_KEY_Control_R},
     {"dash", XKB_KEY_minus},
+    {"decimal", XKB_KEY_KP_Decimal},
     {"del", XKB_KEY_Delete},
+    {"divide", XKB_KEY_KP_Divide},
     {"dot", XKB_KEY_period},
     {"downarrow", XKB_KEY_Down},
     {"enter", XKB_KEY_Return},
@@ -65,6 +68,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"meta", XKB_KEY_Super_L},
     {"metaleft", XKB_KEY_Super_L},
     {"metaright", XKB_KEY_Super_R},
+    {"multiply", XKB_KEY_KP_Multiply},
     {"numlock", XKB_KEY_Num_Lock},
     {"numpadenter", XKB_KEY_KP_Enter},
     {"opt", XKB_KEY_Alt_L},
@@ -78,10 +82,12 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"quote", XKB_KEY_apostrophe},
     {"rightarrow", XKB_KEY_Right},
     {"scrolllock", XKB_KEY_Scroll_Lock},
+    {"separator", XKB_KEY_KP_Separator},
     {"shift", XKB_KEY_Shift_L},
     {"shiftleft", XKB_KEY_Shift_L},
     {"shiftright", XKB_KEY_Shift_R},
     {"spacebar", XKB_KEY_space},
+    {"subtract", XKB_KEY_KP_Subtract},
     {"super", XKB_KEY_Super_L},
     {"tilde", XKB_KEY_asciitilde},
     {"underscore", XKB_KEY_underscore},

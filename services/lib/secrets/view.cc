@@ -8,6 +8,7 @@
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/secrets/texts.h"
+#include "services/lib/session/stored_request.h"
 
 namespace steadyhand::secrets {
 
@@ -19,10 +20,12 @@ void View::Mask(google::protobuf::Message& message) const {
 
 absl::StatusOr<bool> View::MasksBlob(absl::string_view media_type) const {
   if (!masks_) return false;
-  if (media_type == "text/event-stream") {
-    return WithReason(absl::PermissionDeniedError(
-                          "a model's raw stream cannot be masked, so it needs the role audit"),
-                      reasons::kRoleMissing);
+  if (media_type == "text/event-stream" || media_type == "application/vnd.amazon.eventstream" ||
+      media_type == kStoredRequestMediaType) {
+    return WithReason(
+        absl::PermissionDeniedError(
+            "a model's request or raw stream cannot be masked, so it needs the role audit"),
+        reasons::kRoleMissing);
   }
   return absl::StartsWith(media_type, "text/") || media_type == "application/json";
 }

@@ -19,7 +19,8 @@ void AddUsage(v1::Usage& total, const v1::Usage& more) {
 }
 
 bool BeginsStep(const v1::Event& event) {
-  return event.has_model_replied() || event.turn_requested().has_act();
+  return (event.has_model_replied() && !event.model_replied().call().summarizes()) ||
+         event.turn_requested().has_act();
 }
 
 void Apply(v1::Session& session, const v1::Event& event) {

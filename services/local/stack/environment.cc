@@ -5,12 +5,14 @@
 
 #include <absl/strings/match.h>
 
+#include "services/lib/base/model_variables.h"
+
 namespace steadyhand::local {
 namespace {
 
 using Variable = process::Environment::value_type;
 
-bool IsForModel(const Variable& variable) { return absl::StartsWith(variable.first, "ANTHROPIC_"); }
+bool IsForModel(const Variable& variable) { return IsModelVariable(variable.first); }
 
 bool DescribesMachine(const Variable& variable) {
   constexpr std::array kNames = {"HOME",   "LANG", "LANGUAGE", "LD_LIBRARY_PATH", "LOGNAME", "PATH",

@@ -62,10 +62,10 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                   : sealed.status();
   absl::Status validity = spec.status();
   if (spec.ok()) {
-    if (spec->mode() != v1::MODE_DIRECT) {
-      ASSIGN_OR_RETURN(const wire::ModelInfo model,
-                       surroundings_.settings.models.Find(spec->model().id()));
-      validity = surroundings_.provider.CheckUsable(model);
+    // A fallback that lacks its key should not come to light in an outage.
+    for (const std::string& id : {spec->model().id(), spec->model().fallback_id()}) {
+      const absl::StatusOr<wire::ModelInfo> model = surroundings_.settings.models.Find(id);
+      if (model.ok()) validity.Update(surroundings_.providers.CheckUsable(*model));
     }
     wire::NewSession& session = *envelope.mutable_create_session();
     session.set_sealed_secrets(*sealed);

@@ -7,6 +7,7 @@
 #include "services/lib/auth/roles.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
+#include "services/planner/settings/models.h"
 #include "services/planner/settings/work.h"
 
 namespace steadyhand::planner {
@@ -63,6 +64,7 @@ absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,
         "only a yes to a session that is kept open can bring goals");
     ResolveGoals(resolver, *response.mutable_goals(), session.spec(),
                  settings.PoliciesOf(key.tenant()));
+    CheckEfforts(resolver, response.goals(), session.spec(), settings.models);
   }
   // Otherwise a task that was given as the text would end the session.
   resolver.Require(wait->kind() != v1::WAIT_KIND_FOLLOW_UP ||

@@ -137,8 +137,7 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
 
 absl::Status TurnDesk::StoreScreenshot(const v1::PredictRequest& request, Letter& letter) const {
   const v1::SessionSpec& spec = letter.session.spec();
-  ASSIGN_OR_RETURN(const wire::ModelInfo model,
-                   surroundings_.settings.models.Find(spec.model().id()));
+  ASSIGN_OR_RETURN(const wire::ModelInfo model, surroundings_.settings.models.Find(spec.model()));
   std::string uploaded;
   if (request.has_uploaded_screenshot()) {
     ASSIGN_OR_RETURN(uploaded, ReadBlob(letter, request.uploaded_screenshot()));

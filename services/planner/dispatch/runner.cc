@@ -17,7 +17,7 @@ Runner::Runner(const Surroundings& surroundings, wire::ClaimedSession claimed)
       claimed_(std::move(claimed)),
       log_(surroundings.journal, claimed_.claim(), quit_.get_token()),
       vault_(surroundings.settings.config.secrets(), claimed_.claim().session()),
-      chat_(surroundings.provider.NewChat()) {}
+      chat_(surroundings.providers.NewChat()) {}
 
 void Runner::Run() {
   const std::string& name = claim().session().name();
@@ -45,11 +45,6 @@ void Runner::Run() {
 absl::Status Runner::Drive() {
   RETURN_IF_ERROR(Load());
   const v1::SessionSpec& spec = log_.state().session.spec();
-  const absl::StatusOr<wire::ModelInfo> known =
-      spec.mode() == v1::MODE_DIRECT ? wire::ModelInfo()
-                                     : surroundings_.settings.models.Find(spec.model().id());
-  if (known.ok()) model_.info = *known;
-  model_.dialect = surroundings_.provider.dialect();
   absl::StatusOr<secrets::Secrets> withdrawn =
       vault_.Withdraw(spec.secrets(), claimed_.sealed_secrets());
   if (!withdrawn.ok() && !HasEnded(log_.state().session)) {
@@ -59,11 +54,12 @@ absl::Status Runner::Drive() {
   secrets_ = std::move(withdrawn).value_or(secrets::Secrets());
   while (!HasEnded(log_.state().session)) {
     ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
+    const absl::Status known = FollowModel();
     const Step next = Next(log_.state(), model_, absl::Now());
     // While a configuration rolls out, another planner knows the model. This claim lapses.
     if (!known.ok() && !std::holds_alternative<steps::Finish>(next)) {
       LogWarning("left a session to other planners",
-                 {{"session", claim().session().name()}, {"error", known.status().message()}});
+                 {{"session", claim().session().name()}, {"error", known.message()}});
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(std::visit([&](const auto& step) { return Take(step, stop); }, next));

@@ -33,6 +33,8 @@ class Runner {
   absl::Status Drive();
   absl::Status EndAfterFault(const absl::Status& fault);
   absl::Status Load();
+  // Keeps `model_` that of the log. Fails if this planner lacks the model or its fallback.
+  absl::Status FollowModel();
   // A token for one step, stopped by `Quit` and `Interrupt`.
   absl::StatusOr<std::stop_token> BeginStep();
   absl::Status ConsumeInbox();

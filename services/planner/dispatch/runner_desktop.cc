@@ -217,7 +217,7 @@ absl::Status Runner::LoseDesktop(const absl::Status& cause) {
   lock.unlock();
   // Its executor may be alive, with only the display gone.
   abandoned->Release(claim().session()).IgnoreError();
-  chat_ = surroundings_.provider.NewChat();
+  chat_ = surroundings_.providers.NewChat();
   return absl::OkStatus();
 }
 

@@ -22,6 +22,20 @@ v1::SessionEnded OverBudget(int64_t spent_micros, int64_t budget_micros) {
 
 }  // namespace
 
+absl::Status Runner::FollowModel() {
+  const State& state = log_.state();
+  const v1::ModelSettings& chosen = state.session.spec().model();
+  const ModelTable& table = surroundings_.settings.models;
+  if (state.model == model_.info.id()) return absl::OkStatus();
+  const bool has_fallen_back = state.model != chosen.id();
+  ASSIGN_OR_RETURN(model_.info, has_fallen_back ? table.Find(state.model) : table.Find(chosen));
+  model_.fallback.reset();
+  if (HasFallback(chosen) && !has_fallen_back) {
+    ASSIGN_OR_RETURN(model_.fallback, table.Find(chosen.fallback_id()));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop) {
   RETURN_IF_ERROR(log_.Commit());
   const Dialogue* dialogue = ActiveDialogue(log_.state());
@@ -43,25 +57,28 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
 
   v1::LiveText live;
   live.set_sequence(log_.state().session.last_sequence() + 1);
-  const Question question{.model = model_.info,
-                          .conversation = dialogue->conversation,
-                          .settings = step.settings,
-                          .read_blob = [&](const v1::BlobRef& ref) { return log_.ReadBlob(ref); },
-                          .on_text =
-                              [&](bool reasoning, const std::string& text) {
-                                live.set_reasoning(reasoning);
-                                live.set_text(text);
-                                surroundings_.newsroom.AnnounceText(claim().session(), live);
-                              },
-                          .timeout = TimeLeft(),
-                          .earlier_failures = dialogue->failures_in_a_row};
+  const Question question{
+      .model = model_.info,
+      .conversation = dialogue->conversation,
+      .settings = step.settings,
+      .summarizes = step.summarizes,
+      .read_blob = [&](const v1::BlobRef& ref) { return log_.ReadBlob(ref); },
+      .on_text =
+          [&](bool reasoning, const std::string& text) {
+            live.set_reasoning(reasoning);
+            live.set_text(text);
+            surroundings_.newsroom.AnnounceText(claim().session(), live);
+          },
+      .timeout = TimeLeft(),
+      .earlier_failures = dialogue->failures_in_a_row,
+      .last_http_status = dialogue->failure ? dialogue->failure->http_status() : 0};
   const absl::Time start = SteadyNow();
   absl::StatusOr<Answer> answer =
       AskDiscreetly(*chat_, question, secrets::Scrubber(secrets_), stop);
   surroundings_.newsroom.ForgetText(claim().session());
   RETURN_IF_ERROR(answer.status());
   // An interrupted call is no failure of the model's, and is recorded only for what it cost.
-  auto* failure = std::get_if<v1::ModelCallFailed>(&*answer);
+  auto* failure = std::get_if<v1::ModelCallFailed>(&answer->event);
   if (failure != nullptr && stop.stop_requested()) {
     if (PromptTokens(failure->usage()) == 0) return absl::OkStatus();
     failure->set_fault(v1::MODEL_FAULT_TRANSIENT);
@@ -78,19 +95,17 @@ void Runner::AddAnswer(Answer answer, int conversation, absl::Duration duration)
     return std::move(record);
   };
   v1::Event event;
-  if (auto* failure = std::get_if<v1::ModelCallFailed>(&answer)) {
+  if (auto* failure = std::get_if<v1::ModelCallFailed>(&answer.event)) {
     LogWarning("a model call failed",
                {{"session", claim().session().name()}, {"error", failure->message()}});
     *event.mutable_model_call_failed() = complete(*failure);
-    log_.Add(std::move(event));
-    return;
+  } else {
+    event.set_actor("model");
+    *event.mutable_model_replied() = complete(std::get<v1::ModelReplied>(answer.event));
+    *event.mutable_model_replied()->mutable_duration() = ToProto(duration);
   }
-  auto& reply = std::get<Reply>(answer);
-  *reply.event.mutable_duration() = ToProto(duration);
-  event.set_actor("model");
-  *event.mutable_model_replied() = complete(reply.event);
   log_.Add(std::move(event));
-  for (wire::Blob& blob : reply.blobs) log_.AddBlob(std::move(blob));
+  for (wire::Blob& blob : answer.blobs) log_.AddBlob(std::move(blob));
 }
 
 }  // namespace steadyhand::planner

@@ -13,6 +13,8 @@
 namespace steadyhand::planner {
 namespace {
 
+constexpr size_t kMostDigestsKept = 1024;
+
 bool IsLarge(const wire::Blob& blob) { return blob.data().size() > size_t{4} << 20; }
 
 }  // namespace
@@ -51,6 +53,7 @@ void SessionLog::Add(v1::Event event) {
 
 void SessionLog::AddBlob(wire::Blob blob) {
   if (!IsLarge(blob)) recent_[blob.ref().sha256()] = blob.data();
+  if (stored_.size() >= kMostDigestsKept && pending_.blobs().empty()) stored_.clear();
   if (stored_.insert(blob.ref().sha256()).second) *pending_.add_blobs() = std::move(blob);
 }
 

@@ -51,7 +51,7 @@ class SessionLog {
   State state_;
   wire::AppendRequest pending_;
   bool left_a_message_ = false;
-  // The digests that need not be sent again.
+  // Digests that need not be sent again.
   std::set<std::string> stored_;
   // The blobs since the model's last reply, which the next request is about to need.
   std::map<std::string, std::string> recent_;

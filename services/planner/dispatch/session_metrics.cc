@@ -62,17 +62,16 @@ void ZeroSessionCounters() {
 }
 
 void CountEvent(const v1::Session& session, const v1::Event& event) {
-  const std::string& model = session.spec().model().id();
   if (event.has_desktop_leased()) {
     const absl::Time leased = FromProto(event.time());
     if (leased != FromProto(session.start_time())) return;
     kPhaseSeconds.Observe({{"phase", "queue"}}, leased - FromProto(session.create_time()));
   } else if (event.has_model_replied()) {
     kPhaseSeconds.Observe({{"phase", "model"}}, FromProto(event.model_replied().duration()));
-    CountUsage(model, event.model_replied().usage());
+    CountUsage(event.model_replied().call().model(), event.model_replied().usage());
   } else if (event.has_model_call_failed()) {
     kModelFailures.Add(FaultLabels(event.model_call_failed().fault()));
-    CountUsage(model, event.model_call_failed().usage());
+    CountUsage(event.model_call_failed().call().model(), event.model_call_failed().usage());
   } else if (event.has_session_ended()) {
     const v1::SessionEnded& ending = event.session_ended();
     kSessionsEnded.Add(EndingLabels(ending.state(), ending.result().failure_reason()));

@@ -2,8 +2,8 @@
 
 #include "services/planner/dispatch/newsroom.h"
 #include "services/planner/journal/journal.h"
-#include "services/planner/models/provider.h"
 #include "services/planner/pool/pools.h"
+#include "services/planner/providers/providers.h"
 #include "services/planner/settings/settings.h"
 
 namespace steadyhand::planner {
@@ -13,7 +13,7 @@ struct Surroundings {
   const Settings& settings;
   Journal& journal;
   Pools& pools;
-  Provider& provider;
+  const Providers& providers;
   Newsroom& newsroom;
 };
 

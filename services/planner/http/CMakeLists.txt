@@ -1,2 +1,3 @@
 find_package(CURL REQUIRED)
-steadyhand_library(planner_http PUBLIC base PRIVATE CURL::libcurl)
+find_package(ZLIB REQUIRED)
+steadyhand_library(planner_http PUBLIC base PRIVATE planner_json CURL::libcurl OpenSSL::Crypto ZLIB::ZLIB)

@@ -6,8 +6,12 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 #include <curl/curl.h>
+#include <openssl/evp.h>
 
 #include "services/lib/base/wait.h"
 
@@ -77,6 +81,37 @@ size_t TakeBody(char* data, size_t /*one*/, size_t size, Transfer* transfer) {
   return transfer->failure.ok() ? size : 0;
 }
 
+// libcurl cannot hash a body that it reads in pieces, but takes the hash from this header.
+std::string BodyHashHeader(const Request& request) {
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
+                                                                     EVP_MD_CTX_free);
+  EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
+  for (const absl::string_view piece : request.body) {
+    EVP_DigestUpdate(hash.get(), piece.data(), piece.size());
+  }
+  std::string digest(EVP_MD_get_size(EVP_sha256()), '\0');
+  EVP_DigestFinal_ex(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
+  return "x-amz-content-sha256: " + absl::BytesToHexString(digest);
+}
+
+void Sign(CURL* easy, const std::string& url, const AwsSigning& aws) {
+  curl_easy_setopt(easy, CURLOPT_AWS_SIGV4,
+                   absl::StrCat("aws:amz:", aws.region, ":", aws.service).c_str());
+  curl_easy_setopt(easy, CURLOPT_USERNAME, aws.key_id.c_str());
+  curl_easy_setopt(easy, CURLOPT_PASSWORD, aws.secret.c_str());
+  curl_easy_setopt(easy, CURLOPT_EXPECT_100_TIMEOUT_MS, CurlLong{1});
+  // AWS signs the path encoded once more than it is sent. libcurl does so only from 8.14.
+  constexpr unsigned kEncodesThePath = 0x080e00;
+  const size_t path = url.find('/', url.find("//") + 2);
+  if (curl_version_info(CURLVERSION_NOW)->version_num >= kEncodesThePath ||
+      url.find('%', path) == std::string::npos) {
+    return;
+  }
+  curl_easy_setopt(easy, CURLOPT_URL,
+                   (url.substr(0, path) + PercentEncode(url.substr(path), "/")).c_str());
+  curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, url.substr(path).c_str());
+}
+
 void Configure(Transfer& transfer, curl_slist* headers) {
   CURL* easy = transfer.easy;
   curl_off_t body_bytes = 0;
@@ -95,6 +130,14 @@ void Configure(Transfer& transfer, curl_slist* headers) {
     curl_easy_setopt(easy, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
   }
   if (!transfer.request.use_proxy) curl_easy_setopt(easy, CURLOPT_PROXY, "");
+  if (!transfer.request.proxy.empty()) {
+    curl_easy_setopt(easy, CURLOPT_PROXY, transfer.request.proxy.c_str());
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+  }
+  if (!transfer.request.ca_file.empty()) {
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, transfer.request.ca_file.c_str());
+  }
+  if (transfer.request.aws) Sign(easy, transfer.request.url, *transfer.request.aws);
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "steadyhand");
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, CurlLong{1});
@@ -159,6 +202,18 @@ struct Client::Connection {
   CURL* easy = curl_easy_init();
 };
 
+std::string PercentEncode(absl::string_view text, absl::string_view spared) {
+  std::string encoded;
+  for (const char c : text) {
+    if (absl::ascii_isalnum(c) || absl::StrContains("-._~", c) || absl::StrContains(spared, c)) {
+      encoded += c;
+    } else {
+      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
 std::string ResponseHead::Header(const std::string& name) const {
   const auto header = headers.find(name);
   return header == headers.end() ? "" : header->second;
@@ -178,8 +233,10 @@ std::unique_ptr<Client::Connection> Client::Borrow() {
 absl::Status Client::Send(const Request& request, ResponseHead& head,
                           absl::FunctionRef<absl::Status(absl::string_view)> on_body,
                           const std::stop_token& stop) {
-  // Without this, libcurl spends a round trip asking leave to send a large body.
-  curl_slist* headers = curl_slist_append(nullptr, "Expect:");
+  // Without "Expect:", libcurl spends a round trip asking leave to send a large body. It would sign
+  // that header, though, which it does not send.
+  curl_slist* headers =
+      curl_slist_append(nullptr, request.aws ? BodyHashHeader(request).c_str() : "Expect:");
   const absl::Cleanup free_headers = [&] { curl_slist_free_all(headers); };
   for (const std::string& header : request.headers) {
     if (std::ranges::any_of(header, absl::ascii_iscntrl)) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -12,6 +13,14 @@
 #include <absl/time/time.h>
 
 namespace steadyhand::http {
+
+// Has a request signed with AWS's Signature Version 4.
+struct AwsSigning {
+  std::string region;
+  std::string service;
+  std::string key_id;
+  std::string secret;
+};
 
 struct Request {
   std::string method = "POST";
@@ -27,6 +36,9 @@ struct Request {
   std::string ca_file;
   // Whether the environment's proxy variables apply.
   bool use_proxy = true;
+  // A proxy to use whatever they say.
+  std::string proxy;
+  std::optional<AwsSigning> aws;
 };
 
 struct ResponseHead {
@@ -38,6 +50,9 @@ struct ResponseHead {
   // Empty if absent.
   std::string Header(const std::string& name) const;
 };
+
+// Writes all but letters, digits, "-._~" and the characters of `spared` as %XX.
+std::string PercentEncode(absl::string_view text, absl::string_view spared = "");
 
 // Sends requests over connections that it keeps open. Follows no redirect. Thread-safe.
 class Client {

@@ -64,6 +64,11 @@ std::string TextMember(const Json& object, const char* key) {
   return member.is_string() ? member.get<std::string>() : "";
 }
 
+const Json& FirstItem(const Json& list) {
+  static const Json kNull;
+  return list.is_array() && !list.empty() ? list.front() : kNull;
+}
+
 int64_t CountMember(const Json& object, const char* key) {
   const Json& member = Member(object, key);
   if (!member.is_number_unsigned()) return 0;

@@ -23,5 +23,7 @@ absl::StatusOr<Json> ParseObject(absl::string_view text);
 const Json& Member(const Json& object, const char* key);
 std::string TextMember(const Json& object, const char* key);
 int64_t CountMember(const Json& object, const char* key);
+// Null unless `list` is an array with an item.
+const Json& FirstItem(const Json& list);
 
 }  // namespace steadyhand::planner

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "services/lib/session/actions.h"
 #include "services/planner/loop/ending.h"
 #include "services/planner/loop/errands.h"
 #include "services/planner/loop/messages.h"
@@ -24,12 +25,19 @@ steps::Record Refuse(const Batch& batch, const std::string& violation) {
 
 Step AskApproval(const State& state, const Tenure& tenure, const v1::Call& call, absl::Time now) {
   if (!tenure.fresh_look) return steps::Record{LookErrand()};
-  v1::OpenWait wait =
-      WaitFor(v1::WAIT_KIND_APPROVAL,
-              "Approval is needed by the rule: " + absl::StrJoin(call.approval().rules(), "; "));
+  const v1::Approval& approval = call.approval();
+  std::vector<std::string> reasons;
+  if (!approval.rules().empty()) {
+    reasons.push_back("Approval is needed by the rule: " + absl::StrJoin(approval.rules(), "; "));
+  }
+  if (!approval.safety_checks().empty()) {
+    reasons.push_back("The model's provider asks for confirmation, and a no ends the session: " +
+                      absl::StrJoin(approval.safety_checks(), "; "));
+  }
+  v1::OpenWait wait = WaitFor(v1::WAIT_KIND_APPROVAL, absl::StrJoin(reasons, "\n"));
   *wait.mutable_frame() = *tenure.fresh_look;
   *wait.mutable_actions() = call.actions();
-  wait.set_exclude_requester(call.approval().exclude_requester());
+  wait.set_exclude_requester(approval.exclude_requester());
   return StartWait(state, std::move(wait), now);
 }
 
@@ -72,6 +80,15 @@ void MarkApprovals(const State& state, const Tenure& tenure, v1::Event& proposed
     for (int i = 0; i < call.actions_size(); ++i) {
       const auto approval = verdict.approvals.find(index++);
       if (approval != verdict.approvals.end()) call.mutable_approval()->MergeFrom(approval->second);
+    }
+  }
+  auto& calls = *proposed.mutable_batch_proposed()->mutable_calls();
+  const auto first = std::ranges::find_if(
+      calls, [](const v1::Call& call) { return std::ranges::any_of(call.actions(), SendsInput); });
+  if (first == calls.end()) return;
+  for (const std::string& check : tenure.open_safety_checks) {
+    if (std::ranges::count(first->approval().safety_checks(), check) == 0) {
+      first->mutable_approval()->add_safety_checks(check);
     }
   }
 }

@@ -23,10 +23,24 @@ int ConversationOf(const v1::Event& event) {
   }
 }
 
+void ForgetFailures(Dialogue& dialogue) {
+  dialogue.failure.reset();
+  dialogue.failures_in_a_row = 0;
+  dialogue.retry_time = absl::InfinitePast();
+}
+
 void Apply(Dialogue& dialogue, const v1::Event& event) {
   if (ConversationOf(event) != dialogue.conversation.start.conversation()) return;
   Apply(dialogue.conversation, event);
-  if (event.has_model_call_failed()) {
+  const v1::ModelCallFailed& failed = event.model_call_failed();
+  if (failed.call().summarizes() && failed.fault() != v1::MODEL_FAULT_TRANSIENT) {
+    dialogue.summary_failed = true;
+  } else if (const v1::ModelReplied& reply = event.model_replied(); reply.call().summarizes()) {
+    ForgetFailures(dialogue);
+    dialogue.summary_failed =
+        !reply.has_content() || reply.stop_reason() != v1::STOP_REASON_END_TURN;
+    if (!dialogue.summary_failed) dialogue.summary = reply;
+  } else if (event.has_model_call_failed()) {
     if (event.model_call_failed().fault() == v1::MODEL_FAULT_TRANSIENT &&
         !event.model_call_failed().has_retry_delay())
       return;
@@ -35,13 +49,15 @@ void Apply(Dialogue& dialogue, const v1::Event& event) {
     dialogue.retry_time = FromProto(event.time()) + FromProto(dialogue.failure->retry_delay());
   } else if (event.has_model_replied()) {
     dialogue.reply = event.model_replied();
-    dialogue.failure.reset();
-    dialogue.failures_in_a_row = 0;
+    ForgetFailures(dialogue);
     dialogue.fruitless_replies += 1;
     if (dialogue.reply->stop_reason() == v1::STOP_REASON_MAX_TOKENS) dialogue.cut_off_replies += 1;
   } else {
     dialogue.reply.reset();
-    if (event.has_conversation_pruned()) dialogue.failure.reset();
+    if (event.has_conversation_pruned()) {
+      dialogue.failure.reset();
+      dialogue.summary_failed = false;
+    }
   }
 }
 

@@ -20,6 +20,12 @@ struct Dialogue {
   // Replies since one last led to anything.
   int fruitless_replies = 0;
   int cut_off_replies = 0;
+  // With this, the conversation is over and another takes its place.
+  std::optional<v1::ModelReplied> summary;
+  // Since the last prune, a call for a summary has given none.
+  bool summary_failed = false;
+  // The provider, or the model that has taken over, cannot go on with it.
+  bool outdated = false;
 
   // The unanswered reply, if it has content and stopped for `reason`. Otherwise null.
   const v1::ModelReplied* ReplyEndingIn(v1::StopReason reason) const;
@@ -27,6 +33,8 @@ struct Dialogue {
 
 // The conversation that an event belongs to. 0: none.
 int ConversationOf(const v1::Event& event);
+
+void ForgetFailures(Dialogue& dialogue);
 
 // Ignores the events of other conversations.
 void Apply(Dialogue& dialogue, const v1::Event& event);

@@ -8,6 +8,7 @@
 #include "services/planner/loop/errands.h"
 #include "services/planner/loop/verifier.h"
 #include "services/planner/loop/waits.h"
+#include "services/planner/models/provider_table.h"
 #include "services/planner/toolsets/verdict.h"
 
 namespace steadyhand::planner {
@@ -64,14 +65,14 @@ Step Weigh(const State& state, const Claim& claim, const ModelFacts& model, absl
   if (!asks_model) return Judged(progress, v1::VERIFICATION_CHECKED, "The checks passed.");
 
   if (!claim.verifier)
-    return steps::Record{VerifierPreamble(model.dialect, state.conversations + 1)};
+    return steps::Record{VerifierPreamble(DialectName(model.info.api()), state.conversations + 1)};
   const Dialogue& verifier = *claim.verifier;
   const v1::ConversationStarted& start = verifier.conversation.start;
   if (verifier.conversation.turns.empty()) {
     return steps::Record{VerifierQuestion(state, goal, claim, start)};
   }
   const v1::ModelReplied* reply = verifier.ReplyEndingIn(v1::STOP_REASON_TOOL_USE);
-  if (reply == nullptr) return Converse(state.session, verifier, model);
+  if (reply == nullptr) return Converse(state, verifier, model);
   const absl::StatusOr<Verdict> verdict = ReadVerdict(*reply);
   if (!verdict.ok()) return steps::Record{VerifierCorrection(start, *reply, verdict.status())};
   if (!verdict->holds) return NotReached(progress, verdict->finding);

@@ -8,6 +8,7 @@
 #include "services/planner/loop/judge.h"
 #include "services/planner/loop/messages.h"
 #include "services/planner/loop/predict.h"
+#include "services/planner/loop/shorten.h"
 #include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
 
@@ -15,7 +16,10 @@ namespace steadyhand::planner {
 namespace {
 
 Step Brief(const State& state, const Tenure& tenure, const ModelFacts& model) {
-  if (!tenure.dialogue) return steps::Record{Preamble(state, tenure, model)};
+  if (!tenure.dialogue && tenure.given_goal == 0)
+    return steps::Record{Preamble(state, tenure, model)};
+  if (!tenure.dialogue || tenure.dialogue->outdated || tenure.dialogue->summary)
+    return HandOver(state, tenure, model);
   if (!tenure.fresh_look) return steps::Record{LookErrand()};
   return steps::Record{Briefing(state, tenure, *tenure.fresh_look)};
 }
@@ -36,7 +40,8 @@ Step AfterClaim(const State& state, const Tenure& tenure, const Claim& claim,
 // Whether the model must be told something before it is asked again.
 bool HasNews(const State& state, const Tenure& tenure, const Dialogue& dialogue) {
   const Progress& progress = state.progress;
-  return dialogue.conversation.turns.empty() || !state.unread.empty() || tenure.screen_unseen ||
+  return dialogue.outdated || dialogue.summary || dialogue.conversation.turns.empty() ||
+         !state.unread.empty() || tenure.screen_unseen ||
          (progress.Current() != nullptr && tenure.given_goal <= progress.reached) ||
          dialogue.ReplyEndingIn(v1::STOP_REASON_END_TURN) != nullptr;
 }
@@ -59,9 +64,10 @@ Step LetModelWork(const State& state, const Tenure& tenure, const ModelFacts& mo
   }
   if (std::optional<Step> step = CheckConduct(state, tenure.conduct, now)) return *std::move(step);
   // A paused turn must be the last of its request.
-  const bool paused = dialogue.ReplyEndingIn(v1::STOP_REASON_PAUSED) != nullptr;
+  const bool paused =
+      dialogue.ReplyEndingIn(v1::STOP_REASON_PAUSED) != nullptr && !dialogue.outdated;
   if (!paused && HasNews(state, tenure, dialogue)) return Brief(state, tenure, model);
-  return Converse(state.session, dialogue, model);
+  return Converse(state, dialogue, model);
 }
 
 // For a session with a desktop, no batch under way, and time left.

@@ -14,6 +14,8 @@ namespace {
 
 constexpr size_t kMostOutputsKept = 8;
 constexpr size_t kMostOutputBytes = 4000;
+constexpr size_t kMostStepsKept = 60;
+constexpr size_t kMostStepBytes = 400;
 
 // Empty for an action whose effect is on the screen.
 std::string Heading(const v1::Action& action) {
@@ -55,11 +57,20 @@ v1::Commit Progress::CommitState() const {
 void Progress::NoteAction(const v1::Action& action, const v1::ActionResult& result) {
   if (!MayHaveRun(result)) return;
   attempt.input_sent = attempt.input_sent || SendsInput(action);
+  if (SendsInput(action)) {
+    NoteStep((result.outcome() == v1::OUTCOME_DONE ? "Done: " : "Partly done: ") +
+             action.ShortDebugString());
+  }
   const std::string heading = Heading(action);
   if (heading.empty()) return;
   attempt.recent_output.push_back(absl::StrCat(
       heading, ", which gave ", Quote(Abbreviate(OutputPart(result).text(), kMostOutputBytes))));
   if (attempt.recent_output.size() > kMostOutputsKept) attempt.recent_output.pop_front();
+}
+
+void Progress::NoteStep(absl::string_view step) {
+  recent_steps.push_back(Abbreviate(step, kMostStepBytes));
+  if (recent_steps.size() > kMostStepsKept) recent_steps.pop_front();
 }
 
 void Progress::NoteJudgement(const v1::GoalJudged& judgement) {
@@ -72,6 +83,7 @@ void Progress::NoteJudgement(const v1::GoalJudged& judgement) {
       reached == 0 ? judgement.verification() : std::min(verification, judgement.verification());
   reached += 1;
   attempt = {};
+  NoteStep("That goal is reached. All that follows is for the next.");
 }
 
 }  // namespace steadyhand::planner

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/string_view.h>
+
 #include "steadyhand/v1/event.pb.h"
 
 namespace steadyhand::planner {
@@ -38,6 +40,10 @@ struct Progress {
   bool open = false;
   // Whether a person has sent input, which can commit whichever goal is open.
   bool person_acted = false;
+  // For a conversation that has no summary to start from: the last one that there was, and the last
+  // things said and done since.
+  std::string summary;
+  std::deque<std::string> recent_steps;
 
   // Null once every goal is reached.
   const v1::Goal* Current() const;
@@ -46,6 +52,7 @@ struct Progress {
   v1::Commit CommitState() const;
 
   void NoteAction(const v1::Action& action, const v1::ActionResult& result);
+  void NoteStep(absl::string_view step);
   void NoteJudgement(const v1::GoalJudged& judgement);
 };
 

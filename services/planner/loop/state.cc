@@ -46,6 +46,11 @@ void NoteRepeat(Conduct& conduct, const std::vector<v1::Action>& actions,
   conduct.last_screen = std::move(screen);
 }
 
+void Show(Tenure& tenure, const v1::Frame& screen) {
+  tenure.screen = screen;
+  tenure.basis = screen.image().sha256();
+}
+
 void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& actions,
                 const v1::BatchFinished& finished) {
   // A command that runs before a stale click does not break a row of refusals.
@@ -55,8 +60,7 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
   for (int i = 0; i < finished.results_size(); ++i) {
     const v1::ActionResult& result = finished.results(i);
     state.progress.NoteAction(actions[i], result);
-    if (result.has_frame() && !actions[i].has_zoom())
-      tenure.basis = result.frame().image().sha256();
+    if (result.has_frame() && !actions[i].has_zoom()) Show(tenure, result.frame());
     if (result.refusal() != v1::REFUSAL_UNSPECIFIED) {
       NoteRefusal(tenure.conduct, result.refusal(), result.message());
     }
@@ -103,6 +107,10 @@ bool IsAnErrandsFailure(const v1::SessionEnded& ending) {
 
 void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
   if (event.has_batch_proposed()) {
+    for (const v1::Call& call : event.batch_proposed().calls()) {
+      const auto& checks = call.approval().safety_checks();
+      tenure.open_safety_checks.insert(checks.begin(), checks.end());
+    }
     const bool own = event.batch_proposed().errand() != v1::ERRAND_UNSPECIFIED;
     (own ? tenure.errand : tenure.batch).emplace(NewBatch(event)).overtaken = tenure.overtaken;
     return;
@@ -138,6 +146,13 @@ void ApplyToBatches(State& state, Tenure& tenure, const v1::Event& event) {
 void NoteReply(State& state, Tenure& tenure, const v1::ModelReplied& reply) {
   tenure.fresh_look.reset();
   tenure.collected.clear();
+  if (tenure.dialogue->summary) {
+    state.progress.summary = reply.text();
+    state.progress.recent_steps.clear();
+  } else if (const std::string& words = reply.text().empty() ? reply.reasoning() : reply.text();
+             reply.has_content() && !words.empty()) {
+    state.progress.NoteStep("Noted: " + words);
+  }
   if (reply.scrubbed()) {
     tenure.dialogue.reset();
     // A model that starts afresh might commit again.
@@ -150,10 +165,10 @@ void NoteReply(State& state, Tenure& tenure, const v1::ModelReplied& reply) {
 
 void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) {
   for (const v1::Part& part : message.parts()) {
-    if (part.has_image()) tenure.basis = part.image().image().sha256();
+    if (part.has_image()) Show(tenure, part.image());
   }
-  if (message.goal() != 0) {
-    tenure.given_goal = message.goal();
+  if (message.goal() != 0) tenure.given_goal = message.goal();
+  if (message.goal() != 0 && message.goal() != std::exchange(tenure.resumed_goal, 0)) {
     tenure.conduct = {};
     state.progress.value.clear();
   }
@@ -162,6 +177,11 @@ void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) 
       const v1::Call& call = tenure.batch->proposal.calls(i);
       if (call.has_result() && !message.tool_results(i).is_error())
         state.progress.value = call.result();
+      if (call.approval().safety_checks().empty() || tenure.open_safety_checks.empty()) continue;
+      state.progress.NoteStep("A call needed a confirmation, and got this instead: " +
+                              message.tool_results(i).parts(0).text());
+      // OpenAI goes on only from a check that is acknowledged.
+      tenure.dialogue->outdated |= tenure.dialogue->conversation.start.dialect() == "openai";
     }
   }
   // Every message carries all that the model has yet to be told.
@@ -186,13 +206,19 @@ void ApplyToDialogues(State& state, Tenure& tenure, const v1::Event& event) {
   if (event.has_conversation_started()) {
     Dialogue started{.conversation = {.start = event.conversation_started()}};
     if (!event.conversation_started().verifies()) {
+      const v1::HandoverKind handover = event.conversation_started().handover().kind();
       tenure.dialogue = std::move(started);
+      tenure.resumed_goal = handover != v1::HANDOVER_KIND_UNSPECIFIED ? tenure.given_goal : 0;
       tenure.given_goal = 0;
-      RepeatMessages(state);
       tenure.batch.reset();
       // A model that starts afresh might commit again.
-      if (std::exchange(tenure.resized, false) && state.progress.MayHaveCommitted())
+      const bool afresh =
+          std::exchange(tenure.resized, false) || handover != v1::HANDOVER_KIND_UNSPECIFIED;
+      if (afresh && state.progress.MayHaveCommitted()) {
         tenure.claim.emplace();
+      } else {
+        RepeatMessages(state);
+      }
     } else if (tenure.claim) {
       tenure.claim->verifier = std::move(started);
     }
@@ -207,7 +233,16 @@ void ApplyToDialogues(State& state, Tenure& tenure, const v1::Event& event) {
   }
 }
 
+void ChangeModel(State& state, Tenure& tenure, const v1::ModelChanged& change) {
+  state.model = change.model();
+  if (tenure.claim) tenure.claim->verifier.reset();
+  if (!tenure.dialogue) return;
+  ForgetFailures(*tenure.dialogue);
+  tenure.dialogue->outdated = !change.keeps_conversation();
+}
+
 void Create(State& state, const v1::SessionCreated& created) {
+  state.model = created.spec().model().id();
   state.policies.assign(created.operator_policies().begin(), created.operator_policies().end());
   if (created.spec().has_policy()) state.policies.push_back(created.spec().policy());
   state.progress.goals.assign(created.spec().goals().begin(), created.spec().goals().end());
@@ -244,6 +279,8 @@ void Apply(State& state, const v1::Event& event) {
     state.lost_executors.insert(tenure.desktop.executor());
     state.tenure.reset();
     if (state.ending && IsAnErrandsFailure(*state.ending)) state.ending.reset();
+  } else if (event.has_model_changed()) {
+    ChangeModel(state, tenure, event.model_changed());
   } else if (event.has_goal_judged()) {
     const v1::GoalJudged& judged = event.goal_judged();
     if (judged.goal() != 0) state.progress.NoteJudgement(judged);

@@ -56,6 +56,8 @@ struct Tenure {
   std::optional<v1::Frame> fresh_look;
   // The digest of the screenshot on which the model's next input is taken to be chosen.
   std::string basis;
+  // The newest screenshot of the model's own.
+  v1::Frame screen;
   // A person has sent input, and whoever decides has not been told.
   bool overtaken = false;
   // Once a person has sent input: the digests of the newest screenshots since. The executor cannot
@@ -68,11 +70,16 @@ struct Tenure {
   std::optional<Dialogue> dialogue;
   // The newest goal that the dialogue was given, from 1.
   int given_goal = 0;
+  // The goal with which the dialogue goes on from the one before, until it is given again.
+  int resumed_goal = 0;
   std::optional<Claim> claim;
   // By a check, since the model was last told anything.
   bool shell_restarted = false;
   policy::Context context;
   Conduct conduct;
+  // What the provider wanted confirmed, and nobody has. The model's next input needs that instead,
+  // since the provider may not flag a second try.
+  std::set<std::string> open_safety_checks;
   // One for each declared output, unless the model has been asked since.
   std::vector<v1::ActionResult> collected;
 };
@@ -81,6 +88,8 @@ struct Tenure {
 struct State {
   v1::Session session;
   std::string last_hash;
+  // The spec's, until its fallback takes over.
+  std::string model;
   // The operator's, then the caller's.
   std::vector<v1::Policy> policies;
   Progress progress;

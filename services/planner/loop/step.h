@@ -20,6 +20,8 @@ struct Lease {};
 struct Decide {
   v1::ModelSettings settings;
   absl::Time not_before;
+  // For a summary, and not for its next turn.
+  bool summarizes = false;
 };
 // Record the intent to run part of a proposed batch.
 struct Start {
@@ -46,7 +48,8 @@ using Step = std::variant<steps::Record, steps::Lease, steps::Decide, steps::Sta
 // What the log does not say about the session's model.
 struct ModelFacts {
   wire::ModelInfo info;
-  std::string dialect;
+  // Unless that has taken over already.
+  std::optional<wire::ModelInfo> fallback;
 };
 
 }  // namespace steadyhand::planner

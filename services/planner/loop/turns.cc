@@ -90,6 +90,7 @@ void Gather(const Tenure& tenure, const v1::Event& event, PendingTurn& turn) {
   } else if (event.has_model_replied()) {
     const v1::ModelReplied& reply = event.model_replied();
     AddUsage(*turn.predicted.mutable_usage(), reply.usage());
+    if (reply.call().summarizes()) return;
     std::string& reasoning = *turn.predicted.mutable_reasoning();
     for (const std::string* words : {&reply.reasoning(), &reply.text()}) {
       if (!words->empty()) absl::StrAppend(&reasoning, reasoning.empty() ? "" : "\n\n", *words);

@@ -75,6 +75,7 @@ v1::Event VerifierCorrection(const v1::ConversationStarted& start, const v1::Mod
     v1::ToolResult& result = *event.mutable_message_added()->add_tool_results();
     result.set_call_id(call.call_id());
     result.set_toolset(call.toolset());
+    result.set_name(call.name());
     result.set_is_error(true);
     *result.add_parts() = TextPart(absl::StrCat("Invalid call: ", ToValidUtf8(problem.message())));
   }

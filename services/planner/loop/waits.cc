@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
@@ -140,6 +141,19 @@ void EndWait(State& state, const v1::Event& event) {
   } else if (const auto place = tenure.batch ? PlaceOf(*tenure.batch) : std::nullopt) {
     tenure.batch->responses[place->call] = response;
     if (wait.kind() == v1::WAIT_KIND_APPROVAL) tenure.batch->approved = wait;
+    // Sent back, the model might do the same in a way that its provider lets pass.
+    const v1::Approval& approval = tenure.batch->proposal.calls(place->call).approval();
+    if (response.decision() == v1::DECISION_NO && !approval.safety_checks().empty()) {
+      state.ending = Failed(v1::FAILURE_REASON_SAFETY_CHECK_DECLINED,
+                            "the model's provider asked for a confirmation that was not given: " +
+                                absl::StrJoin(approval.safety_checks(), "; "));
+    }
+    for (const std::string& check : approval.safety_checks())
+      tenure.open_safety_checks.erase(check);
+    state.progress.NoteStep(
+        absl::StrCat(response.decision() == v1::DECISION_NO ? "Declined: " : "Answered: ",
+                     Abbreviate(wait.prompt() + " " + wait.tool_call().input(), 200),
+                     ", with: ", response.text()));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "services/planner/models/conversation.h"
 
 #include <algorithm>
+#include <span>
 
 #include "services/lib/base/text.h"
 #include "services/planner/models/model_table.h"
@@ -8,20 +9,25 @@
 namespace steadyhand::planner {
 namespace {
 
-// Signed reasoning depends on these three, so they are part of the log's format.
+// Signed reasoning depends on these two, so they are part of the log's format.
 constexpr size_t kPrunedTextBytes = 1000;
-constexpr const char* kPictureRemoved = "[An old screenshot was removed to save space.]";
+
 constexpr const char* kRestRemoved = "\n[The rest of this old result was removed to save space.]";
 
 constexpr int kMostMessagesKept = 3;
-// A generous guess at the tool declarations and the system prompt.
-constexpr int64_t kPreambleTokens = 8000;
+// However small its turns are, a conversation's memory and time for each step stay bounded.
+constexpr double kMostTurns = 1000;
+// A generous guess at what a provider adds for its own computer tool.
+constexpr int64_t kOwnToolTokens = 5000;
+// The JSON around a turn, and around each of its parts.
+constexpr int64_t kWrappingBytes = 150;
 constexpr int64_t kBytesPerToken = 3;
 
 struct Weight {
   int64_t bytes = 0;
   int64_t images = 0;
-  int64_t tokens = kPreambleTokens;
+  int64_t tokens = 0;
+  int64_t turns = 0;
 
   void AddText(int64_t size) {
     bytes += size;
@@ -29,6 +35,10 @@ struct Weight {
   }
   void AddParts(const google::protobuf::RepeatedPtrField<v1::Part>& parts) {
     for (const v1::Part& part : parts) {
+      // Escapes take room too.
+      const auto escaped = std::ranges::count_if(
+          part.text(), [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+      bytes += kWrappingBytes + 5 * escaped;
       AddText(static_cast<int64_t>(part.text().size()));
       if (!part.has_image()) continue;
       bytes += part.image().image().size_bytes() * 4 / 3;
@@ -38,8 +48,8 @@ struct Weight {
   }
 };
 
-Weight Weigh(const std::vector<Turn>& turns) {
-  Weight weight;
+Weight Weigh(std::span<const Turn> turns) {
+  Weight weight{.bytes = kWrappingBytes * std::ssize(turns), .turns = std::ssize(turns)};
   for (const Turn& turn : turns) {
     if (const auto* message = std::get_if<v1::MessageAdded>(&turn.content)) {
       for (const v1::ToolResult& result : message->tool_results()) weight.AddParts(result.parts());
@@ -51,11 +61,30 @@ Weight Weigh(const std::vector<Turn>& turns) {
   return weight;
 }
 
-// The share of the tightest limit that is used. A quarter of the context is left for the reply.
+Weight Weigh(const v1::ConversationStarted& start, std::span<const Turn> turns) {
+  Weight weight = Weigh(turns);
+  weight.AddText(static_cast<int64_t>(start.ByteSizeLong()));
+  if (!start.computer_tool().empty() && start.dialect() != "chat") weight.tokens += kOwnToolTokens;
+  if (start.computer_tool() != "openai_computer") return weight;
+  // Its results hold a blank picture even when pruned.
+  for (const Turn& turn : turns) {
+    const auto* message = std::get_if<v1::MessageAdded>(&turn.content);
+    if (message == nullptr) continue;
+    weight.images +=
+        std::ranges::count_if(message->tool_results(), [](const v1::ToolResult& result) {
+          return result.toolset() == "computer" &&
+                 std::ranges::none_of(result.parts(), &v1::Part::has_image);
+        });
+  }
+  return weight;
+}
+
+// A quarter of the context is left for the reply. The newest picture cannot be spared.
 double Load(const Weight& weight, const wire::ModelInfo& model) {
   return std::max(
       {static_cast<double>(weight.bytes) / static_cast<double>(model.max_request_bytes()),
-       static_cast<double>(weight.images) / model.max_images(),
+       static_cast<double>(weight.images - 1) / std::max(model.max_images() - 1.0, 0.5),
+       static_cast<double>(weight.turns) / kMostTurns,
        static_cast<double>(weight.tokens) / (0.75 * model.context_tokens())});
 }
 
@@ -85,9 +114,12 @@ bool Prune(std::vector<Turn>& turns, int64_t after, int64_t through) {
 }  // namespace
 
 void Apply(Conversation& conversation, const v1::Event& event) {
+  const v1::ModelCall& call =
+      event.has_model_replied() ? event.model_replied().call() : event.model_call_failed().call();
+  if (call.has_request()) conversation.last_request_sha256 = call.request().sha256();
   if (event.has_message_added()) {
     conversation.turns.push_back({event.sequence(), event.message_added()});
-  } else if (event.model_replied().has_content()) {
+  } else if (event.model_replied().has_content() && !call.summarizes()) {
     const v1::ModelReplied& reply = event.model_replied();
     conversation.turns.push_back({event.sequence(), reply.content()});
     conversation.counted_tokens = PromptTokens(reply.usage()) + reply.usage().output_tokens();
@@ -100,14 +132,28 @@ void Apply(Conversation& conversation, const v1::Event& event) {
   }
 }
 
-bool IsOverBudget(const Conversation& conversation, const wire::ModelInfo& model) {
-  Weight weight = Weigh(conversation.turns);
-  weight.tokens = std::max(weight.tokens, conversation.counted_tokens);
-  return Load(weight, model) > 1;
+PromptEstimate EstimatePrompt(const Conversation& conversation) {
+  const std::vector<Turn>& turns = conversation.turns;
+  if (conversation.counted_tokens == 0) {
+    const int64_t tokens = Weigh(conversation.start, turns).tokens;
+    return {tokens, tokens};
+  }
+  const auto after_reply = std::find_if(turns.rbegin(), turns.rend(), [](const Turn& turn) {
+                             return std::holds_alternative<v1::BlobRef>(turn.content);
+                           }).base();
+  const int64_t added = Weigh({after_reply, turns.end()}).tokens;
+  return {conversation.counted_tokens + added, added};
 }
 
-std::optional<v1::ConversationPruned> PlanPrune(const Conversation& conversation,
-                                                const wire::ModelInfo& model) {
+double LoadOf(const Conversation& conversation, const wire::ModelInfo& model) {
+  Weight weight = Weigh(conversation.start, conversation.turns);
+  // Some servers cut a prompt short in silence, and count what is left.
+  weight.tokens = std::max(weight.tokens, EstimatePrompt(conversation).tokens);
+  return Load(weight, model);
+}
+
+std::optional<PlannedPrune> PlanPrune(const Conversation& conversation,
+                                      const wire::ModelInfo& model) {
   std::vector<int64_t> messages;
   for (const Turn& turn : conversation.turns) {
     if (std::holds_alternative<v1::MessageAdded>(turn.content)) messages.push_back(turn.sequence);
@@ -117,12 +163,13 @@ std::optional<v1::ConversationPruned> PlanPrune(const Conversation& conversation
     const int64_t through = messages[messages.size() - kept - 1];
     std::vector<Turn> trial = conversation.turns;
     if (!Prune(trial, conversation.pruned_through, through)) continue;
-    if (kept > 1 && Load(Weigh(trial), model) > 0.5) continue;
+    const double load = Load(Weigh(conversation.start, trial), model);
+    if (kept > 1 && load > kLoadAfterAPrune) continue;
     v1::ConversationPruned prune;
     prune.set_conversation(conversation.start.conversation());
     prune.set_through_sequence(through);
     prune.set_drop_reasoning(model.binds_reasoning());
-    return prune;
+    return PlannedPrune{std::move(prune), load};
   }
   return std::nullopt;
 }

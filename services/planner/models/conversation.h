@@ -17,7 +17,8 @@ struct Turn {
 };
 
 // What the model is shown. It is a function of the log and only grows, because models sign their
-// reasoning against everything before it. The one way to shrink it is a recorded prune.
+// reasoning against everything before it. It shrinks only by a recorded prune, or gives way to a
+// new one that starts from its summary.
 struct Conversation {
   v1::ConversationStarted start;
   std::vector<Turn> turns;
@@ -27,16 +28,37 @@ struct Conversation {
   int64_t pruned_through = 0;
   // The provider's count of the last prompt and its reply. 0 after a prune.
   int64_t counted_tokens = 0;
+  // The digest of the newest stored request.
+  std::string last_request_sha256;
 };
+
+// Signed reasoning depends on these words, so they are part of the log's format.
+inline constexpr const char* kPictureRemoved = "[An old screenshot was removed to save space.]";
 
 void Apply(Conversation& conversation, const v1::Event& event);
 
-// Whether the next request would come near one of the model's limits.
-bool IsOverBudget(const Conversation& conversation, const wire::ModelInfo& model);
+struct PromptEstimate {
+  int64_t tokens = 0;
+  // Those that the last request did not have.
+  int64_t new_tokens = 0;
+};
+PromptEstimate EstimatePrompt(const Conversation& conversation);
+
+// The share of the model's tightest limit that the next request would use.
+double LoadOf(const Conversation& conversation, const wire::ModelInfo& model);
+
+struct PlannedPrune {
+  v1::ConversationPruned event;
+  // What it leaves.
+  double load = 0;
+};
+
+// A prune that leaves more would soon need another.
+inline constexpr double kLoadAfterAPrune = 0.5;
 
 // A large prune, so that the next is far off: each one costs the prompt cache and the model's
 // reasoning. Nothing if only the newest message has anything to lose.
-std::optional<v1::ConversationPruned> PlanPrune(const Conversation& conversation,
-                                                const wire::ModelInfo& model);
+std::optional<PlannedPrune> PlanPrune(const Conversation& conversation,
+                                      const wire::ModelInfo& model);
 
 }  // namespace steadyhand::planner

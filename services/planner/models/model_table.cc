@@ -4,8 +4,12 @@
 #include <cmath>
 #include <string_view>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <re2/re2.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -40,44 +44,142 @@ absl::string_view MissingField(const wire::ModelInfo& model) {
   return "";
 }
 
+// Bedrock takes 20 MB and Vertex 30, but requests are known to fail well below that.
+void FitToPlatform(wire::ModelInfo& model) {
+  const bool invokes = model.api() == wire::API_BEDROCK_INVOKE;
+  if (invokes || model.api() == wire::API_BEDROCK) {
+    model.set_max_request_bytes(std::min<int64_t>(model.max_request_bytes(), 11'000'000));
+    if (!model.bedrock_computer_tool().empty()) {
+      model.set_computer_tool(model.bedrock_computer_tool());
+    }
+  } else if (model.api() == wire::API_VERTEX) {
+    model.set_max_request_bytes(std::min<int64_t>(model.max_request_bytes(), 18'000'000));
+  } else if (model.api() == wire::API_CHAT_COMPLETIONS) {
+    // vLLM refuses a request unless the prompt and the longest reply fit together.
+    model.set_max_output_tokens(
+        std::clamp(model.context_tokens() / 4, 1, model.max_output_tokens()));
+  }
+  if (invokes || DialectName(model.api()) != "anthropic") model.set_compacts(false);
+}
+
+std::string UsualProviderId(const wire::ModelInfo& model) {
+  std::string id(absl::StripPrefix(model.id(), model.provider() + "/"));
+  if (!absl::StartsWith(id, "claude-")) return id;
+  if (model.api() == wire::API_BEDROCK) return "anthropic." + id;
+  if (model.api() == wire::API_BEDROCK_INVOKE) return "global.anthropic." + id;
+  if (model.api() == wire::API_VERTEX) RE2::Replace(&id, R"(-(\d{8})$)", R"(@\1)");
+  return id;
+}
+
+// The clouds' regional endpoints cost a tenth more.
+void AddRegionalSurcharge(wire::ModelInfo& model, const wire::ProviderConfig& provider) {
+  constexpr double kFactor = 1.1;
+  const bool regional = provider.api() == wire::API_BEDROCK ||
+                        (provider.api() == wire::API_VERTEX && provider.region() != "global");
+  if (!regional) return;
+  for (wire::Prices& prices : *model.mutable_prices()) {
+    prices.set_input(prices.input() * kFactor);
+    prices.set_output(prices.output() * kFactor);
+    prices.set_cache_write(prices.cache_write() * kFactor);
+    prices.set_cache_read(prices.cache_read() * kFactor);
+  }
+}
+
 }  // namespace
 
-absl::StatusOr<ModelTable> ModelTable::Load(
-    const google::protobuf::RepeatedPtrField<wire::ModelInfo>& additions) {
+absl::StatusOr<ModelTable> ModelTable::Load(const wire::PlannerConfig& config) {
   wire::ModelList list;
   RETURN_IF_ERROR(config::ParseProto(std::string(BuiltInModels()), "models.yaml", list));
-  list.mutable_models()->MergeFrom(additions);
+  list.mutable_models()->MergeFrom(config.models());
   ModelTable table;
+  for (const wire::ProviderConfig& provider : config.providers()) {
+    table.providers_[provider.name()] = provider;
+  }
   for (const wire::ModelInfo& entry : list.models()) {
     RETURN_IF_ERROR(Annotate(table.Add(entry), "model " + Quote(entry.id())));
+  }
+  for (const auto& [id, model] : table.models_) {
+    if (model.fallback().empty()) continue;
+    RETURN_IF_ERROR(
+        Annotate(table.Find(model.fallback()).status(), "the fallback of " + Quote(id)));
   }
   return table;
 }
 
 absl::Status ModelTable::Add(const wire::ModelInfo& entry) {
-  wire::ModelInfo model;
-  if (!entry.like().empty() || models_.contains(entry.id())) {
-    ASSIGN_OR_RETURN(model, Find(entry.like().empty() ? entry.id() : entry.like()));
+  wire::ModelInfo model = Entry(entry.id()).value_or(wire::ModelInfo());
+  if (!entry.like().empty()) {
+    ASSIGN_OR_RETURN(model, Entry(entry.like()));
+    model.clear_provider_id();
+    model.clear_fallback();
   }
   // Lists replace their originals, where merging would extend them.
   model.clear_id();
   if (!entry.thinking().empty()) model.clear_thinking();
   if (!entry.prices().empty()) model.clear_prices();
+  if (!entry.computer_tool().empty()) model.clear_bedrock_computer_tool();
   model.MergeFrom(entry);
   if (const absl::string_view field = MissingField(model); !field.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         field, " is missing or out of range: give it, or name a similar model in `like`"));
   }
+  const auto provider = providers_.find(model.provider());
+  if (provider == providers_.end()) {
+    return absl::InvalidArgumentError("there is no provider " + Quote(model.provider()));
+  }
+  model.set_api(provider->second.api());
   models_[entry.id()] = std::move(model);
   return absl::OkStatus();
 }
 
-absl::StatusOr<wire::ModelInfo> ModelTable::Find(const std::string& id) const {
+absl::StatusOr<wire::ModelInfo> ModelTable::Entry(const std::string& id) const {
   if (const auto model = models_.find(id); model != models_.end()) return model->second;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "the model table has no ", Quote(Abbreviate(id, 80)),
-      ". The planner's configuration can add it. Known models: ",
-      absl::StrJoin(models_, ", ", [](std::string* out, const auto& m) { *out += m.first; })));
+  const std::pair<std::string, std::string> parts = absl::StrSplit(id, absl::MaxSplits('/', 1));
+  const auto provider = providers_.find(parts.first);
+  const auto original = models_.find(parts.second);
+  if (provider == providers_.end() || original == models_.end()) {
+    const auto key = [](std::string* out, const auto& entry) { *out += entry.first; };
+    return absl::InvalidArgumentError(
+        absl::StrCat("the model table has no ", Quote(Abbreviate(id, 80)),
+                     ". The planner's configuration can add it. Known models: ",
+                     absl::StrJoin(models_, ", ", key),
+                     ". PROVIDER/ID names one at any of: ", absl::StrJoin(providers_, ", ", key)));
+  }
+  wire::ModelInfo model = original->second;
+  if (DialectName(model.api()) != DialectName(provider->second.api())) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the provider ", parts.first, " has the wrong API for ", parts.second));
+  }
+  if (model.api() != provider->second.api()) {
+    model.clear_provider_id();
+    if (model.api() == wire::API_ANTHROPIC) AddRegionalSurcharge(model, provider->second);
+  }
+  model.set_id(id);
+  model.set_provider(parts.first);
+  model.set_api(provider->second.api());
+  // It could take a session's data to a provider that the caller has avoided.
+  model.clear_fallback();
+  return model;
+}
+
+absl::StatusOr<wire::ModelInfo> ModelTable::Find(const std::string& id) const {
+  ASSIGN_OR_RETURN(wire::ModelInfo model, Entry(id));
+  FitToPlatform(model);
+  if (model.provider_id().empty()) model.set_provider_id(UsualProviderId(model));
+  return model;
+}
+
+absl::StatusOr<wire::ModelInfo> ModelTable::Find(const v1::ModelSettings& settings) const {
+  ASSIGN_OR_RETURN(wire::ModelInfo model, Find(settings.id()));
+  if (!HasFallback(settings)) return model;
+  ASSIGN_OR_RETURN(const wire::ModelInfo fallback, Find(settings.fallback_id()));
+  model.set_max_image_edge(std::min(model.max_image_edge(), fallback.max_image_edge()));
+  model.set_max_image_tokens(std::min(model.max_image_tokens(), fallback.max_image_tokens()));
+  return model;
+}
+
+bool HasFallback(const v1::ModelSettings& settings) {
+  return !settings.fallback_id().empty() && settings.fallback_id() != kNoFallback;
 }
 
 int64_t PromptTokens(const v1::Usage& usage) {

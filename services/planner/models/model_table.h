@@ -5,25 +5,34 @@
 
 #include <absl/status/statusor.h>
 
-#include "services/lib/session/wire.h"
-#include "steadyhand/internal/v1/config.pb.h"
+#include "services/planner/models/provider_table.h"
+#include "steadyhand/v1/session.pb.h"
 
 namespace steadyhand::planner {
 
 // The models that sessions may name: models.yaml, with the operator's additions.
 class ModelTable {
  public:
-  static absl::StatusOr<ModelTable> Load(
-      const google::protobuf::RepeatedPtrField<wire::ModelInfo>& additions);
+  // `config` has been through `ResolveProviders`.
+  static absl::StatusOr<ModelTable> Load(const wire::PlannerConfig& config);
 
-  // INVALID_ARGUMENT, listing the known ids, for an unknown one.
+  // With its provider's name for it and within that platform's limits. PROVIDER/ID is the model ID
+  // at that provider. INVALID_ARGUMENT, listing the known ids, for an unknown one.
   absl::StatusOr<wire::ModelInfo> Find(const std::string& id) const;
+  // A session's own model, whose pictures are kept within what its fallback takes too.
+  absl::StatusOr<wire::ModelInfo> Find(const v1::ModelSettings& settings) const;
 
  private:
   absl::Status Add(const wire::ModelInfo& entry);
+  absl::StatusOr<wire::ModelInfo> Entry(const std::string& id) const;
 
   std::map<std::string, wire::ModelInfo> models_;
+  std::map<std::string, wire::ProviderConfig> providers_;
 };
+
+// What `ModelSettings.fallback_id` says for no fallback.
+inline constexpr absl::string_view kNoFallback = "none";
+bool HasFallback(const v1::ModelSettings& settings);
 
 int64_t PromptTokens(const v1::Usage& usage);
 

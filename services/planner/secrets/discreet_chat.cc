@@ -10,7 +10,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/session/blobs.h"
-#include "services/planner/http/sse.h"
+#include "services/planner/http/reply_stream.h"
 #include "services/planner/json/json.h"
 
 namespace steadyhand::planner {
@@ -21,7 +21,8 @@ namespace {
 using Strands = std::map<std::string, std::string>;
 
 void Gather(const Json& value, const std::string& place, Strands& strands) {
-  static const std::set<std::string> kNotTheModels = {"id", "model", "role", "signature", "type"};
+  static const std::set<std::string> kNotTheModels = {
+      "encrypted_content", "id", "model", "role", "signature", "thoughtSignature", "type"};
   if (value.is_string()) strands[place] += value.get_ref<const std::string&>();
   if (!value.is_structured()) return;
   for (auto it = value.begin(); it != value.end(); ++it) {
@@ -40,8 +41,8 @@ Strands StrandsOf(const wire::Blob& raw) {
     return absl::OkStatus();
   };
   // The reply was decoded from these bytes, so they are sound.
-  if (raw.ref().media_type() == "text/event-stream") {
-    http::SseParser().Feed(raw.data(), gather).IgnoreError();
+  if (http::ReplyStream::IsStream(raw.ref().media_type())) {
+    http::ReplyStream(raw.ref().media_type()).Feed(raw.data(), gather).IgnoreError();
   } else {
     gather(raw.data()).IgnoreError();
   }
@@ -78,8 +79,15 @@ bool ScrubEscaped(std::string& text, const secrets::Scrubber& scrubber) {
   return std::exchange(text, result) != result;
 }
 
-void ScrubReply(Reply& reply, const secrets::Scrubber& scrubber) {
-  v1::ModelReplied& event = reply.event;
+// The request holds no value, and is all that is kept.
+void DropResponse(Answer& answer, const v1::ModelCall& call) {
+  std::erase_if(answer.blobs, [&](const wire::Blob& blob) {
+    return blob.ref().sha256() != call.request().sha256();
+  });
+}
+
+void ScrubReply(Answer& reply, const secrets::Scrubber& scrubber) {
+  auto& event = std::get<v1::ModelReplied>(reply.event);
   bool found = false;
   for (std::string* text : {event.mutable_text(), event.mutable_reasoning()}) {
     found |= ScrubEscaped(*text, scrubber);
@@ -101,8 +109,9 @@ void ScrubReply(Reply& reply, const secrets::Scrubber& scrubber) {
     }
   }
   if (!found) return;
-  reply.blobs = {MakeBlob(remains.dump(), "application/json")};
-  *event.mutable_raw() = reply.blobs.front().ref();
+  DropResponse(reply, event.call());
+  *event.mutable_raw() =
+      reply.blobs.emplace_back(MakeBlob(remains.dump(), "application/json")).ref();
   event.clear_content();
   event.set_scrubbed(true);
 }
@@ -125,13 +134,15 @@ absl::StatusOr<Answer> AskDiscreetly(Chat& chat, const Question& question,
     show(scrubber.Release(pending += text));
   };
   ASSIGN_OR_RETURN(Answer answer, chat.Ask(discreet, stop));
-  if (auto* failure = std::get_if<v1::ModelCallFailed>(&answer)) {
+  if (auto* failure = std::get_if<v1::ModelCallFailed>(&answer.event)) {
     // What is pending may be a value that broke off, and is never shown.
     failure->set_message(scrubber.ScrubMessage(failure->message()));
+    failure->clear_raw();
+    DropResponse(answer, failure->call());
     return answer;
   }
   show(scrubber.Scrub(pending));
-  ScrubReply(std::get<Reply>(answer), scrubber);
+  ScrubReply(answer, scrubber);
   return answer;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "services/lib/secrets/scrubber.h"
-#include "services/planner/models/provider.h"
+#include "services/planner/models/chat.h"
 
 namespace steadyhand::planner {
 

@@ -9,6 +9,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/policy/policy.h"
+#include "services/planner/json/json.h"
 #include "services/planner/kubernetes/api.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/settings/webhooks.h"
@@ -75,9 +76,19 @@ void ResolveScaling(Resolver& resolver, wire::PoolConfig& pool,
                 absl::Hours(24));
 }
 
+absl::Status CheckAddedModel(const wire::ModelInfo& model) {
+  if (!model.extra_fields().empty()) {
+    RETURN_IF_ERROR(Annotate(ParseObject(model.extra_fields()).status(), "extra_fields"));
+  }
+  if (model.coordinates() > v1::COORDINATES_PIXELS && model.api() != wire::API_CHAT_COMPLETIONS) {
+    return absl::InvalidArgumentError("coordinates applies only to qwen_computer_use");
+  }
+  return CheckComputerTool(model, {});
+}
+
 }  // namespace
 
-absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
+absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config, const Variables& variables) {
   Resolver resolver;
   if (config.default_model().empty()) config.set_default_model("claude-sonnet-5-6");
   config.set_max_sessions(resolver.Count("max_sessions", config.max_sessions(), 256, 10'000));
@@ -101,12 +112,12 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config) {
     ResolveScaling(resolver, pool, deployments);
   RETURN_IF_ERROR(resolver.status());
 
-  ASSIGN_OR_RETURN(ModelTable models, ModelTable::Load(config.models()));
+  RETURN_IF_ERROR(ResolveProviders(config, variables));
+  ASSIGN_OR_RETURN(ModelTable models, ModelTable::Load(config));
   RETURN_IF_ERROR(Annotate(models.Find(config.default_model()).status(), "default_model"));
   for (const wire::ModelInfo& added : config.models()) {
     ASSIGN_OR_RETURN(const wire::ModelInfo model, models.Find(added.id()));
-    RETURN_IF_ERROR(
-        Annotate(CheckComputerTool(model.computer_tool(), {}), "model " + Quote(model.id())));
+    RETURN_IF_ERROR(Annotate(CheckAddedModel(model), "model " + Quote(model.id())));
   }
   return Settings{std::move(config), std::move(models)};
 }

@@ -11,7 +11,7 @@ namespace steadyhand::planner {
 
 // The operator's configuration, checked and with every default filled in.
 struct Settings {
-  static absl::StatusOr<Settings> From(wire::PlannerConfig config);
+  static absl::StatusOr<Settings> From(wire::PlannerConfig config, const Variables& variables);
 
   const wire::TenantLimits& LimitsOf(const std::string& tenant) const;
   // The operator's policies that hold for the tenant's sessions.

@@ -11,17 +11,16 @@
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
 #include "services/planner/settings/files.h"
+#include "services/planner/settings/models.h"
 #include "services/planner/settings/modes.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/settings/webhooks.h"
 #include "services/planner/settings/work.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMaxSpecBytes = 1 << 20;
-constexpr int kLeastThinkingBudget = 1024;
 constexpr int kLeastImageEdge = 64;
 constexpr int kBeyondAnyScreen = 16'384;
 
@@ -29,50 +28,6 @@ bool IsWord(absl::string_view text, size_t max_size, absl::string_view punctuati
   return !text.empty() && text.size() <= max_size && std::ranges::all_of(text, [&](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
   });
-}
-
-void ResolveThinking(Resolver& resolver, v1::ModelSettings& model, const wire::ModelInfo& info) {
-  const auto accepts = [&](v1::Thinking thinking) {
-    return std::ranges::find(info.thinking(), thinking) != info.thinking().end();
-  };
-  if (model.thinking() == v1::THINKING_UNSPECIFIED) {
-    model.set_thinking(accepts(v1::THINKING_ADAPTIVE)   ? v1::THINKING_ADAPTIVE
-                       : accepts(v1::THINKING_DISABLED) ? v1::THINKING_DISABLED
-                                                        : info.thinking(0));
-  }
-  resolver.Require(accepts(model.thinking()),
-                   absl::StrCat("model.thinking: ", info.id(), " does not accept ",
-                                v1::Thinking_Name(model.thinking())));
-  if (model.thinking() != v1::THINKING_ENABLED) {
-    resolver.Require(model.thinking_budget_tokens() == 0,
-                     "model.thinking_budget_tokens needs model.thinking to be ENABLED");
-    return;
-  }
-  if (model.thinking_budget_tokens() == 0) model.set_thinking_budget_tokens(4096);
-  resolver.Require(model.thinking_budget_tokens() >= kLeastThinkingBudget &&
-                       model.thinking_budget_tokens() < model.max_output_tokens(),
-                   "model.thinking_budget_tokens must be from 1024 to below max_output_tokens");
-}
-
-void ResolveModel(Resolver& resolver, v1::ModelSettings& model, const wire::ModelInfo& info) {
-  model.set_max_output_tokens(resolver.Count("model.max_output_tokens", model.max_output_tokens(),
-                                             std::min(16'000, info.max_output_tokens()),
-                                             info.max_output_tokens()));
-  resolver.Require(model.effort() >= 0 && model.effort() <= info.max_effort() &&
-                       !(model.effort() == v1::EFFORT_XHIGH && info.lacks_xhigh_effort()),
-                   absl::StrCat("model.effort: ", info.id(), " does not accept ",
-                                v1::Effort_Name(model.effort())));
-  ResolveThinking(resolver, model, info);
-  resolver.Require(
-      model.effort() <= v1::EFFORT_HIGH || model.thinking() == v1::THINKING_ADAPTIVE ||
-          !info.top_efforts_need_thinking(),
-      absl::StrCat("model.effort: above high, ", info.id(), " needs adaptive thinking"));
-  resolver.Require(model.betas_size() <= 32, "model.betas has more than 32 flags");
-  for (const std::string& beta : model.betas()) {
-    resolver.Require(IsWord(beta, 128, "-._"),
-                     absl::StrCat("model.betas: ", Quote(Abbreviate(beta, 80)),
-                                  " is not one word of letters, digits and \"-._\""));
-  }
 }
 
 void ResolveDesktop(Resolver& resolver, v1::DesktopSettings& desktop, v1::Mode mode) {
@@ -163,12 +118,8 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
   const absl::Duration longest = FromProto(settings.config.max_session_duration());
   Resolver resolver;
   ResolveMode(resolver, spec, longest);
-  if (spec.mode() != v1::MODE_DIRECT) {
-    if (spec.model().id().empty()) spec.mutable_model()->set_id(settings.config.default_model());
-    ASSIGN_OR_RETURN(const wire::ModelInfo model, settings.models.Find(spec.model().id()));
-    RETURN_IF_ERROR(CheckComputerTool(model.computer_tool(), spec.tools()));
-    ResolveModel(resolver, *spec.mutable_model(), model);
-  }
+  if (spec.mode() != v1::MODE_DIRECT) ResolveModels(resolver, spec, settings);
+  CheckEfforts(resolver, spec.goals(), spec, settings.models);
   if (spec.mode() != v1::MODE_PREDICT) {
     if (spec.desktop().pool().empty()) {
       spec.mutable_desktop()->set_pool(settings.config.pools(0).name());

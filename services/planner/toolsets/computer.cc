@@ -1,112 +1,120 @@
+#include "services/planner/toolsets/computer.h"
+
 #include <algorithm>
-#include <set>
+#include <array>
+#include <cmath>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include "services/lib/base/text.h"
+#include "services/planner/models/provider_table.h"
 #include "services/planner/toolsets/computer_members.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
 
-// Its members are tools of their own. The two older versions are one tool with an `action`.
-constexpr absl::string_view kToolset = "computer_toolset_20260801";
-constexpr absl::string_view kWithZoom = "computer_20251124";
-constexpr absl::string_view kWithoutZoom = "computer_20250124";
+struct ComputerTool {
+  absl::string_view version;
+  absl::string_view dialect;
+  std::unique_ptr<Toolset> (*make)(ComputerToolset::Setup);
+};
+
+constexpr auto kComputerTools = std::to_array<ComputerTool>({
+    {"computer_toolset_20260801", "anthropic", NewAnthropicComputer},
+    {"computer_20251124", "anthropic", NewAnthropicComputer},
+    {"computer_20250124", "anthropic", NewAnthropicComputer},
+    {"openai_computer", "openai", NewOpenAiComputer},
+    {"gemini_computer", "gemini", NewGeminiComputer},
+    {"qwen_computer_use", "chat", NewQwenComputer},
+});
+
+const ComputerTool* FindComputerTool(absl::string_view version) {
+  const auto* found = std::ranges::find(kComputerTools, version, &ComputerTool::version);
+  return found == kComputerTools.end() ? nullptr : found;
+}
 
 std::set<std::string> EnabledMembers(const std::string& version, const v1::ToolSettings& settings) {
   const std::vector<std::string> all = ComputerMembers();
   std::set<std::string> enabled(all.begin(), all.end());
   for (const std::string& member : settings.disabled_computer_actions()) enabled.erase(member);
-  if (version == kWithoutZoom) enabled.erase("zoom");
+  if (version == "computer_20250124") enabled.erase("zoom");
   return enabled;
 }
 
-class ComputerToolset : public Toolset {
- public:
-  ComputerToolset(const std::string& version, const v1::ToolSettings& settings,
-                  const v1::DesktopLeased& desktop)
-      : version_(version),
-        enabled_(EnabledMembers(version, settings)),
-        x_{desktop.image_size().width(), desktop.screen_size().width()},
-        y_{desktop.image_size().height(), desktop.screen_size().height()} {}
-
-  void Declare(v1::ConversationStarted& start) const override {
-    start.set_computer_tool(version_);
-    start.add_tools(absl::StrCat(R"({"type":)", Quote(version_),
-                                 version_ == kToolset ? ToolsetFields() : SingleToolFields(), "}"));
-    if (version_ == kWithZoom) start.add_betas("computer-use-2025-11-24");
-    if (version_ == kWithoutZoom) start.add_betas("computer-use-2025-01-24");
-  }
-
-  bool Owns(const v1::ToolCall& call) const override {
-    if (version_ == kToolset) return call.toolset() == "computer";
-    return call.toolset().empty() && call.name() == "computer";
-  }
-
-  std::vector<v1::Action> Parse(const v1::ToolCall& call, ToolInput& input) const override {
-    const std::string member = version_ == kToolset ? call.name() : input.Text("action");
-    if (enabled_.contains(member)) return ParseComputerMember(member, input, x_, y_);
-    input.Reject(absl::StrCat("the action ", Quote(Abbreviate(member, 80)),
-                              " is not available. These are: ", absl::StrJoin(enabled_, ", ")));
-    return {};
-  }
-
-  v1::Part Render(const v1::Action& action, const v1::ActionResult& result) const override {
-    if (result.outcome() != v1::OUTCOME_DONE) return OutputPart(result);
-    if (action.has_screenshot() || action.has_zoom()) return ImagePart(result.frame());
-    if (action.has_cursor_position()) {
-      return TextPart(absl::StrFormat("X=%d, Y=%d", x_.ToPicture(result.cursor().x()),
-                                      y_.ToPicture(result.cursor().y())));
-    }
-    std::string text = "OK";
-    if (result.settling() == v1::SETTLING_UNCHANGED) text += ". The screen did not change.";
-    if (result.settling() == v1::SETTLING_STILL_CHANGING) text += ". The screen is still changing.";
-    if (!result.message().empty()) absl::StrAppend(&text, "\n", result.message());
-    return TextPart(std::move(text));
-  }
-
-  std::string HaltText() const override {
-    return "Not executed: an earlier computer action in this turn failed.";
-  }
-
- private:
-  std::string ToolsetFields() const {
-    std::vector<std::string> configs;
-    for (const std::string& member : ComputerMembers()) {
-      if (!enabled_.contains(member)) configs.push_back(Quote(member) + R"(:{"enabled":false})");
-    }
-    return configs.empty() ? "" : absl::StrCat(R"(,"configs":{)", absl::StrJoin(configs, ","), "}");
-  }
-
-  std::string SingleToolFields() const {
-    return absl::StrCat(R"(,"name":"computer","display_width_px":)", x_.picture,
-                        R"(,"display_height_px":)", y_.picture,
-                        enabled_.contains("zoom") ? R"(,"enable_zoom":true)" : "");
-  }
-
-  const std::string version_;
-  const std::set<std::string> enabled_;
-  const Axis x_;
-  const Axis y_;
-};
+Space SpaceOf(const v1::ConversationStarted& start, const v1::DesktopLeased& desktop) {
+  const bool is_grid =
+      start.coordinates() == v1::COORDINATES_GRID || start.computer_tool() == "gemini_computer";
+  const auto extent = [&](int pixels) {
+    constexpr int kGrid = 1000;
+    constexpr int kPatch = 28;
+    if (is_grid) return kGrid;
+    if (start.coordinates() != v1::COORDINATES_RESIZED) return pixels;
+    // Ties go to the even number, as in the models' own code.
+    return kPatch * std::max(static_cast<int>(std::nearbyint(pixels / double{kPatch})), 1);
+  };
+  return {{extent(desktop.image_size().width()), desktop.screen_size().width()},
+          {extent(desktop.image_size().height()), desktop.screen_size().height()},
+          is_grid};
+}
 
 }  // namespace
 
-std::unique_ptr<Toolset> NewComputerToolset(const std::string& version,
-                                            const v1::ToolSettings& settings,
-                                            const v1::DesktopLeased& desktop) {
-  return std::make_unique<ComputerToolset>(version, settings, desktop);
+v1::Part ComputerToolset::Render(const v1::Action& action, const v1::ActionResult& result) const {
+  if (result.outcome() != v1::OUTCOME_DONE) return OutputPart(result);
+  if (action.has_screenshot() || action.has_zoom()) return ImagePart(result.frame());
+  if (action.has_cursor_position()) {
+    return TextPart(absl::StrFormat("X=%d, Y=%d", setup_.space.x.ToPicture(result.cursor().x()),
+                                    setup_.space.y.ToPicture(result.cursor().y())));
+  }
+  std::string text = "OK";
+  if (result.settling() == v1::SETTLING_UNCHANGED) text += ". The screen did not change.";
+  if (result.settling() == v1::SETTLING_STILL_CHANGING) text += ". The screen is still changing.";
+  if (!result.message().empty()) absl::StrAppend(&text, "\n", result.message());
+  return TextPart(std::move(text));
 }
 
-absl::Status CheckComputerTool(const std::string& version, const v1::ToolSettings& settings) {
-  if (version != kToolset && version != kWithZoom && version != kWithoutZoom) {
-    return absl::InvalidArgumentError(absl::StrCat("the computer tool ", Quote(version),
-                                                   " is none of ", kToolset, ", ", kWithZoom,
-                                                   " and ", kWithoutZoom));
+std::string ComputerToolset::HaltText() const {
+  return "Not executed: an earlier computer action in this turn failed.";
+}
+
+void ComputerToolset::Accept(std::vector<v1::Action> actions, ToolInput& input,
+                             v1::Call& parsed) const {
+  for (v1::Action& action : actions) {
+    const std::string member = MemberFor(action);
+    if (!member.empty() && !setup_.enabled.contains(member)) {
+      input.Reject("this kind of action is switched off: " + member);
+    }
+    *parsed.add_actions() = std::move(action);
+  }
+}
+
+void ComputerToolset::RejectAction(const std::string& name, absl::string_view available,
+                                   ToolInput& input) {
+  input.Reject(absl::StrCat("the action ", Quote(Abbreviate(name, 80)),
+                            " is not available. These are: ", available));
+}
+
+std::unique_ptr<Toolset> NewComputerToolset(const v1::ConversationStarted& start,
+                                            const v1::ToolSettings& settings,
+                                            const v1::DesktopLeased& desktop) {
+  const std::string& version = start.computer_tool();
+  const ComputerTool* tool = FindComputerTool(version);
+  return (tool != nullptr ? tool->make : NewAnthropicComputer)(
+      {version, SpaceOf(start, desktop), EnabledMembers(version, settings)});
+}
+
+absl::Status CheckComputerTool(const wire::ModelInfo& model, const v1::ToolSettings& settings) {
+  const ComputerTool* tool = FindComputerTool(model.computer_tool());
+  if (tool == nullptr || tool->dialect != DialectName(model.api())) {
+    std::vector<absl::string_view> versions;
+    for (const ComputerTool& other : kComputerTools) {
+      if (other.dialect == DialectName(model.api())) versions.push_back(other.version);
+    }
+    return absl::InvalidArgumentError(
+        absl::StrCat("the computer tool ", Quote(model.computer_tool()),
+                     " is none of its provider's: ", absl::StrJoin(versions, ", ")));
   }
   const std::vector<std::string> members = ComputerMembers();
   for (const std::string& member : settings.disabled_computer_actions()) {
@@ -116,10 +124,16 @@ absl::Status CheckComputerTool(const std::string& version, const v1::ToolSetting
                        " is none of ", absl::StrJoin(members, ", ")));
     }
   }
-  if (EnabledMembers(version, settings).empty()) {
+  if (EnabledMembers(model.computer_tool(), settings).empty()) {
     return absl::InvalidArgumentError(
         "tools.disabled_computer_actions leaves no action: leave the computer out of "
         "tools.enabled");
+  }
+  for (const v1::CallerTool& own : settings.caller_tools()) {
+    if (tool->dialect == "gemini" && IsGeminiFunction(own.name())) {
+      return absl::InvalidArgumentError(absl::StrCat("tools.caller_tools: ", Quote(own.name()),
+                                                     " is one of Gemini's own functions"));
+    }
   }
   return absl::OkStatus();
 }

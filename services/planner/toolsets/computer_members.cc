@@ -2,91 +2,57 @@
 
 #include <map>
 
-#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
-#include "services/lib/base/text.h"
-#include "services/lib/keys/keys.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::planner {
 namespace {
 
-constexpr double kMaxSeconds = 300;
 constexpr int kMaxRepeat = 100;
-constexpr int kMaxNotches = 1000;
 
 // Reads one member's input into actions.
 class Reader {
  public:
-  Reader(ToolInput& input, Axis x, Axis y) : input_(input), x_(x), y_(y) {}
+  Reader(ToolInput& input, const Space& space)
+      : input_(input), x_(space.x), y_(space.y), out_(input, space) {}
 
   template <v1::Button kButton, int kCount>
   void Click() {
-    v1::Click& click = *Add().mutable_click();
-    click.set_button(kButton);
-    click.set_count(kCount);
-    if (input_.Has("coordinate")) *click.mutable_target() = Target("coordinate");
-    ReadModifiers(*click.mutable_modifiers());
+    const ActionWriter::Place place = OptionalTarget();
+    out_.Click(place, kButton, kCount, Modifiers());
   }
 
   void Drag() {
-    v1::Drag& drag = *Add().mutable_drag();
-    drag.set_button(v1::BUTTON_LEFT);
-    *drag.add_path() = Target("start_coordinate");
-    *drag.add_path() = Target("coordinate");
-    ReadModifiers(*drag.mutable_modifiers());
+    const std::vector<v1::Target> path = {Target("start_coordinate"), Target("coordinate")};
+    out_.Drag(path, Modifiers());
   }
 
-  void Move() { *Add().mutable_move()->mutable_target() = Target("coordinate"); }
-
-  void ButtonDown() {
-    if (input_.Has("coordinate")) Move();
-    Add().mutable_button_down()->set_button(v1::BUTTON_LEFT);
-  }
-
-  void ButtonUp() {
-    if (input_.Has("coordinate")) Move();
-    Add().mutable_button_up()->set_button(v1::BUTTON_LEFT);
-  }
+  void Move() { out_.Move(Target("coordinate")); }
+  void ButtonDown() { out_.SetButton(OptionalTarget(), true); }
+  void ButtonUp() { out_.SetButton(OptionalTarget(), false); }
 
   void Scroll() {
-    v1::Scroll& scroll = *Add().mutable_scroll();
-    const std::string direction = input_.Text("scroll_direction");
-    const int notches = input_.Integer("scroll_amount", 1, kMaxNotches);
-    if (direction == "up" || direction == "down") {
-      scroll.set_down(direction == "down" ? notches : -notches);
-    } else if (direction == "left" || direction == "right") {
-      scroll.set_right(direction == "right" ? notches : -notches);
-    } else {
-      input_.Reject("`scroll_direction` must be up, down, left or right, but is " +
-                    Quote(Abbreviate(direction, 80)));
-    }
-    if (input_.Has("coordinate")) *scroll.mutable_target() = Target("coordinate");
-    ReadModifiers(*scroll.mutable_modifiers());
+    const int notches = input_.Integer("scroll_amount", 1, ActionWriter::kMaxNotches);
+    const ActionWriter::Place place = OptionalTarget();
+    out_.ScrollTowards(place, "scroll_direction", notches, Modifiers());
   }
 
-  void Type() {
-    const std::string text = input_.Text("text");
-    if (text.empty()) input_.Reject("`text` is empty");
-    Add().mutable_type_text()->set_text(text);
-  }
+  void Type() { out_.Type(input_.Text("text")); }
 
   void Key() {
-    v1::PressKeys& press = *Add().mutable_press_keys();
-    ReadChord(input_.Text("text"), *press.mutable_keys());
+    v1::PressKeys& press = out_.Press(out_.KeysOf({input_.Text("text")}));
     if (input_.Has("repeat")) press.set_repeat(input_.Integer("repeat", 1, kMaxRepeat));
   }
 
   void HoldKey() {
-    v1::PressKeys& press = *Add().mutable_press_keys();
-    ReadChord(input_.Text("text"), *press.mutable_keys());
-    *press.mutable_hold() = Duration();
+    v1::PressKeys& press = out_.Press(out_.KeysOf({input_.Text("text")}));
+    *press.mutable_hold() = ToProto(absl::Seconds(Seconds()));
   }
 
-  void Wait() { *Add().mutable_wait()->mutable_duration() = Duration(); }
-  void Screenshot() { Add().mutable_screenshot(); }
-  void CursorPosition() { Add().mutable_cursor_position(); }
+  void Wait() { out_.Wait(Seconds()); }
+  void Screenshot() { out_.Add().mutable_screenshot(); }
+  void CursorPosition() { out_.Add().mutable_cursor_position(); }
 
   void Zoom() {
     const std::vector<int> edges = input_.Integers("region", 4, "[x0, y0, x1, y1]");
@@ -96,58 +62,38 @@ class Reader {
                                     x_.picture, y_.picture));
       return;
     }
-    v1::Region& region = *Add().mutable_zoom()->mutable_region();
+    v1::Region& region = *out_.Add().mutable_zoom()->mutable_region();
     region.set_x(x_.ToScreen(edges[0]));
     region.set_y(y_.ToScreen(edges[1]));
     region.set_width(x_.ToScreen(edges[2]) - region.x());
     region.set_height(y_.ToScreen(edges[3]) - region.y());
   }
 
-  std::vector<v1::Action> TakeActions() { return std::move(actions_); }
+  std::vector<v1::Action> TakeActions() { return out_.Take(); }
 
  private:
-  using Keys = google::protobuf::RepeatedPtrField<std::string>;
-
-  v1::Action& Add() { return actions_.emplace_back(); }
-
-  google::protobuf::Duration Duration() {
-    return ToProto(absl::Seconds(input_.Number("duration", 0, kMaxSeconds)));
-  }
+  double Seconds() { return input_.Number("duration", 0, ActionWriter::kMaxSeconds); }
 
   v1::Target Target(const char* key) {
     const std::vector<int> point = input_.Integers(key, 2, "[x, y], pixels of the screenshot,");
-    v1::Target target;
-    if (point[0] < 0 || point[0] >= x_.picture || point[1] < 0 || point[1] >= y_.picture) {
-      input_.Reject(absl::StrFormat(
-          "(%d, %d) is off the %dx%d screen: choose x in 0..%d and y in 0..%d", point[0], point[1],
-          x_.picture, y_.picture, x_.picture - 1, y_.picture - 1));
-      return target;
-    }
-    target.mutable_point()->set_x(x_.ToScreen(point[0]));
-    target.mutable_point()->set_y(y_.ToScreen(point[1]));
-    return target;
+    return out_.At(point[0], point[1]);
   }
 
-  void ReadChord(const std::string& chord, Keys& into) {
-    const absl::StatusOr<std::vector<std::string>> names = keys::SplitChord(chord);
-    if (names.ok()) {
-      into.Add(names->begin(), names->end());
-    } else {
-      input_.Reject(names.status().message());
-    }
+  ActionWriter::Place OptionalTarget() {
+    return input_.Has("coordinate") ? ActionWriter::Place(Target("coordinate")) : std::nullopt;
   }
 
   // Models that learnt the older tool may write `key` for `text`.
-  void ReadModifiers(Keys& into) {
+  ActionWriter::Keys Modifiers() {
     const char* field = input_.Has("text") ? "text" : "key";
-    if (!input_.Has(field)) return;
-    if (const std::string chord = input_.Text(field); !chord.empty()) ReadChord(chord, into);
+    const std::string chord = input_.Has(field) ? input_.Text(field) : "";
+    return chord.empty() ? ActionWriter::Keys() : out_.KeysOf({chord});
   }
 
   ToolInput& input_;
   const Axis x_;
   const Axis y_;
-  std::vector<v1::Action> actions_;
+  ActionWriter out_;
 };
 
 const std::map<std::string, void (Reader::*)()>& Members() {
@@ -181,9 +127,32 @@ std::vector<std::string> ComputerMembers() {
   return names;
 }
 
-std::vector<v1::Action> ParseComputerMember(const std::string& member, ToolInput& input, Axis x,
-                                            Axis y) {
-  Reader reader(input, x, y);
+std::string MemberFor(const v1::Action& action) {
+  static const std::map<int, std::string> kByKind = {
+      {v1::Action::kMove, "mouse_move"},
+      {v1::Action::kButtonDown, "left_mouse_down"},
+      {v1::Action::kButtonUp, "left_mouse_up"},
+      {v1::Action::kDrag, "left_click_drag"},
+      {v1::Action::kScroll, "scroll"},
+      {v1::Action::kPressKeys, "key"},
+      {v1::Action::kKeyDown, "hold_key"},
+      {v1::Action::kTypeText, "type"},
+      {v1::Action::kWait, "wait"},
+      {v1::Action::kScreenshot, "screenshot"},
+  };
+  if (const auto member = kByKind.find(action.kind_case()); member != kByKind.end()) {
+    return member->second;
+  }
+  const v1::Click& click = action.click();
+  if (click.count() > 1) return click.count() == 2 ? "double_click" : "triple_click";
+  if (click.button() == v1::BUTTON_RIGHT) return "right_click";
+  if (click.button() == v1::BUTTON_MIDDLE) return "middle_click";
+  return click.button() == v1::BUTTON_LEFT ? "left_click" : "";
+}
+
+std::vector<v1::Action> ParseComputerMember(const std::string& member, ToolInput& input,
+                                            const Space& space) {
+  Reader reader(input, space);
   (reader.*Members().at(member))();
   return reader.TakeActions();
 }

@@ -3,17 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "services/planner/toolsets/scale.h"
-#include "services/planner/toolsets/tool_input.h"
-#include "steadyhand/v1/action.pb.h"
+#include "services/planner/toolsets/action_writer.h"
 
+// The members of Anthropic's computer tool. Their names also switch off other tools' actions.
 namespace steadyhand::planner {
 
-// The names of the computer tool's 17 members.
+// All 17.
 std::vector<std::string> ComputerMembers();
 
+// The one that does what `action` does. Empty if there is none.
+std::string MemberFor(const v1::Action& action);
+
 // Turns one of them into actions in native pixels. Errors are noted in `input`.
-std::vector<v1::Action> ParseComputerMember(const std::string& member, ToolInput& input, Axis x,
-                                            Axis y);
+std::vector<v1::Action> ParseComputerMember(const std::string& member, ToolInput& input,
+                                            const Space& space);
 
 }  // namespace steadyhand::planner

@@ -17,17 +17,31 @@ void ReadViewRange(ToolInput& input, v1::ViewFile& view) {
 class EditorToolset : public Toolset {
  public:
   void Declare(v1::ConversationStarted& start) const override {
-    start.add_tools(R"({"type":"text_editor_20250728","name":"str_replace_based_edit_tool"})");
+    if (start.dialect() == "anthropic") {
+      start.add_tools(R"({"type":"text_editor_20250728","name":"str_replace_based_edit_tool"})");
+      return;
+    }
+    DeclareFunction(
+        start, "str_replace_based_edit_tool",
+        "Works on the file at `path`. `view` shows it with line numbers, or the lines "
+        "`view_range` ([first, last]), or lists a folder. `create` writes `file_text`. "
+        "`str_replace` changes `old_str`, which must occur exactly once, to `new_str`. `insert` "
+        "adds `insert_text` after line `insert_line`, or for 0 at the top.",
+        R"({"type":"object","required":["command","path"],"properties":{)"
+        R"("command":{"type":"string","enum":["view","create","str_replace","insert"]},)"
+        R"("path":{"type":"string"},"view_range":{"type":"array","items":{"type":"integer"}},)"
+        R"("file_text":{"type":"string"},"old_str":{"type":"string"},"new_str":{"type":"string"},)"
+        R"("insert_line":{"type":"integer"},"insert_text":{"type":"string"}}})");
   }
 
   bool Owns(const v1::ToolCall& call) const override {
     return call.toolset().empty() && call.name() == "str_replace_based_edit_tool";
   }
 
-  std::vector<v1::Action> Parse(const v1::ToolCall& /*call*/, ToolInput& input) const override {
+  void Parse(const v1::ToolCall& /*call*/, ToolInput& input, v1::Call& parsed) const override {
     const std::string command = input.Text("command");
     const std::string path = input.Text("path");
-    v1::Action action;
+    v1::Action& action = *parsed.add_actions();
     if (command == "view") {
       action.mutable_view_file()->set_path(path);
       if (input.Has("view_range")) ReadViewRange(input, *action.mutable_view_file());
@@ -48,7 +62,6 @@ class EditorToolset : public Toolset {
       input.Reject("`command` must be view, create, str_replace or insert, but is " +
                    Quote(Abbreviate(command, 80)));
     }
-    return {action};
   }
 
   v1::Part Render(const v1::Action& /*action*/, const v1::ActionResult& result) const override {

@@ -9,6 +9,7 @@
 #include "services/lib/base/text.h"
 #include "services/planner/json/json.h"
 #include "services/planner/schema/schema.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -55,17 +56,15 @@ SessionTools::SessionTools(const v1::SessionSpec& spec)
 }
 
 bool SessionTools::IsReserved(absl::string_view name) {
-  constexpr auto kReserved =
-      std::to_array<absl::string_view>({kGiveUp, kAsk, kSubmitResult, "report_verdict", "computer",
-                                        "browser", "bash", "str_replace_based_edit_tool"});
+  constexpr auto kReserved = std::to_array<absl::string_view>(
+      {kGiveUp, kAsk, kSubmitResult, "report_verdict", "computer", "computer_use", "browser",
+       "bash", "str_replace_based_edit_tool"});
   return std::ranges::find(kReserved, name) != kReserved.end();
 }
 
 void SessionTools::Declare(v1::ConversationStarted& start) const {
   for (const v1::CallerTool& tool : tools_) {
-    start.add_tools(absl::StrCat(R"({"name":)", Quote(tool.name()), R"(,"description":)",
-                                 Quote(tool.description()), R"(,"input_schema":)",
-                                 tool.input_schema(), "}"));
+    DeclareFunction(start, tool.name(), tool.description(), tool.input_schema());
   }
 }
 

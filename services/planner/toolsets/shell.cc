@@ -8,21 +8,27 @@ class ShellToolset : public Toolset {
   explicit ShellToolset(const v1::ToolSettings& settings) : timeout_(settings.shell_timeout()) {}
 
   void Declare(v1::ConversationStarted& start) const override {
-    start.add_tools(R"({"type":"bash_20250124","name":"bash"})");
+    if (start.dialect() == "anthropic") {
+      start.add_tools(R"({"type":"bash_20250124","name":"bash"})");
+      return;
+    }
+    DeclareFunction(start, "bash",
+                    "Runs a command in a Bash that keeps its folder and variables between calls. "
+                    "Programs that it starts show on the screen. `restart` starts a new shell.",
+                    R"({"type":"object","properties":{"command":{"type":"string"},)"
+                    R"("restart":{"type":"boolean"}}})");
   }
 
   bool Owns(const v1::ToolCall& call) const override {
     return call.toolset().empty() && call.name() == "bash";
   }
 
-  std::vector<v1::Action> Parse(const v1::ToolCall& /*call*/, ToolInput& input) const override {
-    v1::Action action;
-    v1::Shell& shell = *action.mutable_shell();
+  void Parse(const v1::ToolCall& /*call*/, ToolInput& input, v1::Call& parsed) const override {
+    v1::Shell& shell = *parsed.add_actions()->mutable_shell();
     shell.set_restart(input.Flag("restart"));
     if (!shell.restart() || input.Has("command")) shell.set_command(input.Text("command"));
     if (!shell.restart() && shell.command().empty()) input.Reject("`command` is empty");
     *shell.mutable_timeout() = timeout_;
-    return {action};
   }
 
   v1::Part Render(const v1::Action& /*action*/, const v1::ActionResult& result) const override {

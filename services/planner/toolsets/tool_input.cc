@@ -66,6 +66,26 @@ std::vector<int> ToolInput::Integers(const char* key, size_t count, absl::string
   return std::vector<int>(count);
 }
 
+std::pair<double, double> ToolInput::Pair(const char* key) {
+  const Json& list = Read(key);
+  if (list.is_array() && list.size() == 2 && list[0].is_number() && list[1].is_number()) {
+    return {list[0].get<double>(), list[1].get<double>()};
+  }
+  RejectField(key, "[x, y]");
+  return {};
+}
+
+std::vector<std::string> ToolInput::Texts(const char* key) {
+  const Json& list = Read(key);
+  if (list.is_string()) return {list.get<std::string>()};
+  const auto is_text = [](const Json& item) { return item.is_string(); };
+  if (list.is_array() && std::all_of(list.begin(), list.end(), is_text)) {
+    return list.get<std::vector<std::string>>();
+  }
+  RejectField(key, "a list of strings");
+  return {};
+}
+
 void ToolInput::Reject(absl::string_view message) {
   status_.Update(absl::InvalidArgumentError(message));
 }

@@ -25,6 +25,13 @@ class ToolInput {
   // Exactly `count` whole numbers, in a list that looks like `shape`.
   std::vector<int> Integers(const char* key, size_t count, absl::string_view shape);
 
+  // Two numbers in a list.
+  std::pair<double, double> Pair(const char* key);
+  // A list of strings, or one string.
+  std::vector<std::string> Texts(const char* key);
+  // For a field of another shape, or one that means nothing to us.
+  const nlohmann::ordered_json& Read(const char* key);
+
   // Notes an error, unless one came before.
   void Reject(absl::string_view message);
   // The first error. A field that nobody read is one too: acting without it would be a guess.
@@ -33,7 +40,6 @@ class ToolInput {
  private:
   explicit ToolInput(std::shared_ptr<const nlohmann::ordered_json> fields)
       : fields_(std::move(fields)) {}
-  const nlohmann::ordered_json& Read(const char* key);
   void RejectField(const char* key, absl::string_view expected);
 
   std::shared_ptr<const nlohmann::ordered_json> fields_;

@@ -30,13 +30,13 @@ std::string WordsOf(const v1::Call& call, const v1::Response& response) {
 
 }  // namespace
 
-Toolbox::Toolbox(const v1::SessionSpec& spec, const std::string& computer_tool,
+Toolbox::Toolbox(const v1::SessionSpec& spec, const v1::ConversationStarted& start,
                  const v1::DesktopLeased& desktop)
     : session_tools_(spec), secrets_(spec.secrets()) {
   const v1::ToolSettings& settings = spec.tools();
   for (const int tool : settings.enabled()) {
     if (tool == v1::TOOL_COMPUTER) {
-      toolsets_.push_back(NewComputerToolset(computer_tool, settings, desktop));
+      toolsets_.push_back(NewComputerToolset(start, settings, desktop));
     } else if (tool == v1::TOOL_SHELL) {
       toolsets_.push_back(NewShellToolset(settings));
     } else if (tool == v1::TOOL_EDITOR) {
@@ -65,12 +65,15 @@ absl::Status Toolbox::ParseCall(const v1::ToolCall& call, v1::Call& parsed) cons
   }
   ASSIGN_OR_RETURN(ToolInput input, ToolInput::Parse(call.input()));
   if (owner == nullptr) return session_tools_.Parse(call, parsed);
-  const std::vector<v1::Action> actions = owner->Parse(call, input);
+  v1::Call read;
+  owner->Parse(call, input, read);
+  // Even for a call that is invalid, since the model may try again.
+  if (read.has_approval()) parsed.set_allocated_approval(read.release_approval());
   RETURN_IF_ERROR(input.Finish());
-  for (const v1::Action& action : actions) {
+  for (const v1::Action& action : read.actions()) {
     RETURN_IF_ERROR(secrets::CheckPlaceholders(action, secrets_));
   }
-  parsed.mutable_actions()->Add(actions.begin(), actions.end());
+  parsed.MergeFrom(read);
   return absl::OkStatus();
 }
 
@@ -105,6 +108,7 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     v1::ToolResult& answer = *message.add_tool_results();
     answer.set_call_id(call.call_id());
     answer.set_toolset(calls[i].toolset());
+    answer.set_name(calls[i].name());
     v1::Part& part = *answer.add_parts();
     if (!fate.violation.empty()) {
       part = TextPart("Not executed: the policy refused this whole turn. " + fate.violation);
@@ -121,17 +125,24 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     } else if (response != fate.responses.end()) {
       part = TextPart(WordsOf(call, response->second));
       halted = response->second.decision() == v1::DECISION_NO;
+      if (!halted && owner != nullptr) answer.set_approved_checks(owner->SafetyChecksOf(calls[i]));
     } else if (call.has_result()) {
       part = TextPart("The result is noted.");
     }
-    for (const v1::Action& action : call.actions()) {
-      if (halted) break;
-      part = owner->Render(action, *result);
+    for (int done = 0; done < call.actions_size() && !halted; ++done, ++result) {
+      part = owner->Render(call.actions(done), *result);
       halted = result->outcome() != v1::OUTCOME_DONE;
+      if (halted && done > 0) {
+        part.set_text(absl::StrCat("It stopped after ", done, " of its ", call.actions_size(),
+                                   " parts. ", part.text()));
+      }
       if (result->has_frame()) unseen = part.has_image() ? nullptr : &result->frame();
-      ++result;
     }
     answer.set_is_error(halted);
+    if (owner != nullptr && owner->AlwaysShowsScreen() && !part.has_image()) {
+      *answer.add_parts() = ImagePart(unseen != nullptr ? *unseen : fate.screen);
+      unseen = nullptr;
+    }
   }
   if (unseen == nullptr) return;
   // It saves the model a turn. An error result may hold no picture.

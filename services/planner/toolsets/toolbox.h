@@ -23,9 +23,12 @@ class Toolbox {
     const std::map<int, v1::Response>& responses;
     // Why the policy refused all of it, if it did.
     const std::string& violation;
+    // The newest screenshot.
+    const v1::Frame& screen;
   };
 
-  Toolbox(const v1::SessionSpec& spec, const std::string& computer_tool,
+  // `start` has its dialect, and the model's computer tool with its grid.
+  Toolbox(const v1::SessionSpec& spec, const v1::ConversationStarted& start,
           const v1::DesktopLeased& desktop);
 
   void Declare(v1::ConversationStarted& start) const;

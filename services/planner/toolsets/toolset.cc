@@ -7,6 +7,12 @@
 
 namespace steadyhand::planner {
 
+void DeclareFunction(v1::ConversationStarted& start, absl::string_view name,
+                     absl::string_view description, absl::string_view schema) {
+  start.add_tools(absl::StrCat(R"({"name":)", Quote(name), R"(,"description":)", Quote(description),
+                               R"(,"input_schema":)", schema, "}"));
+}
+
 v1::Part TextPart(std::string text) {
   v1::Part part;
   part.set_text(std::move(text));

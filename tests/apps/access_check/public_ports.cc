@@ -128,16 +128,17 @@ class PublicCheck {
     return absl::OkStatus();
   }
 
-  // The digest of a blob of a session of the default tenant. Empty if there is none.
-  absl::StatusOr<std::string> BlobOf(const std::string& session_answer) const {
+  // The digest of a blob of a session of the default tenant. Empty if no model has replied in it.
+  absl::StatusOr<std::string> BlobOf(const std::string& session_answer) {
     const std::string name = ValueAfter(session_answer, "name");
     if (name.empty()) return "";
     ASSIGN_OR_RETURN(const std::string events,
                      Call(bootstrap(), "ListEvents", "session: '" + name + "'"));
-    return ValueAfter(events, " sha256");
+    with_blob_ = name;
+    return absl::StrContains(events, "model_replied") ? ValueAfter(events, " sha256") : "";
   }
 
-  absl::StatusOr<std::string> FindBlob() const {
+  absl::StatusOr<std::string> FindBlob() {
     ASSIGN_OR_RETURN(const std::string newest, Call(bootstrap(), "ListSessions", "page_size: 1"));
     ASSIGN_OR_RETURN(std::string blob, BlobOf(newest));
     if (!blob.empty()) return blob;
@@ -197,6 +198,7 @@ class PublicCheck {
         {"ListEvents", by_session},
         {"FollowEvents", by_session},
         {"GetBlob", {"sha256: '" + blob + "'", "media_type", true}},
+        {"GetModelExchange", {"session: '" + with_blob_ + "' step: 1", "model_replied", true}},
         {"CreateKey",
          {"tenant: '" + tenant_ + "' owner: 'access-check' roles: ROLE_READ ttl {nanos: 1000}",
           "secret"}},
@@ -277,6 +279,8 @@ class PublicCheck {
   // Both by the method's name.
   std::map<std::string, std::pair<std::string, const Method*>> routes_;
   std::map<std::string, Sample> samples_;
+  // The session that `BlobOf` last read.
+  std::string with_blob_;
 
   std::vector<std::string> key_names_;
   // Secrets. All but the stranger's are of `tenant_`.

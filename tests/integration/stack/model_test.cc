@@ -68,7 +68,8 @@ TEST(ModelTest, AModelWithAnEndpointOfItsOwnNeedsAndGetsNoOtherKey) {
   const StandIn other(
       "models: {rehearsal: claude-sonnet-5-6}\nconversations: [{turns: [{text: Hi.}]}]");
   Deployment product(
-      {.config = absl::StrCat("models: [{id: rehearsal, like: claude-sonnet-5-6, base_url: '",
+      {.config = absl::StrCat("models: [{id: rehearsal, like: claude-sonnet-5-6, provider: own}]\n"
+                              "providers: [{name: own, api: anthropic, base_url: '",
                               other.url(), "', api_key: ", other.api_key(), "}]"),
        .has_model_key = false});
   EXPECT_THAT(product.TryCreate(Deployment::Spec("Go")),
@@ -201,15 +202,15 @@ conversations:
 
 TEST(ModelTest, PrunesALongRunRarelyAndBeforeTheApiWouldRefuseIt) {
   // Without pruning, both limits would be passed well before the end.
-  Deployment product(
-      {.script = R"(
+  Deployment product({.script = R"(
 limits: {images: 60, body_bytes: 2000000}
 conversations:
   - turns:
       - {calls: [{name: type, input: {text: x}}], repeat: 150}
       - {expect: OK, text: Done.})",
-       .config = "models: [{id: claude-sonnet-5-6, max_images: 60, max_request_bytes: 1800000}]",
-       .screen = "1280x900"});
+                      .config = "models: [{id: claude-sonnet-5-6, max_images: 60, "
+                                "max_request_bytes: 1800000, compacts: false}]",
+                      .screen = "1280x900"});
   const v1::Session session = product.Run(product.WithLogger(Deployment::Spec("Keep typing", R"(
 limits: {max_steps: 200, max_repeats: 200}
 desktop: {max_image_size: {width: 1280, height: 900}})")));

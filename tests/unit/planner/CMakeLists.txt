@@ -1,1 +1,1 @@
-steadyhand_tests(planner_tests planner_anthropic planner_http planner_json planner_loop planner_models planner_toolsets config)
+steadyhand_tests(planner_tests planner_dialects planner_loop planner_providers planner_toolsets config)

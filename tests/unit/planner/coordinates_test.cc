@@ -7,7 +7,7 @@
 #include "services/planner/models/model_table.h"
 #include "services/planner/toolsets/scale.h"
 #include "services/planner/toolsets/toolbox.h"
-#include "tests/support/checks.h"
+#include "tests/unit/planner/tables.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -27,11 +27,13 @@ v1::Call ClickAt(const v1::DesktopLeased& desktop, int x, int y) {
   call.set_name("left_click");
   call.set_toolset("computer");
   call.set_input(absl::StrCat(R"({"coordinate":[)", x, ",", y, "]}"));
-  return Toolbox(spec, "computer_toolset_20260801", desktop).Parse(calls).calls(0);
+  v1::ConversationStarted start;
+  start.set_computer_tool("computer_toolset_20260801");
+  return Toolbox(spec, start, desktop).Parse(calls).calls(0);
 }
 
 TEST(CoordinatesTest, OnAnyScreenAPointLandsWhereThePictureShowsItOrIsRefused) {
-  const ModelTable table = testing::Must(ModelTable::Load({}));
+  const ModelTable table = testing::Must(TableWith("[]"));
   std::mt19937 random(3);
   const auto between = [&](int low, int high) {
     return std::uniform_int_distribution(low, high)(random);

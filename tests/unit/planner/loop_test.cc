@@ -5,7 +5,7 @@
 
 #include "services/lib/session/time.h"
 #include "services/planner/loop/next.h"
-#include "tests/support/checks.h"
+#include "tests/unit/planner/tables.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -15,7 +15,7 @@ class LoopTest : public ::testing::Test {
   void Begin(const std::string& spec) {
     Add(absl::StrCat(
         "session_created { spec { ", spec,
-        " limits { max_steps: 100 max_cost_micros: 1 max_duration { seconds: 60 }"
+        " limits { max_steps: 10000  max_cost_micros: 1 max_duration { seconds: 60 }"
         " max_idle { seconds: 60 } }"
         " waits { timeout { seconds: 3600 } } verification { disabled: true max_retries: 0 } } }"));
     Add("desktop_leased {}");
@@ -39,7 +39,7 @@ class LoopTest : public ::testing::Test {
   // Takes every step that needs neither a model nor a person. Each action is done.
   Step Advance() {
     for (int steps_taken = 0; steps_taken < 100; ++steps_taken) {
-      Step step = Next(state_, {}, now_);
+      Step step = Next(state_, model_, now_);
       if (const auto* record = std::get_if<steps::Record>(&step)) {
         Add(record->event);
       } else if (const auto* start = std::get_if<steps::Start>(&step)) {
@@ -70,6 +70,22 @@ class LoopTest : public ::testing::Test {
     Add("controls_changed { request_id: 'back' }");
   }
 
+  // Has the model run `count` commands, one a turn. Stops early at a call for a summary.
+  void Work(int count) {
+    for (int i = 0; i < count && !std::get<steps::Decide>(Advance()).summarizes; ++i) {
+      Add(absl::StrCat(
+          "model_replied { content {} stop_reason: STOP_REASON_TOOL_USE conversation: ",
+          state_.conversations, R"( tool_calls { name: 'bash' input: '{"command": "post )", i,
+          R"("}' } })"));
+    }
+  }
+
+  void FailCall(const std::string& fields) {
+    ASSERT_TRUE(std::holds_alternative<steps::Decide>(Advance()));
+    Add(absl::StrCat("model_call_failed { conversation: ", state_.conversations, " ", fields,
+                     " }"));
+  }
+
   // All that the model's conversation holds.
   std::string Told() {
     Advance();
@@ -78,6 +94,7 @@ class LoopTest : public ::testing::Test {
 
   v1::SessionResult Result() { return std::get<steps::Finish>(Advance()).ending.result(); }
 
+  ModelFacts model_{*TableWith("[]")->Find("claude-sonnet-5-6")};
   State state_;
   std::string told_;
   v1::ActResponse answer_;
@@ -194,6 +211,58 @@ TEST_F(LoopTest, InterruptedCallsDoNotCountAgainstTheModel) {
     ASSERT_TRUE(std::holds_alternative<steps::Decide>(Advance()));
     Add("model_call_failed { conversation: 1 fault: MODEL_FAULT_TRANSIENT }");
   }
+}
+
+TEST_F(LoopTest, AConversationOfSmallTurnsGivesWayTooAndTheGoalAndMessagesOutliveIt) {
+  Begin("goals { task: 'Count sheep' } tools { enabled: TOOL_SHELL }");
+  Add("message_received { text: 'Use euros.' }");
+  Work(1000);
+  ASSERT_LT(state_.session.steps(), 500);
+  const int steps = state_.session.steps();
+  Add("model_replied { conversation: 1 call { summarizes: true } content {} text: 'So far.'"
+      " stop_reason: STOP_REASON_END_TURN }");
+  EXPECT_THAT(Told(), ::testing::AllOf(::testing::HasSubstr("Count sheep"),
+                                       ::testing::HasSubstr("Use euros.")));
+  EXPECT_EQ(state_.tenure->dialogue->conversation.turns.size(), 1);
+  EXPECT_EQ(state_.session.steps(), steps);
+  EXPECT_EQ(state_.progress.reached, 0) << "a summary is no claim";
+}
+
+TEST_F(LoopTest, WithoutASummaryTheModelGetsItsLastSteps) {
+  Begin("goals { task: 'Go' } tools { enabled: TOOL_SHELL }");
+  Work(1000);
+  const int last = state_.session.steps() - 1;
+  FailCall("fault: MODEL_FAULT_REJECTED call { summarizes: true }");
+  // The picture goes first, but that is not enough.
+  EXPECT_THAT(Told(), ::testing::HasSubstr(absl::StrCat("post ", last)));
+  EXPECT_EQ(state_.conversations, 2);
+}
+
+TEST_F(LoopTest, AGoalThatMayHaveCommittedIsNeverContinuedFromASummary) {
+  Begin(
+      "goals { task: 'Post' commits: true checks { question: 'Booked?' } } goals { task: 'Next' }"
+      " tools { enabled: TOOL_SHELL }");
+  Add("message_received { text: 'Pay 17 too.' }");
+  while (std::holds_alternative<steps::Decide>(Advance())) {
+    ASSERT_FALSE(std::get<steps::Decide>(Advance()).summarizes);
+    ASSERT_EQ(state_.conversations, 1);
+    Work(1);
+  }
+  Add("wait_ended { response { decision: DECISION_YES } }");
+  EXPECT_THAT(Told(), ::testing::AllOf(::testing::HasSubstr("Next"),
+                                       ::testing::Not(::testing::HasSubstr("Pay 17"))));
+}
+
+TEST_F(LoopTest, AFallbackThatStartsAfreshIsNotSentBackToAGoalThatMayHaveCommitted) {
+  model_.fallback = *TableWith("[]")->Find("gpt-6.1-sol");
+  Begin(
+      "goals { task: 'Post' commits: true checks { question: 'Booked?' } }"
+      " tools { enabled: TOOL_SHELL }");
+  Work(1);
+  for (int i = 0; i < 3; ++i) FailCall("fault: MODEL_FAULT_TRANSIENT retry_delay {}");
+  ASSERT_TRUE(std::holds_alternative<steps::Await>(Advance()));
+  EXPECT_EQ(state_.model, "gpt-6.1-sol");
+  EXPECT_EQ(state_.session.waits().at(0).prompt(), "Booked?");
 }
 
 }  // namespace

@@ -1,16 +1,10 @@
 #include "services/planner/models/model_table.h"
 
-#include "services/lib/config/proto_file.h"
-#include "tests/support/checks.h"
+#include "services/planner/models/model_settings.h"
+#include "tests/unit/planner/tables.h"
 
 namespace steadyhand::planner {
 namespace {
-
-absl::StatusOr<ModelTable> TableWith(const std::string& models) {
-  wire::PlannerConfig config;
-  testing::Must(config::ParseProto("models: " + models, "test", config));
-  return ModelTable::Load(config.models());
-}
 
 TEST(ModelTableTest, AnEntryChangesOnlyTheFieldsThatItGives) {
   const ModelTable plain = testing::Must(TableWith("[]"));
@@ -45,6 +39,64 @@ TEST(ModelTableTest, ALongPromptIsPricedByItsTierAndCostsRoundUp) {
   EXPECT_EQ(cost(1, 0), 1);
   EXPECT_EQ(cost(1000, 0), 100);
   EXPECT_EQ(cost(1000, 1), 2001);
+}
+
+TEST(ModelTableTest, AModelAtACloudHasThatCloudsNameLimitsToolAndPrice) {
+  const ModelTable table =
+      testing::Must(TableWith("[{id: claude-opus-5-6, fallback: gpt-6-astra}]"));
+  const auto find = [&](const std::string& id) { return testing::Must(table.Find(id)); };
+  EXPECT_EQ(find("bedrock/claude-opus-5-6").provider_id(), "anthropic.claude-opus-5-6");
+  EXPECT_EQ(find("bedrock/claude-opus-5-6").max_request_bytes(), 11'000'000);
+  EXPECT_DOUBLE_EQ(find("bedrock/claude-opus-5-6").prices(0).input(), 4.4);
+  EXPECT_EQ(find("bedrock/claude-opus-5-6").fallback(), "");
+  EXPECT_TRUE(find("bedrock/claude-opus-5-6").compacts());
+  EXPECT_FALSE(find("bedrock-invoke/claude-opus-5-6").compacts());
+  EXPECT_EQ(find("bedrock/claude-opus-5-5").computer_tool(), "computer_20251124");
+  EXPECT_EQ(find("vertex/claude-opus-5-5").computer_tool(), "computer_toolset_20260801");
+  EXPECT_EQ(find("vertex/claude-haiku-4-5-20251001").provider_id(), "claude-haiku-4-5@20251001");
+  EXPECT_EQ(find("bedrock/claude-haiku-4-5").computer_tool(), "computer_20250124");
+  EXPECT_THAT(table.Find("openai/claude-opus-5-6"),
+              testing::IsError(absl::StatusCode::kInvalidArgument, "wrong API"));
+}
+
+TEST(ModelTableTest, AFallbackGetsTheNearestSettingsThatItAccepts) {
+  const ModelTable table = testing::Must(TableWith("[]"));
+  v1::ModelSettings settings;
+  settings.set_effort(v1::EFFORT_MAX);
+  settings.set_thinking(v1::THINKING_BETWEEN_TOOLS);
+  settings.set_max_output_tokens(100'000);
+  settings = FitTo(*table.Find("gemini-3.8-flash"), settings);
+  EXPECT_EQ(settings.effort(), v1::EFFORT_HIGH);
+  EXPECT_EQ(settings.thinking(), v1::THINKING_ADAPTIVE);
+  EXPECT_EQ(settings.max_output_tokens(), 64'000);
+}
+
+TEST(ProviderTableTest, VariablesGiveKeysOnlyToBuiltInProvidersAndNeverChooseAMetadataService) {
+  const wire::PlannerConfig config = testing::Must(
+      ConfigWith("providers: [{name: other, api: openai}, {name: cloud, api: bedrock}]",
+                 {{"OPENAI_API_KEY", "k"}, {"AWS_ACCESS_KEY_ID", "a"}}));
+  for (const wire::ProviderConfig& provider : config.providers()) {
+    EXPECT_EQ(provider.api_key(), provider.name() == "openai" ? "k" : "");
+    EXPECT_EQ(provider.credentials() == wire::CREDENTIALS_AWS_STATIC,
+              provider.name().starts_with("bedrock"));
+    EXPECT_NE(provider.credentials(), wire::CREDENTIALS_GOOGLE_METADATA);
+  }
+}
+
+TEST(ProviderTableTest, AMistakeIsRefusedByName) {
+  for (const auto& [entry, words] : std::map<std::string, std::string>{
+           {"{name: own}", "api is missing"},
+           {"{name: a/b, api: openai}", "the name"},
+           {"{name: openai}, {name: openai}", "twice"},
+           {"{name: openai, api: gemini}", "keeps its api"},
+           {"{name: openai, base_url: 'https://me:secret@host'}", "password"},
+           {"{name: openai, base_url: localhost}", "http://"},
+           {"{name: bedrock, region: 'a.example/'}", "region"},
+           {"{name: vertex, credentials: aws_static}", "another cloud"},
+           {"{name: bedrock, credentials: aws_static, api_key: k}", "either"}}) {
+    EXPECT_THAT(ConfigWith("providers: [" + entry + "]"),
+                testing::IsError(absl::StatusCode::kInvalidArgument, words));
+  }
 }
 
 }  // namespace

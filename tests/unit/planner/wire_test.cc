@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "services/planner/anthropic/reply_decoder.h"
 #include "services/planner/http/retry.h"
 #include "services/planner/http/sse.h"
 #include "services/planner/json/json.h"
@@ -60,19 +59,6 @@ TEST(JsonTest, RefusesWhatIsNoObjectOrTooDeep) {
   EXPECT_THAT(ParseObject(std::string("{}\0x", 4)), IsError(kInvalid, "not a well-formed"));
   EXPECT_THAT(ParseObject(R"({"a":)" + std::string(1'000'000, '[')),
               IsError(kInvalid, "nested too deeply"));
-}
-
-TEST(ReplyDecoderTest, NeverMendsAToolsInput) {
-  for (const std::string text : {"\xff", "\\ud83d"}) {
-    anthropic::ReplyDecoder decoder([](bool, const std::string&) {});
-    Must(decoder.TakeEvent(
-        R"({"type":"content_block_start","index":0,)"
-        R"("content_block":{"type":"tool_use","id":"a","name":"type","input":{}}})"));
-    EXPECT_THAT(decoder.TakeEvent(R"({"type":"content_block_delta","index":0,)"
-                                  R"("delta":{"type":"input_json_delta","partial_json":")" +
-                                  text + R"("}})"),
-                IsError(absl::StatusCode::kInvalidArgument, "not valid Unicode"));
-  }
 }
 
 TEST(RetryTest, FollowsAPlausibleRequestedDelay) {

@@ -115,7 +115,8 @@ absl::StatusOr<Settings> SettingsWith(const std::string& scaling) {
   return Settings::From(
       FromText<wire::PlannerConfig>("pools { name: 'a' scaling { deployment: 'taken' max: 1 } }"
                                     "pools { name: 'b' scaling { " +
-                                    scaling + " } }"));
+                                    scaling + " } }"),
+      [](const std::string&) { return ""; });
 }
 
 TEST(ScalingSettingsTest, FillsInTheDefaults) {

@@ -103,18 +103,18 @@ TEST(ScrubberTest, AStoredFileIsRenamedForItsScrubbedBytes) {
 TEST(ScrubberTest, FindsAValueThatOnlyTheRawStreamHoldsEscapedAndInPieces) {
   struct CutOff : planner::Chat {
     absl::StatusOr<planner::Answer> Ask(const planner::Question&, const std::stop_token&) override {
-      planner::Reply reply{.blobs = {MakeBlob(R"(data: {"delta":{"json":"{\"t\":\"gr\\u00"}})"
-                                              "\n\n"
-                                              R"(data: {"delta":{"json":"fcn7"}})"
-                                              "\n\n",
-                                              "text/event-stream")}};
-      *reply.event.mutable_raw() = reply.blobs[0].ref();
+      planner::Answer reply{.blobs = {MakeBlob(R"(data: {"delta":{"json":"{\"t\":\"gr\\u00"}})"
+                                               "\n\n"
+                                               R"(data: {"delta":{"json":"fcn7"}})"
+                                               "\n\n",
+                                               "text/event-stream")}};
+      *std::get<v1::ModelReplied>(reply.event).mutable_raw() = reply.blobs[0].ref();
       return reply;
     }
   } chat;
-  const auto reply = std::get<planner::Reply>(Must(planner::AskDiscreetly(
-      chat, {.model = {}, .conversation = {}}, secrets::Scrubber(Declare({{"a", "grün7"}})), {})));
-  EXPECT_TRUE(reply.event.scrubbed());
+  const auto reply = Must(planner::AskDiscreetly(chat, {.model = {}, .conversation = {}},
+                                                 secrets::Scrubber(Declare({{"a", "grün7"}})), {}));
+  EXPECT_TRUE(std::get<v1::ModelReplied>(reply.event).scrubbed());
   EXPECT_EQ(reply.blobs.at(0).data(), R"({"/delta/json":"{\"t\":\"{{secret:a}}"})");
 }
 

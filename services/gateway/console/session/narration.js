@@ -35,7 +35,15 @@ function aboutTheSession(event, session) {
 }
 
 /** @param {v1.Event} event @returns {Line | undefined} */
-function aboutTheModel({ modelCallFailed, goalJudged }) {
+function aboutTheModel({ modelCallFailed, modelChanged, conversationStarted, goalJudged }) {
+  if (modelChanged) {
+    const { model, cause } = modelChanged;
+    return { icon: "model", title: `${model} takes over`, text: cause };
+  }
+  if (conversationStarted?.handover?.kind === "HANDOVER_KIND_RECAP") {
+    const { text } = conversationStarted.handover;
+    return { icon: "model", title: "New conversation, from the last steps", text };
+  }
   if (modelCallFailed) {
     const { message, retryDelay, fault } = modelCallFailed;
     const interrupted = fault === "MODEL_FAULT_TRANSIENT" && !retryDelay;
@@ -117,9 +125,10 @@ export function narrate(event, session, wait) {
 export function narrateReply({ step, modelReplied: reply = {} }, verifies) {
   const usual = ["STOP_REASON_TOOL_USE", "STOP_REASON_END_TURN"].includes(reply.stopReason ?? "");
   const label = enumWords(reply.stopReason, "STOP_REASON") || "Stopped";
+  const title = verifies ? "Verifier" : `Step ${step}`;
   return {
     icon: "model",
-    title: verifies ? "Verifier" : `Step ${step}`,
+    title: reply.call?.summarizes ? "Summary" : title,
     detail: reply.text || reply.reasoning,
     status: usual ? undefined : { tone: "warn", icon: "alert", label, meaning: reply.stopDetail },
     heading: true,

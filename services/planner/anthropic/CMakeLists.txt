@@ -1,1 +1,0 @@
-steadyhand_library(planner_anthropic PUBLIC planner_models planner_http PRIVATE planner_json OpenSSL::Crypto)
