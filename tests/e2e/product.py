@@ -7,12 +7,14 @@ import signal
 import subprocess
 import tempfile
 import time
+import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("STEADYHAND_TEST_BIN", ROOT / "build" / "bin"))
 PATIENCE = 90
+NO_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def eventually(probe, what="the condition"):
@@ -42,6 +44,7 @@ class Product:
     folder: Path
     # For a client: the stack's variables, and of ours only PATH.
     env: dict[str, str]
+    model_url: str = ""
 
     def cli(self, *arguments, status=0, **options):
         done = subprocess.run(
@@ -59,26 +62,66 @@ class Product:
         log = self.folder / "model.log"
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
-    def kill(self, process):
-        """Kills one of the stack's processes, such as "planner-0". The stack starts it again."""
+    def create(self, spec):
+        """Starts a session with short waits for the screen, and returns its name."""
+        desktop = {"settle": {"first_change": "30ms", "quiet": "10ms"}} | spec.get("desktop", {})
+        text = json.dumps(spec | {"desktop": desktop})
+        strict = self.cli("run", "--dry-run", "-f", "-", input=text).stdout
+        request = urllib.request.Request(
+            self.env["STEADYHAND_GATEWAY"] + "/v1/Planner/CreateSession",
+            f'{{"spec": {strict}}}'.encode(),
+            {
+                "Authorization": "Bearer " + self.env["STEADYHAND_API_KEY"],
+                "Content-Type": "application/json",
+            },
+        )
+        with NO_PROXY.open(request, timeout=PATIENCE) as answer:
+            return json.load(answer)["name"]
+
+    def get(self, name):
+        return json.loads(self.cli("get", name, "--json").stdout)
+
+    def wait(self, name, until="endTime"):
+        """The session, once it has the field `until` or has ended."""
+
+        def probe():
+            time.sleep(0.1)
+            session = self.get(name)
+            return (session.get(until) or session.get("endTime")) and session
+
+        return eventually(probe, f"{until} of {name}")
+
+    def events(self, name, kind):
+        """The session's events of a kind such as "modelReplied"."""
+        lines = self.cli("history", name, "--json").stdout.splitlines()
+        return [event for event in map(json.loads, lines) if kind in event]
+
+    def pid(self, process):
+        """That of one of the stack's processes, such as "planner-0"."""
         pid = int((self.folder / "stack" / "run" / f"{process}.pid").read_text())
         assert pid > 1
-        os.kill(pid, signal.SIGKILL)
+        return pid
+
+    def kill(self, process):
+        """The stack starts it again."""
+        os.kill(self.pid(process), signal.SIGKILL)
 
 
 @contextlib.contextmanager
-def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=()):
-    """`script` is the stand-in's, `config` the planner's, and `flags` go to `steadyhand up`."""
+def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=(), model_flags=(), variables=None):
+    """`script` is the stand-in's, `config` the planner's, and `flags` go to `steadyhand up`.
+
+    In `config` and in the planner's further `variables`, $MODEL stands for the stand-in's URL.
+    """
     with contextlib.ExitStack() as scope:
         folder = Path(scope.enter_context(tempfile.TemporaryDirectory(prefix="steadyhand-")))
         # PostgreSQL and the desktops run as other users.
         folder.chmod(0o755)
         (folder / "script.yaml").write_text(script)
-        (folder / "planner.yaml").write_text("timers: {model_backoff: 5ms}\n" + config)
         env = {"PATH": f"{BIN}:{os.environ['PATH']}", "HOME": str(folder), "LANG": "C.UTF-8"}
         model = scope.enter_context(
             running(
-                [BIN / "steadyhand-stand-in-model", "--script=script.yaml", "--log=model.log"],
+                [BIN / "steadyhand-stand-in-model", "--script=script.yaml", "--log=model.log", *model_flags],
                 cwd=folder,
                 env=env,
                 stdout=subprocess.PIPE,
@@ -87,14 +130,17 @@ def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=(
         )
         url = model.stdout.readline().strip()
         assert url.startswith("http://127.0.0.1:"), "the stand-in did not start"
+        timers = "" if "timers:" in config else "timers: {model_backoff: 5ms}\n"
+        (folder / "planner.yaml").write_text(timers + config.replace("$MODEL", url))
+        given = {"ANTHROPIC_BASE_URL": "$MODEL", "ANTHROPIC_API_KEY": "stand-in-key"} | (variables or {})
         stack = scope.enter_context(
             running(
                 [BIN / "steadyhand", "up", "--dir=stack", "--config=planner.yaml", *flags],
                 cwd=folder,
-                env=env | {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "stand-in-key"},
+                env=env | {name: value.replace("$MODEL", url) for name, value in given.items()},
             )
         )
-        variables = folder / "stack" / "env"
-        eventually(lambda: variables.exists() or stack.poll() is not None, "the stack")
-        lines = variables.read_text().splitlines()
-        yield Product(folder, env | dict(line.split("=", 1) for line in lines))
+        ready = folder / "stack" / "env"
+        eventually(lambda: ready.exists() or stack.poll() is not None, "the stack")
+        lines = ready.read_text().splitlines()
+        yield Product(folder, env | dict(line.split("=", 1) for line in lines), url)
