@@ -559,6 +559,8 @@ spec:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: ANTHROPIC_API_KEY_FILE, value: /secrets/model/key}
+            - {name: OPENAI_API_KEY_FILE, value: /secrets/model/openai}
+            - {name: GEMINI_API_KEY_FILE, value: /secrets/model/gemini}
           ports:
             - {name: api, containerPort: 7410}
             - {name: relay, containerPort: 7411}

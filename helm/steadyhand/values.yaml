@@ -10,8 +10,8 @@ image:
 
 clusterDomain: cluster.local
 
-# A Secret whose entry "key" is the model API's key. Only planners mount it, and they notice when it
-# appears or changes. Default: RELEASE-model-key.
+# A Secret with models' keys: Anthropic's as the entry "key", and "openai" and "gemini". Only planners
+# mount it, at /secrets/model, and they notice when it appears or changes. Default: RELEASE-model-key.
 modelKeySecret: ""
 
 # The longest that a session may run. An executor's pod may take this long to stop, since it lets
@@ -37,11 +37,17 @@ tls:
 
 planner:
   replicas: 2
-  # Merged into the configuration file (docs/operating.md): models, tenants, policy, webhooks and so on.
+  # Merged into the configuration file (docs/operating.md): providers, models, tenants and so on.
   config: {}
   # By tenant, the name of a Secret whose entries its sessions can type (docs/secrets.md).
   tenantSecrets: {}
-  # Default: Anthropic's own.
+  # How planners prove themselves to Bedrock or Vertex without a key (docs/models.md).
+  identity:
+    # Of their ServiceAccount, such as eks.amazonaws.com/role-arn or iam.gke.io/gcp-service-account.
+    annotations: {}
+    # If given, a token for this audience is kept at /secrets/identity/token.
+    audience: ""
+  # Of the provider "anthropic". Default: Anthropic's own.
   modelBaseUrl: ""
   # For calls to the model API.
   proxy: {url: "", noProxy: ""}

@@ -9,6 +9,8 @@ planner:
     default_tenant: {max_running: 20}
     policy: {block_closing_windows: true}
     webhooks: {allowed_hosts: [erp.example.com]}
+    providers: [{name: bedrock, region: eu-central-1, credentials: aws_web_identity}]
+  identity: {annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::123456789012:role/planner"}, audience: sts.amazonaws.com}
   tenantSecrets: {payroll: payroll-logins}
   modelBaseUrl: https://models.example.com
   proxy: {url: "http://proxy:3128", noProxy: .example.com}

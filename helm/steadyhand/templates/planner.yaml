@@ -15,9 +15,7 @@ spec:
       {{- include "steadyhand.selector" (list . "planner") | nindent 6 }}
   template:
     {{- include "steadyhand.podStart" (dict "root" . "component" "planner" "pod" $planner.pod "user" 10001 "checksum" $checksum "token" $scales "spread" true) | nindent 4 }}
-      {{- if $scales }}
       serviceAccountName: {{ $name }}-planner
-      {{- end }}
       {{- if $planner.caCertificates }}
       initContainers:
         - name: add-authorities
@@ -47,6 +45,8 @@ spec:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
             - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: ANTHROPIC_API_KEY_FILE, value: /secrets/model/key}
+            - {name: OPENAI_API_KEY_FILE, value: /secrets/model/openai}
+            - {name: GEMINI_API_KEY_FILE, value: /secrets/model/gemini}
             {{- with $planner.modelBaseUrl }}
             - {name: ANTHROPIC_BASE_URL, value: {{ quote . }}}
             {{- end }}
@@ -65,6 +65,9 @@ spec:
             - {name: public-tls, mountPath: /secrets/public-tls}
             - {name: model-key, mountPath: /secrets/model}
             - {name: keys, mountPath: /secrets/keys}
+            {{- if $planner.identity.audience }}
+            - {name: identity, mountPath: /secrets/identity}
+            {{- end }}
             {{- range $index, $tenant := keys $planner.tenantSecrets | sortAlpha }}
             - {name: tenant-{{ $index }}, mountPath: /secrets/tenants/{{ $tenant }}}
             {{- end }}
@@ -81,12 +84,26 @@ spec:
         - name: tenant-{{ $index }}
           secret: {secretName: {{ get $planner.tenantSecrets $tenant | quote }}, defaultMode: 288, optional: true}
         {{- end }}
+        {{- with $planner.identity.audience }}
+        - name: identity
+          projected:
+            defaultMode: 288
+            sources: [{serviceAccountToken: {path: token, audience: {{ quote . }}}}]
+        {{- end }}
         - name: model-key
           secret: {secretName: {{ include "steadyhand.modelKeySecret" . | quote }}, defaultMode: 288, optional: true}
         {{- if $planner.caCertificates }}
         - name: prepared
           emptyDir: {sizeLimit: 16Mi}
         {{- end }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "steadyhand.metadata" (list . "planner" "planner") | nindent 2 }}
+  {{- with $planner.identity.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 ---
 {{ include "steadyhand.publicService" (list . "planner" "{name: api, port: 7410}") }}
 ---

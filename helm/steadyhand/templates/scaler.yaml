@@ -1,10 +1,5 @@
 {{- $name := include "steadyhand.name" . }}
 {{- with $deployments := include "steadyhand.scaledDeployments" . | fromJsonArray }}
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "steadyhand.metadata" (list $ "planner" "planner") | nindent 2 }}
----
 # Made here, because a Role cannot limit the right to create a Lease to one name.
 apiVersion: coordination.k8s.io/v1
 kind: Lease
