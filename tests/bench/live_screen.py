@@ -124,7 +124,9 @@ def frame_delays(session: DirectSession, rounds: int) -> list[tuple[float, float
             changed = float(session.clock.read_text())
             if changed < start:
                 raise BenchError("the terminal did not note the time of its change")
-            delays.append(((arrival[0] - changed) * 1000, (arrival[0] - start) * 1000, milliseconds))
+            delays.append(
+                ((arrival[0] - changed) * 1000, (arrival[0] - start) * 1000, milliseconds)
+            )
     return delays
 
 
@@ -150,7 +152,10 @@ def live_screen_rows(programs: Path, rounds: int) -> list[Row]:
             target=f"under {MOST_FRAME_MS} ms",
             met=median(delays) < MOST_FRAME_MS,
         ),
-        Row("The same from sending the key", f"{median(from_key):.0f} ms (worst {max(from_key):.0f})"),
+        Row(
+            "The same from sending the key",
+            f"{median(from_key):.0f} ms (worst {max(from_key):.0f})",
+        ),
         Row(
             "Step with a stalled watcher",
             f"{median(stalled):.0f} ms",

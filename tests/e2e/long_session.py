@@ -89,7 +89,9 @@ limits: {{{limits}}}
 conversations:
   - match: {GOAL}
     match_system: {RULE}
-    turns: [{{calls: [{{name: type, input: {{text: "{{turn}} "}}}}], repeat: {steps - 1}}}, {{text: Done.}}]
+    turns:
+      - {{calls: [{{name: type, input: {{text: "{{turn}} "}}}}], repeat: {steps - 1}}}
+      - text: Done.
 """
     with (
         shared_folder() as shared,
@@ -109,7 +111,9 @@ conversations:
         assert app.typed() == "".join(f"{turn} " for turn in range(1, steps))
         requests = stack.model_requests()
         assert [entry["error"] for entry in requests if entry["status"] != 200] == []
-        starts = [event["conversationStarted"] for event in stack.events(name, "conversationStarted")]
+        starts = [
+            event["conversationStarted"] for event in stack.events(name, "conversationStarted")
+        ]
         kinds = [start["handover"]["kind"] for start in starts if "handover" in start]
         shortenings = [kind.removeprefix("HANDOVER_KIND_").lower() for kind in kinds]
         shortenings += ["prune"] * len(stack.events(name, "conversationPruned"))
@@ -124,14 +128,15 @@ def main():
     for model in sys.argv[1:] or ["bedrock/claude-sonnet-5-6", "bedrock-invoke/claude-sonnet-5-6"]:
         outcome = run(model, steps)
         ways = ", ".join(
-            f"{outcome.shortenings.count(way)} × {way}" for way in sorted(set(outcome.shortenings))
+            f"{way}: {outcome.shortenings.count(way)}" for way in sorted(set(outcome.shortenings))
         )
         # The second and the last third, both after the kill.
         spans = [range(333, 666), range(666, steps)]
         memory = [max(mib for step, mib in outcome.memory_mib if step in span) for span in spans]
         times = [median(outcome.overhead_ms[span.start : span.stop]) for span in spans]
+        largest = max(entry["bytes"] for entry in outcome.requests)
         print(
-            f"| `{model}` | {ways} | {max(entry['bytes'] for entry in outcome.requests) / 1e6:.1f} MB "
+            f"| `{model}` | {ways} | {largest / 1e6:.1f} MB "
             f"| {outcome.cached_share():.1%} | {memory[0]:.0f}, then {memory[1]:.0f} MiB "
             f"| {times[0]:.0f}, then {times[1]:.0f} ms |",
             flush=True,

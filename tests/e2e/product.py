@@ -108,7 +108,13 @@ class Product:
 
 
 @contextlib.contextmanager
-def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=(), model_flags=(), variables=None):
+def start(
+    script="conversations: [{turns: [{text: Done.}]}]",
+    config="",
+    flags=(),
+    model_flags=(),
+    variables=None,
+):
     """`script` is the stand-in's, `config` the planner's, and `flags` go to `steadyhand up`.
 
     In `config` and in the planner's further `variables`, $MODEL stands for the stand-in's URL.
@@ -121,7 +127,12 @@ def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=(
         env = {"PATH": f"{BIN}:{os.environ['PATH']}", "HOME": str(folder), "LANG": "C.UTF-8"}
         model = scope.enter_context(
             running(
-                [BIN / "steadyhand-stand-in-model", "--script=script.yaml", "--log=model.log", *model_flags],
+                [
+                    BIN / "steadyhand-stand-in-model",
+                    "--script=script.yaml",
+                    "--log=model.log",
+                    *model_flags,
+                ],
                 cwd=folder,
                 env=env,
                 stdout=subprocess.PIPE,
@@ -132,11 +143,14 @@ def start(script="conversations: [{turns: [{text: Done.}]}]", config="", flags=(
         assert url.startswith("http://127.0.0.1:"), "the stand-in did not start"
         timers = "" if "timers:" in config else "timers: {model_backoff: 5ms}\n"
         (folder / "planner.yaml").write_text(timers + config.replace("$MODEL", url))
-        given = {"ANTHROPIC_BASE_URL": "$MODEL", "ANTHROPIC_API_KEY": "stand-in-key"} | (variables or {})
+        given = {"ANTHROPIC_BASE_URL": "$MODEL", "ANTHROPIC_API_KEY": "stand-in-key"} | (
+            variables or {}
+        )
         stack = scope.enter_context(
             running(
                 [BIN / "steadyhand", "up", "--dir=stack", "--config=planner.yaml", *flags],
                 cwd=folder,
+                stdout=subprocess.DEVNULL,
                 env=env | {name: value.replace("$MODEL", url) for name, value in given.items()},
             )
         )

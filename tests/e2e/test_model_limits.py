@@ -2,7 +2,6 @@
 
 import json
 
-
 import pytest
 
 import product
@@ -41,7 +40,9 @@ UNVERIFIED = {"verification": {"disabled": True}}
 def stack():
     with (
         shared_folder() as shared,
-        product.start(SCRIPT, CONFIG, ["--share", shared, "--screen=640x480", "--executors=3"]) as running,
+        product.start(
+            SCRIPT, CONFIG, ["--share", shared, "--screen=640x480", "--executors=3"]
+        ) as running,
     ):
         running.shared = shared
         yield running
@@ -87,7 +88,9 @@ def test_a_fallback_takes_over_in_an_outage_and_repeats_nothing(stack, fallback,
     assert len(stack.events(name, "modelCallFailed")) == 3
     [change] = stack.events(name, "modelChanged")
     last = stack.events(name, "modelReplied")[-1]["modelReplied"]
-    assert last["call"]["model"] == change["modelChanged"]["model"] == (fallback or "claude-opus-5-6")
+    assert (
+        last["call"]["model"] == change["modelChanged"]["model"] == (fallback or "claude-opus-5-6")
+    )
 
 
 def test_effort_and_thinking_follow_the_goal_and_rise_after_a_failed_verification(stack):

@@ -25,7 +25,8 @@ conversations:
         faults: [{status: 429, headers: {retry-after-ms: 20}}, {status: 529}, cut, truncated_call]
       - calls:
           - {name: key, input: {text: ctrl+l}}
-          - {name: str_replace_based_edit_tool, input: {command: create, path: note, file_text: "007"}}
+          - name: str_replace_based_edit_tool
+            input: {command: create, path: note, file_text: "007"}
           - {name: bash, input: {command: cat note}}
       - expect: "007"
         calls: [{name: key, input: {text: Escape}}]
@@ -45,7 +46,7 @@ conversations:
       - {calls: [{name: key, input: {text: Escape}}], safety_check: This is risky.}
       - calls: [{name: type, input: {text: s}}]
   - match: Two goals
-    turns: [{calls: [{name: type, input: {text: a}}]}, {text: One.}, {calls: [screenshot]}, {text: Two.}]
+    turns: [{calls: [screenshot]}, {text: One.}, {calls: [screenshot]}, {text: Two.}]
   - match: Leak
     turns: [{text: The password is hunter2-hunter2.}]
   - turns: [{text: Done.}]
@@ -66,10 +67,12 @@ providers:
      token_url: $MODEL}
   - {name: proxied, api: openai, base_url: "https://$HOST", api_key: stand-in-key, proxy: "$PROXY",
      ca_file: $KEYS/tunnel.crt}
-  - {name: untrusted, api: openai, base_url: "https://$HOST", api_key: stand-in-key, proxy: "$PROXY"}
+  - {name: untrusted, api: openai, base_url: "https://$HOST", api_key: stand-in-key,
+     proxy: "$PROXY"}
   - {name: keyless, api: gemini, base_url: $MODEL}
 models:
-  - {id: versioned, like: aws-file/claude-sonnet-5-6, provider_id: "us.anthropic.claude-sonnet-5-6-v1:0"}
+  - {id: versioned, like: aws-file/claude-sonnet-5-6,
+     provider_id: "us.anthropic.claude-sonnet-5-6-v1:0"}
 """
 VARIABLES = {
     "AWS_ACCESS_KEY_ID": "AKIDSTANDIN",
@@ -98,20 +101,24 @@ MODELS = {
 
 
 def write_google_accounts(keys, url):
+    email = "planner@payroll.iam.gserviceaccount.com"
+    pool = "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/p"
     accounts = {
         "account.json": {
             "type": "service_account",
-            "client_email": "planner@payroll.iam.gserviceaccount.com",
+            "client_email": email,
             "private_key": (keys / "tunnel.key").read_text(),
             "token_uri": f"{url}/token",
         },
         "external.json": {
             "type": "external_account",
-            "audience": "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/p/providers/k",
+            "audience": f"{pool}/providers/k",
             "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
             "token_url": f"{url}/v1/token",
             "credential_source": {"file": str(keys / "identity")},
-            "service_account_impersonation_url": f"{url}/v1/projects/-/serviceAccounts/planner@payroll.iam.gserviceaccount.com:generateAccessToken",
+            "service_account_impersonation_url": (
+                f"{url}/v1/projects/-/serviceAccounts/{email}:generateAccessToken"
+            ),
         },
     }
     for name, account in accounts.items():
@@ -120,13 +127,18 @@ def write_google_accounts(keys, url):
 
 @pytest.fixture(scope="module")
 def stack():
-    with tempfile.TemporaryDirectory() as name, shared_folder() as shared, tunnel(Path(name)) as proxy:
+    with (
+        tempfile.TemporaryDirectory() as name,
+        shared_folder() as shared,
+        tunnel(Path(name)) as proxy,
+    ):
         keys = Path(name)
         (keys / "bodies").mkdir()
         (keys / "identity").write_text("stand-in-identity-1\n")
         (keys / "aws").write_text(
             "[other]\naws_access_key_id = wrong\n"
-            "[default]\r\naws_access_key_id = AKIDSTANDIN\r\naws_secret_access_key=stand-in-secret\r\n"
+            "[default]\r\naws_access_key_id = AKIDSTANDIN\r\n"
+            "aws_secret_access_key=stand-in-secret\r\n"
         )
         public = ["openssl", "pkey", "-in", "tunnel.key", "-pubout", "-out", "public.pem"]
         subprocess.run(public, cwd=keys, check=True)
@@ -220,7 +232,9 @@ def test_every_provider_outlasts_a_stall_and_ends_at_a_refusal_and_needs_no_stre
     }
     for (task, api), name in cases.items():
         session = stack.wait(name)
-        ending = ("FAILED", "FAILURE_REASON_MODEL_REFUSED") if task == "Refuse" else ("SUCCEEDED", None)
+        ending = (
+            ("FAILED", "FAILURE_REASON_MODEL_REFUSED") if task == "Refuse" else ("SUCCEEDED", None)
+        )
         assert state(session) == ending, (api, session["result"])
         if task == "Stall":
             failures = stack.events(name, "modelCallFailed")

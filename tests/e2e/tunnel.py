@@ -15,7 +15,9 @@ HOST = "models.test"
 def tunnel(folder):
     """Its certificate is `folder`/tunnel.crt. Set `port`; `asked` lists the hosts asked for."""
     crt, key = folder / "tunnel.crt", folder / "tunnel.key"
-    options = f"req -x509 -newkey rsa:2048 -nodes -subj /CN={HOST} -addext subjectAltName=DNS:{HOST}"
+    options = (
+        f"req -x509 -newkey rsa:2048 -nodes -subj /CN={HOST} -addext subjectAltName=DNS:{HOST}"
+    )
     command = ["openssl", *options.split(), "-out", crt, "-keyout", key]
     subprocess.run(command, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
