@@ -53,8 +53,12 @@ absl::string_view HeadingOf(v1::Errand errand) {
 }  // namespace
 
 void Transcript::Add(const v1::Event& event) {
-  if ((event.has_model_replied() && BeginsStep(event)) || event.has_model_call_failed())
+  if (event.model_replied().call().summarizes() || event.model_call_failed().call().summarizes()) {
+    Line(absl::StrCat("\nSummarizing the conversation (event ", event.sequence(), ")"));
+    announced_step_ = 0;
+  } else if (event.has_model_replied() || event.has_model_call_failed()) {
     BeginStep();
+  }
   Apply(session_, event);
   Show(event);
   ShowLiveText();
@@ -245,7 +249,6 @@ void Transcript::ShowResponse(const std::string& actor, const v1::WaitEnded& end
 }
 
 void Transcript::ShowReply(const v1::ModelReplied& reply) {
-  if (reply.call().summarizes()) Line("\nSummarizing the conversation");
   ShowRest(kReasoningMargin, reply.reasoning(), std::exchange(shown_reasoning_, {}));
   ShowRest(kTextMargin, reply.text(), std::exchange(shown_text_, {}));
   Line(absl::StrCat("  ", Describe(reply.usage()), ", ",

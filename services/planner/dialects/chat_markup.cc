@@ -1,10 +1,12 @@
 #include "services/planner/dialects/chat_markup.h"
 
+#include <algorithm>
 #include <optional>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 namespace steadyhand::planner::chat {
@@ -19,26 +21,63 @@ std::optional<absl::string_view> TakeUntil(absl::string_view& text, absl::string
   return before;
 }
 
-Json TypedValue(absl::string_view text, const Json& schema) {
+// Whether `schema`, which is part of `root`, names the type among those that it allows.
+bool Allows(const Json& schema, const Json& root, Json::value_t type, int& looks_left) {
+  if (--looks_left < 0) return false;
+  const Json name = type == Json::value_t::string ? "string" : "null";
+  const auto any_of = [&](const char* key, const auto& test) {
+    // A single value is read as a list of one.
+    return std::any_of(Member(schema, key).begin(), Member(schema, key).end(), test);
+  };
+  const auto has_type = [&](const Json& value) { return value.type() == type; };
+  const auto allows = [&](const Json& other) { return Allows(other, root, type, looks_left); };
+  const Json* target = &root;
+  const std::string reference = TextMember(schema, "$ref");
+  for (const absl::string_view key : absl::StrSplit(absl::StripPrefix(reference, "#/"), '/')) {
+    target = &Member(*target, std::string(key).c_str());
+  }
+  return any_of("type", [&](const Json& value) { return value == name; }) ||
+         any_of("enum", has_type) || any_of("const", has_type) || any_of("anyOf", allows) ||
+         any_of("oneOf", allows) || any_of("allOf", allows) ||
+         (target->is_object() && allows(*target));
+}
+
+Json TypedValue(absl::string_view text, const Json& schema, const Json& root) {
   // One line break on each side belongs to the form. Any other space may be meant.
   text = absl::StripSuffix(absl::StripPrefix(text, "\n"), "\n");
-  if (TextMember(schema, "type") == "string") return std::string(text);
+  // References can go round in a circle.
+  int looks_left = 200;
+  if (text == "null" && Allows(schema, root, Json::value_t::null, looks_left)) return nullptr;
+  if (Allows(schema, root, Json::value_t::string, looks_left)) return std::string(text);
   const absl::StatusOr<Json> wrapped = ParseObject(absl::StrCat(R"({"value":)", text, "}"));
   return wrapped.ok() && wrapped->size() == 1 ? wrapped->front() : Json(std::string(text));
 }
 
+// Nothing escapes the closing tag inside a value, so only what follows tells it from the real one.
+std::optional<absl::string_view> TakeValue(absl::string_view& text) {
+  constexpr absl::string_view kEnd = "</parameter>";
+  const absl::string_view start = text;
+  while (TakeUntil(text, kEnd)) {
+    const absl::string_view next = absl::StripLeadingAsciiWhitespace(text);
+    if (next.empty() || absl::StartsWith(next, "<parameter=") || next == "</function>") {
+      return start.substr(0, start.size() - text.size() - kEnd.size());
+    }
+  }
+  return std::nullopt;
+}
+
 WrittenCall ReadXmlCall(absl::string_view text, const Json& functions) {
   WrittenCall call{.name = std::string(TakeUntil(text, ">").value_or(""))};
-  Json properties;
+  Json root;
   for (const Json& function : functions) {
-    if (function["name"] == call.name) properties = Member(function["parameters"], "properties");
+    if (function["name"] == call.name) root = function["parameters"];
   }
   Json arguments = Json::object();
   while (TakeUntil(text, "<parameter=")) {
     const std::string key(TakeUntil(text, ">").value_or(""));
-    const std::optional<absl::string_view> value = TakeUntil(text, "</parameter>");
-    if (!value) return {.name = call.name, .arguments = std::string(text)};
-    arguments[key] = TypedValue(*value, Member(properties, key.c_str()));
+    const std::optional<absl::string_view> value = TakeValue(text);
+    if (!value) return {.name = call.name, .arguments = "<parameter=" + key + ">"};
+    arguments[key] = TypedValue(*value, Member(Member(root, "properties"), key.c_str()), root);
   }
   call.arguments = arguments.dump();
   return call;

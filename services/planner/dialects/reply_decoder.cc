@@ -124,6 +124,11 @@ absl::StatusOr<ReplyDecoder::Reply> ReplyDecoder::Finish() {
   event.set_stop_detail(Abbreviate(event.stop_detail(), kMaxStopDetailBytes));
   *event.mutable_usage() = usage_;
   if (!IsKept(event)) reply.content.clear();
+  if (question_.summarizes &&
+      (reply.content.empty() || event.stop_reason() != v1::STOP_REASON_END_TURN)) {
+    event.set_stop_reason(v1::STOP_REASON_INCOMPLETE);
+    event.set_stop_detail("it gave no summary, and stopped with " + event.stop_detail());
+  }
   if (event.stop_reason() != v1::STOP_REASON_TOOL_USE) event.clear_tool_calls();
   return reply;
 }

@@ -4,6 +4,12 @@
 
 namespace steadyhand::planner {
 
+namespace {
+
+constexpr int kMostRetriesOfASummary = 5;
+
+}  // namespace
+
 const v1::ModelReplied* Dialogue::ReplyEndingIn(v1::StopReason reason) const {
   return reply && reply->has_content() && reply->stop_reason() == reason ? &*reply : nullptr;
 }
@@ -33,7 +39,8 @@ void Apply(Dialogue& dialogue, const v1::Event& event) {
   if (ConversationOf(event) != dialogue.conversation.start.conversation()) return;
   Apply(dialogue.conversation, event);
   const v1::ModelCallFailed& failed = event.model_call_failed();
-  if (failed.call().summarizes() && failed.fault() != v1::MODEL_FAULT_TRANSIENT) {
+  if (failed.call().summarizes() && (failed.fault() != v1::MODEL_FAULT_TRANSIENT ||
+                                     dialogue.failures_in_a_row >= kMostRetriesOfASummary)) {
     dialogue.summary_failed = true;
   } else if (const v1::ModelReplied& reply = event.model_replied(); reply.call().summarizes()) {
     ForgetFailures(dialogue);

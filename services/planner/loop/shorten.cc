@@ -29,7 +29,7 @@ bool CanHandOver(const Conversation& conversation) {
 
 std::string Recap(const Progress& progress, const wire::ModelInfo& model) {
   const auto room = static_cast<size_t>(kRecapShare * model.context_tokens());
-  const std::string summary = Abbreviate(progress.summary, room / 2);
+  std::string summary = Abbreviate(progress.summary, room / 2);
   size_t size = summary.size();
   auto first = progress.recent_steps.end();
   while (first != progress.recent_steps.begin() && (size += first[-1].size()) <= room) --first;

@@ -119,6 +119,14 @@ absl::Status ModelTable::Add(const wire::ModelInfo& entry) {
   if (!entry.prices().empty()) model.clear_prices();
   if (!entry.computer_tool().empty()) model.clear_bedrock_computer_tool();
   model.MergeFrom(entry);
+  // A price that is left out must not make tokens free, or no spending cap would hold.
+  for (wire::Prices& prices : *model.mutable_prices()) {
+    if (prices.cache_write() == 0) prices.set_cache_write(prices.input());
+    if (prices.cache_read() == 0) prices.set_cache_read(prices.input());
+    if ((prices.input() == 0) != (prices.output() == 0)) {
+      return absl::InvalidArgumentError("prices: give both input and output, or 0 for both");
+    }
+  }
   if (const absl::string_view field = MissingField(model); !field.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         field, " is missing or out of range: give it, or name a similar model in `like`"));

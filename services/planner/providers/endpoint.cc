@@ -1,6 +1,7 @@
 #include "services/planner/providers/endpoint.h"
 
-#include <absl/strings/ascii.h>
+#include <unistd.h>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
@@ -67,6 +68,10 @@ absl::Status Endpoint::Check() const {
   }
   RETURN_IF_ERROR(Annotate(cloud_ != nullptr ? cloud_->Check() : Key().status(),
                            "the planner has no model API key for " + provider));
+  if (!config_.ca_file().empty() && access(config_.ca_file().c_str(), R_OK) != 0) {
+    return absl::FailedPreconditionError(provider + " cannot read its ca_file " +
+                                         config_.ca_file());
+  }
   if (IsBedrock(config_.api()) && config_.region().empty()) return lacks("region");
   if (config_.api() == wire::API_VERTEX && config_.project().empty()) return lacks("project");
   return absl::OkStatus();

@@ -77,13 +77,14 @@ void ResolveScaling(Resolver& resolver, wire::PoolConfig& pool,
 }
 
 absl::Status CheckAddedModel(const wire::ModelInfo& model) {
+  RETURN_IF_ERROR(CheckComputerTool(model, {}));
   if (!model.extra_fields().empty()) {
     RETURN_IF_ERROR(Annotate(ParseObject(model.extra_fields()).status(), "extra_fields"));
   }
   if (model.coordinates() > v1::COORDINATES_PIXELS && model.api() != wire::API_CHAT_COMPLETIONS) {
     return absl::InvalidArgumentError("coordinates applies only to qwen_computer_use");
   }
-  return CheckComputerTool(model, {});
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -27,7 +27,10 @@ absl::StatusOr<v1::Event> ReadModelCall(sql::Connection& db, const wire::Session
   ASSIGN_OR_RETURN(
       const sql::Rows rows,
       db.Query(kReadModelCall, {key.tenant(), key.name(), request.step(), request.sequence()}));
-  if (rows.empty()) return absl::NotFoundError(key.name() + " has no such model call");
+  if (rows.empty())
+    return absl::NotFoundError(key.name() +
+                               " has no such model call. One that failed or summarized is no step: "
+                               "name it by its sequence number");
   v1::Event event;
   RETURN_IF_ERROR(ParseStored(rows[0].String("body"), event));
   event.set_hash(rows[0].String("hash"));

@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 
 #include "services/lib/base/text.h"
+#include "services/planner/dialects/chat_markup.h"
 #include "services/planner/dialects/dialect.h"
 #include "services/planner/toolsets/toolbox.h"
 #include "tests/unit/planner/tables.h"
@@ -155,6 +156,26 @@ TEST(DialectsTest, QwensCallsBecomeOursInEachFormAndSpace) {
   EXPECT_EQ(model.Hear(ChatReply("Now. <tool_call>{")).stop_reason(), v1::STOP_REASON_INCOMPLETE);
   EXPECT_THAT(model.Understand(ChatReply("Now. <tool_call>{</tool_call>")),
               HasSubstr("well-formed"));
+}
+
+TEST(DialectsTest, AValueInTheXmlFormHasItsSchemasTypeAndItsWholeText) {
+  for (const auto& [schema, text, value] : std::vector<std::array<std::string, 3>>{
+           {R"({"type":"integer"})", "7", "7"},
+           {R"({"type":["string","null"]})", "7", R"("7")"},
+           {R"({"type":["string","null"]})", "null", "null"},
+           {R"({"type":"string"})", "null", R"("null")"},
+           {R"({"anyOf":[{"$ref":"#/$defs/text"},{"type":"null"}]})", "7", R"("7")"},
+           {R"({"$ref":"#/properties/a"})", "7", "7"},
+           {R"({"enum":["7","8"]})", "7", R"("7")"},
+           {R"({"type":"string"})", "a </parameter> b", R"("a </parameter> b")"}}) {
+    const Json functions = Json::parse(absl::StrCat(
+        R"([{"name":"f","parameters":{"$defs":{"text":{"type":"string"}},"properties":{"a":)",
+        schema, "}}}]"));
+    const chat::Markup markup = chat::ReadMarkup(
+        "<tool_call><function=f><parameter=a>" + text + "</parameter></function></tool_call>",
+        functions);
+    EXPECT_EQ(markup.calls.at(0).arguments, R"({"a":)" + value + "}") << schema;
+  }
 }
 
 TEST(DialectsTest, AToolsInputIsNeverMended) {

@@ -232,8 +232,9 @@ TEST_F(LoopTest, WithoutASummaryTheModelGetsItsLastSteps) {
   Begin("goals { task: 'Go' } tools { enabled: TOOL_SHELL }");
   Work(1000);
   const int last = state_.session.steps() - 1;
-  FailCall("fault: MODEL_FAULT_REJECTED call { summarizes: true }");
-  // The picture goes first, but that is not enough.
+  for (int i = 0; i < 6; ++i) {
+    FailCall("fault: MODEL_FAULT_TRANSIENT retry_delay {} call { summarizes: true }");
+  }
   EXPECT_THAT(Told(), ::testing::HasSubstr(absl::StrCat("post ", last)));
   EXPECT_EQ(state_.conversations, 2);
 }

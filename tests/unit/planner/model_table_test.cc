@@ -8,11 +8,12 @@ namespace {
 
 TEST(ModelTableTest, AnEntryChangesOnlyTheFieldsThatItGives) {
   const ModelTable plain = testing::Must(TableWith("[]"));
-  const ModelTable table =
-      testing::Must(TableWith("[{id: claude-sonnet-5-6, max_images: 7, prices: [{input: 1}]}]"));
+  const ModelTable table = testing::Must(
+      TableWith("[{id: claude-sonnet-5-6, max_images: 7, prices: [{input: 1, output: 2}]}]"));
   const wire::ModelInfo model = testing::Must(table.Find("claude-sonnet-5-6"));
   EXPECT_EQ(model.max_images(), 7);
   EXPECT_EQ(model.prices_size(), 1);
+  EXPECT_EQ(model.prices(0).cache_read(), 1) << "a price that is left out is not free";
   EXPECT_EQ(model.context_tokens(), plain.Find("claude-sonnet-5-6")->context_tokens());
 }
 
@@ -21,7 +22,9 @@ TEST(ModelTableTest, AnIncompleteEntryIsRefusedByName) {
   EXPECT_THAT(TableWith("[{id: new}]"),
               testing::IsError(kInvalid, "model \"new\": computer_tool is missing"));
   EXPECT_THAT(TableWith("[{id: new, like: none}]"), testing::IsError(kInvalid, "has no \"none\""));
-  EXPECT_THAT(TableWith("[{id: claude-sonnet-5-6, prices: [{input: -1}]}]"),
+  EXPECT_THAT(TableWith("[{id: claude-sonnet-5-6, prices: [{input: 1}]}]"),
+              testing::IsError(kInvalid, "both input and output"));
+  EXPECT_THAT(TableWith("[{id: claude-sonnet-5-6, prices: [{input: -1, output: 1}]}]"),
               testing::IsError(kInvalid, "prices"));
 }
 
@@ -29,7 +32,9 @@ TEST(ModelTableTest, ALongPromptIsPricedByItsTierAndCostsRoundUp) {
   const ModelTable table = testing::Must(TableWith(R"(
   - id: tiered
     like: claude-sonnet-5-6
-    prices: [{input: 0.1, cache_read: 0.01}, {above_prompt_tokens: 1000, input: 2, cache_read: 1}])"));
+    prices:
+      - {input: 0.1, output: 1, cache_read: 0.01}
+      - {above_prompt_tokens: 1000, input: 2, output: 1, cache_read: 1})"));
   const auto cost = [&](int64_t input, int64_t cached) {
     v1::Usage usage;
     usage.set_input_tokens(input);

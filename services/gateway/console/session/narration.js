@@ -52,7 +52,8 @@ function aboutTheModel({ modelCallFailed, modelChanged, conversationStarted, goa
     const status = interrupted
       ? { tone: "plain", icon: "skipped", label: "Interrupted" }
       : { tone: "warn", icon: "alert", label: "Failed" };
-    return { icon: "model", title: "Model call", text, status };
+    const title = modelCallFailed.call?.summarizes ? "Call for a summary" : "Model call";
+    return { icon: "model", title, text, status };
   }
   if (!goalJudged) return undefined;
   const { goal, reached, verification, finding } = goalJudged;
