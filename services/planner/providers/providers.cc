@@ -64,7 +64,7 @@ Providers::Providers(const wire::PlannerConfig& config, const Variables& variabl
 Providers::~Providers() = default;
 
 absl::Status Providers::CheckUsable(const wire::ModelInfo& model) const {
-  const absl::Status status = by_name_.at(model.provider())->endpoint.Check();
+  absl::Status status = by_name_.at(model.provider())->endpoint.Check();
   if (status.ok()) return status;
   return WithReason(absl::FailedPreconditionError(status.message()), reasons::kModelKeyMissing);
 }

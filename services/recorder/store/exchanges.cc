@@ -39,7 +39,7 @@ absl::StatusOr<v1::Event> ReadModelCall(sql::Connection& db, const wire::Session
 
 // `pieces` are those of its base.
 absl::Status ApplyDifference(wire::StoredRequest& stored, std::vector<wire::StoredPiece>& pieces) {
-  const absl::Status damaged = absl::DataLossError("a stored request does not fit the one before");
+  absl::Status damaged = absl::DataLossError("a stored request does not fit the one before");
   if (stored.kept_pieces() < 0 || stored.kept_pieces() > std::ssize(pieces)) return damaged;
   for (wire::StoredPiece& piece : *stored.mutable_pieces()) {
     if (!piece.has_base_piece()) continue;

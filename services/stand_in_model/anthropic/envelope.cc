@@ -84,7 +84,7 @@ absl::Status ChooseModel(const Address& address, const Script& script, Request& 
   const absl::string_view like = script.ModelLike(request.model_id);
   const Model* model = FindModel(
       like != request.model_id ? like : script.ModelLike(PlainId(like, address.platform)));
-  const absl::Status unknown = absl::NotFoundError(absl::StrCat("model: ", request.model_id));
+  absl::Status unknown = absl::NotFoundError(absl::StrCat("model: ", request.model_id));
   if (model == nullptr) return unknown;
   request.model = *model;
   if (address.platform == Platform::kVertex && model->version > 46 &&

@@ -184,13 +184,13 @@ TEST(DialectsTest, AToolsInputIsNeverMended) {
     EXPECT_THAT(
         Speaker("gpt-6.1-sol").Decode({OpenAiCall(R"({"type":"type","text":")" + text + "\"}")}),
         refused);
+    const std::string start = R"({"type":"content_block_start","index":0,"content_block":)"
+                              R"({"type":"tool_use","id":"a","name":"type","input":{}}})";
+    const std::string delta = R"({"type":"content_block_delta","index":0,"delta":)"
+                              R"({"type":"input_json_delta","partial_json":")" +
+                              text + "\"}}";
     EXPECT_THAT(Speaker("claude-sonnet-5-6")
-                    .Decode({R"({"type":"content_block_start","index":0,"content_block":)"
-                             R"({"type":"tool_use","id":"a","name":"type","input":{}}})",
-                             R"({"type":"content_block_delta","index":0,"delta":)"
-                             R"({"type":"input_json_delta","partial_json":")" +
-                                 text + "\"}}",
-                             R"({"type":"content_block_stop","index":0})",
+                    .Decode({start, delta, R"({"type":"content_block_stop","index":0})",
                              R"({"type":"message_delta","delta":{"stop_reason":"tool_use"}})",
                              R"({"type":"message_stop"})"}),
                 refused);
