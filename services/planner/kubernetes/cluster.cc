@@ -1,6 +1,5 @@
 #include "services/planner/kubernetes/cluster.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -33,18 +32,6 @@ absl::StatusOr<Json> Get(Api& api, absl::string_view group, absl::string_view re
 
 std::string ScaleOf(const std::string& deployment) {
   return absl::StrCat("deployments/", deployment, "/scale");
-}
-
-std::string EscapeQuery(absl::string_view value) {
-  std::string escaped;
-  for (const char c : value) {
-    if (absl::ascii_isalnum(c)) {
-      escaped += c;
-    } else {
-      absl::StrAppendFormat(&escaped, "%%%02X", static_cast<unsigned char>(c));
-    }
-  }
-  return escaped;
 }
 
 Pod ToPod(const Json& object) {
@@ -118,8 +105,8 @@ absl::StatusOr<std::vector<Pod>> ListPods(Api& api, const std::string& selector,
   std::string next;
   for (int pages = 0; pages < kMostPages; ++pages) {
     const std::string query =
-        absl::StrCat("pods?labelSelector=", EscapeQuery(selector), "&limit=", kPodsPerPage,
-                     next.empty() ? "" : "&continue=", EscapeQuery(next));
+        absl::StrCat("pods?labelSelector=", http::PercentEncode(selector), "&limit=", kPodsPerPage,
+                     next.empty() ? "" : "&continue=", http::PercentEncode(next));
     ASSIGN_OR_RETURN(const Json page, Get(api, kCore, query, stop));
     for (const Json& item : Member(page, "items")) {
       if (Member(Member(item, "metadata"), "deletionTimestamp").is_null()) {
