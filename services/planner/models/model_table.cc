@@ -47,7 +47,7 @@ absl::string_view MissingField(const wire::ModelInfo& model) {
 // Bedrock takes 20 MB and Vertex 30, but requests are known to fail well below that.
 void FitToPlatform(wire::ModelInfo& model) {
   const bool invokes = model.api() == wire::API_BEDROCK_INVOKE;
-  if (invokes || model.api() == wire::API_BEDROCK) {
+  if (IsOnAws(model.api())) {
     model.set_max_request_bytes(std::min<int64_t>(model.max_request_bytes(), 11'000'000));
     if (!model.bedrock_computer_tool().empty()) {
       model.set_computer_tool(model.bedrock_computer_tool());

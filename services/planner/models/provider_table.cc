@@ -39,8 +39,6 @@ const BuiltIn* FindBuiltIn(absl::string_view name) {
   return found == kBuiltIns.end() ? nullptr : found;
 }
 
-bool IsOnAws(wire::Api api) { return api == wire::API_BEDROCK || api == wire::API_BEDROCK_INVOKE; }
-
 bool HasKey(const wire::ProviderConfig& provider) {
   return !provider.api_key().empty() || !provider.api_key_file().empty();
 }
@@ -147,6 +145,8 @@ std::string HowToGiveAKey(const wire::ProviderConfig& provider) {
       IsOnAws(usual->api) ? ", AWS_ACCESS_KEY_ID or AWS_WEB_IDENTITY_TOKEN_FILE" : "",
       " where it runs");
 }
+
+bool IsOnAws(wire::Api api) { return api == wire::API_BEDROCK || api == wire::API_BEDROCK_INVOKE; }
 
 std::string DialectName(wire::Api api) {
   switch (api) {

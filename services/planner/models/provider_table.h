@@ -20,6 +20,8 @@ absl::Status ResolveProviders(wire::PlannerConfig& config, const Variables& vari
 // For a provider that has none.
 std::string HowToGiveAKey(const wire::ProviderConfig& provider);
 
+bool IsOnAws(wire::Api api);
+
 // As `ConversationStarted.dialect` has it.
 std::string DialectName(wire::Api api);
 

@@ -11,10 +11,6 @@
 namespace steadyhand::planner {
 namespace {
 
-bool IsBedrock(wire::Api api) {
-  return api == wire::API_BEDROCK || api == wire::API_BEDROCK_INVOKE;
-}
-
 std::string VertexHost(const std::string& region) {
   if (region == "global") return "aiplatform.googleapis.com";
   if (region == "us" || region == "eu") return "aiplatform." + region + ".rep.googleapis.com";
@@ -72,7 +68,7 @@ absl::Status Endpoint::Check() const {
     return absl::FailedPreconditionError(provider + " cannot read its ca_file " +
                                          config_.ca_file());
   }
-  if (IsBedrock(config_.api()) && config_.region().empty()) return lacks("region");
+  if (IsOnAws(config_.api()) && config_.region().empty()) return lacks("region");
   if (config_.api() == wire::API_VERTEX && config_.project().empty()) return lacks("project");
   return absl::OkStatus();
 }
