@@ -334,6 +334,12 @@ Computer::~Computer() { ReleaseHeldInput(); }
 
 v1::Size Computer::screen_size() const { return SizeProto(parts_->desktop->size()); }
 
+std::set<v1::Capability> Computer::capabilities() const {
+  std::set<v1::Capability> all = {v1::CAPABILITY_COMPUTER};
+  if (parts_->desktop->knows_windows()) all.insert(v1::CAPABILITY_WINDOWS);
+  return all;
+}
+
 absl::Status Computer::CheckAlive() { return parts_->desktop->Refresh(); }
 
 absl::StatusOr<WindowNames> Computer::FocusedWindowNames() {

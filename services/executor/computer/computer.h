@@ -13,6 +13,7 @@
 #include "services/lib/keys/keys.h"
 #include "services/lib/session/wire.h"
 #include "steadyhand/v1/action.pb.h"
+#include "steadyhand/v1/pool.pb.h"
 #include "steadyhand/v1/session.pb.h"
 
 namespace steadyhand::executor {
@@ -52,7 +53,8 @@ class Computer {
   // Lets go of held input.
   ~Computer();
 
-  v1::Size screen_size() const;
+  v1::Size screen_size() const;  std::set<v1::Capability> capabilities() const;
+
 
   // UNAVAILABLE once the display is gone, which is for good.
   absl::Status CheckAlive();

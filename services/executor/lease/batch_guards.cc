@@ -12,13 +12,6 @@
 namespace steadyhand::executor {
 namespace {
 
-// Letting go is never stale: a refusal would leave the key or button down.
-bool IsAimedAtTheScreen(const v1::Action& action) {
-  return action.has_click() || action.has_move() || action.has_button_down() || action.has_drag() ||
-         action.has_scroll() || action.has_press_keys() || action.has_key_down() ||
-         action.has_type_text();
-}
-
 // Otherwise a forbidden address could be declared as a secret. Rules on keys still go by the
 // placeholder, since their refusals would tell of the value.
 policy::Verdict CheckUrlsInSecrets(const wire::PerformRequest& request, policy::Context context) {
@@ -47,7 +40,7 @@ std::optional<Performed> BatchGuards::Refuse(const wire::PerformRequest& request
     if (std::optional<Performed> refusal = RefuseByPolicy(request)) return refusal;
   }
   const auto& actions = request.actions();
-  const auto first_input = std::find_if(actions.begin(), actions.end(), IsAimedAtTheScreen);
+  const auto first_input = std::find_if(actions.begin(), actions.end(), IsAimed);
   if (request.frame_sha256().empty() || index != first_input - actions.begin()) return std::nullopt;
   return workstation_.RefuseIfStale(actions[index], {request.frame_sha256(), request.approved()},
                                     {request.image_size(), request.settle()}, stop);

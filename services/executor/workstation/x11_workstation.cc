@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "services/executor/computer/computer.h"
+#include "services/executor/workstation/computer_workstation.h"
 #include "services/executor/x11/x11.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/actions.h"
@@ -10,7 +10,7 @@
 namespace steadyhand::executor {
 namespace {
 
-class X11Workstation : public Workstation {
+class X11Workstation : public ComputerWorkstation {
  public:
   explicit X11Workstation(std::unique_ptr<HostClient> host) : host_(std::move(host)) {}
 
@@ -28,16 +28,16 @@ class X11Workstation : public Workstation {
     return computer_->CheckAlive();
   }
 
-  v1::Size screen_size() const override { return computer_->screen_size(); }
+  std::set<v1::Capability> capabilities() const override {
+    std::set<v1::Capability> all = computer_->capabilities();
+    all.insert({v1::CAPABILITY_PROGRAMS, v1::CAPABILITY_FILES});
+    return all;
+  }
 
   OpenView view_opener() const override {
     X11Options options = display_;
     options.only_looks = true;
     return [options] { return ConnectToX11(options); };
-  }
-
-  absl::StatusOr<WindowNames> FocusedWindowNames() override {
-    return computer_->FocusedWindowNames();
   }
 
   Performed Perform(const v1::Action& action, const ViewSettings& view,
@@ -52,22 +52,9 @@ class X11Workstation : public Workstation {
     return {SendsInput(action) ? computer_->PerformAside(on_host) : on_host()};
   }
 
-  std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
-                                         const ViewSettings& view,
-                                         const std::stop_token& stop) override {
-    return computer_->RefuseIfStale(action, basis, view, stop);
-  }
-
-  bool WatchScreen() override { return computer_->WatchScreen(); }
-
-  Hands hands() override { return computer_->hands(); }
-
-  bool ReleaseHeldInput() override { return computer_->ReleaseHeldInput(); }
-
  private:
   std::unique_ptr<HostClient> host_;
   X11Options display_;
-  std::unique_ptr<Computer> computer_;
 };
 
 }  // namespace
