@@ -53,8 +53,8 @@ class Computer {
   // Lets go of held input.
   ~Computer();
 
-  v1::Size screen_size() const;  std::set<v1::Capability> capabilities() const;
-
+  v1::Size screen_size() const;
+  std::set<v1::Capability> capabilities() const;
 
   // UNAVAILABLE once the display is gone, which is for good.
   absl::Status CheckAlive();

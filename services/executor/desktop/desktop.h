@@ -85,9 +85,9 @@ class Desktop {
   // way to tell. False if `timeout` passes or a stop is requested first.
   virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,
                                                 const std::stop_token& stop) = 0;
-    // If not, the calls about windows find none.
+  // If not, the calls about windows find none.
   virtual bool knows_windows() const = 0;
-// The applications' visible top-level windows.
+  // The applications' visible top-level windows.
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
   // Empty if there is no way to tell.
   virtual absl::StatusOr<WindowStack> Stack() = 0;

@@ -40,7 +40,7 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
   FileTransfer files(request, report);
   size_t picture_bytes = 0;
   // Looking first tells input that was never sent from input whose fate is unknown.
-    NoticeLoss();
+  NoticeLoss();
   workstation_.BeginBatch(request);
   for (const v1::Action& action : request.actions()) {
     if (stop.stop_requested() || !desktop_lost_.empty()) break;

@@ -44,7 +44,8 @@ absl::StatusOr<wire::AcquireResponse> Executor::Acquire(const wire::AcquireReque
   }
   wire::AcquireResponse response;
   response.set_token(lease_->token());
-  *response.mutable_screen_size() = screen_size_;  *response.mutable_viewport() = viewport_;
+  *response.mutable_screen_size() = screen_size_;
+  *response.mutable_viewport() = viewport_;
   response.mutable_capabilities()->Add(capabilities_.begin(), capabilities_.end());
 
   return response;
@@ -200,7 +201,8 @@ wire::ExecutorStatus Executor::Describe() const {
     status.set_state(clean_ ? v1::EXECUTOR_STATE_IDLE : v1::EXECUTOR_STATE_PREPARING);
   }
   if (lease_) *status.mutable_session() = lease_->session();
-  *status.mutable_screen_size() = screen_size_;  status.mutable_capabilities()->Add(capabilities_.begin(), capabilities_.end());
+  *status.mutable_screen_size() = screen_size_;
+  status.mutable_capabilities()->Add(capabilities_.begin(), capabilities_.end());
 
   status.set_problem(problem_);
   return status;

@@ -103,7 +103,8 @@ class Executor {
   bool may_hold_input_ ABSL_GUARDED_BY(mutex_) = false;
   bool has_made_a_desktop_ ABSL_GUARDED_BY(mutex_) = false;
   bool draining_ ABSL_GUARDED_BY(mutex_) = false;
-  v1::Size screen_size_ ABSL_GUARDED_BY(mutex_);  v1::Size viewport_ ABSL_GUARDED_BY(mutex_);
+  v1::Size screen_size_ ABSL_GUARDED_BY(mutex_);
+  v1::Size viewport_ ABSL_GUARDED_BY(mutex_);
   std::set<v1::Capability> capabilities_ ABSL_GUARDED_BY(mutex_);
 
   std::string problem_ ABSL_GUARDED_BY(mutex_);

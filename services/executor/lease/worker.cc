@@ -118,7 +118,7 @@ void Executor::PrepareDesktop(const std::stop_token& stop) {
   if (prepared.ok()) {
     runner_.emplace(*workstation_);
     open_view_ = workstation_->view_opener();
-        screen_size_ = workstation_->screen_size();
+    screen_size_ = workstation_->screen_size();
     viewport_ = workstation_->viewport();
     capabilities_ = workstation_->capabilities();
     clean_ = has_made_a_desktop_ = true;

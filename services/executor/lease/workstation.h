@@ -7,8 +7,7 @@
 #include <absl/status/status.h>
 
 #include "services/executor/computer/computer.h"
-#include "services/executor/screen/live_screen.h"#include "steadyhand/internal/v1/executor.pb.h"
-
+#include "services/executor/screen/live_screen.h" #include "steadyhand/internal/v1/executor.pb.h"
 
 namespace steadyhand::executor {
 
@@ -24,7 +23,8 @@ class Workstation {
   // Fails if the desktop is gone, which only Prepare mends.
   virtual absl::Status CheckAlive() = 0;
 
-  virtual v1::Size screen_size() const = 0;  virtual std::set<v1::Capability> capabilities() const = 0;
+  virtual v1::Size screen_size() const = 0;
+  virtual std::set<v1::Capability> capabilities() const = 0;
   // The browser's viewport that fits the desktop. Empty without a browser.
   virtual v1::Size viewport() const { return {}; }
 
@@ -33,10 +33,10 @@ class Workstation {
 
   virtual absl::StatusOr<WindowNames> FocusedWindowNames() = 0;
 
-    // Comes before a batch's actions. `request` is valid until they are over.
+  // Comes before a batch's actions. `request` is valid until they are over.
   virtual void BeginBatch(const wire::PerformRequest& /*request*/) {}
 
-// Performs an action of any kind. A stop request ends it within a second. The outcome is UNKNOWN
+  // Performs an action of any kind. A stop request ends it within a second. The outcome is UNKNOWN
   // only if the desktop is gone.
   virtual Performed Perform(const v1::Action& action, const ViewSettings& view,
                             const std::stop_token& stop) = 0;

@@ -63,8 +63,8 @@ class X11Desktop final : public Desktop {
     return ping != x11::PingResult::kUnanswered;
   }
 
-    bool knows_windows() const override { return true; }
-absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
+  bool knows_windows() const override { return true; }
+  absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
 
   absl::StatusOr<WindowStack> Stack() override { return stack_reader_.Read(); }
 

@@ -51,9 +51,9 @@ class FakeWorkstation : public Workstation {
 
   absl::StatusOr<WindowNames> FocusedWindowNames() override { return WindowNames(); }
 
-    std::set<v1::Capability> capabilities() const override { return {v1::CAPABILITY_COMPUTER}; }
+  std::set<v1::Capability> capabilities() const override { return {v1::CAPABILITY_COMPUTER}; }
 
-v1::Size screen_size() const override {
+  v1::Size screen_size() const override {
     v1::Size size;
     size.set_width(640);
     size.set_height(480);
