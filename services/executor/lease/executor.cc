@@ -47,7 +47,6 @@ absl::StatusOr<wire::AcquireResponse> Executor::Acquire(const wire::AcquireReque
   *response.mutable_screen_size() = screen_size_;
   *response.mutable_viewport() = viewport_;
   response.mutable_capabilities()->Add(capabilities_.begin(), capabilities_.end());
-
   return response;
 }
 
@@ -203,7 +202,6 @@ wire::ExecutorStatus Executor::Describe() const {
   if (lease_) *status.mutable_session() = lease_->session();
   *status.mutable_screen_size() = screen_size_;
   status.mutable_capabilities()->Add(capabilities_.begin(), capabilities_.end());
-
   status.set_problem(problem_);
   return status;
 }

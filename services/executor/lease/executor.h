@@ -106,7 +106,6 @@ class Executor {
   v1::Size screen_size_ ABSL_GUARDED_BY(mutex_);
   v1::Size viewport_ ABSL_GUARDED_BY(mutex_);
   std::set<v1::Capability> capabilities_ ABSL_GUARDED_BY(mutex_);
-
   std::string problem_ ABSL_GUARDED_BY(mutex_);
   OpenView open_view_ ABSL_GUARDED_BY(mutex_);
   // The lease's own. Its watchers keep it.

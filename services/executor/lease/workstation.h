@@ -7,7 +7,8 @@
 #include <absl/status/status.h>
 
 #include "services/executor/computer/computer.h"
-#include "services/executor/screen/live_screen.h" #include "steadyhand/internal/v1/executor.pb.h"
+#include "services/executor/screen/live_screen.h"
+#include "steadyhand/internal/v1/executor.pb.h"
 
 namespace steadyhand::executor {
 
