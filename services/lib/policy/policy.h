@@ -10,6 +10,7 @@
 #include <absl/status/status.h>
 
 #include "services/lib/keys/keys.h"
+#include "steadyhand/v1/action.pb.h"
 #include "steadyhand/v1/policy.pb.h"
 
 // What a model may do. Pure, so that the planner and the executor come to the same verdict.
