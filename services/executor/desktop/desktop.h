@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -61,6 +62,16 @@ struct WindowStack {
   bool operator==(const WindowStack&) const = default;
 };
 
+// An application's window, as it is described to a caller.
+struct NamedWindow {
+  WindowNames names;
+  // With its frame.
+  image::Rect bounds;
+  bool focused = false;
+};
+
+inline constexpr size_t kMaxClipboardBytes = size_t{512} << 10;
+
 // The screen and input devices of one desktop. Not thread-safe.
 //
 // Every call is UNAVAILABLE once the display is gone or has stopped answering, which is for good.
@@ -93,6 +104,17 @@ class Desktop {
   virtual absl::StatusOr<WindowStack> Stack() = 0;
   // Of the top-level window that gets the keys.
   virtual absl::StatusOr<WindowNames> FocusedWindowNames() = 0;
+  // The applications' visible windows, from the top down.
+  virtual absl::StatusOr<std::vector<NamedWindow>> NamedWindows() {
+    return std::vector<NamedWindow>();
+  }
+
+  // If not, the calls about the clipboard are never made.
+  virtual bool has_clipboard() const { return true; }
+  // UTF-8, and empty if it holds no text. RESOURCE_EXHAUSTED beyond `kMaxClipboardBytes`.
+  virtual absl::StatusOr<std::string> ReadClipboard() = 0;
+  // `text` is UTF-8 of at most `kMaxClipboardBytes`. Keys that are sent afterwards can paste it.
+  virtual absl::Status WriteClipboard(std::string_view text) = 0;
 
   virtual absl::StatusOr<Point> PointerPosition() = 0;
   virtual absl::Status Move(Point point) = 0;

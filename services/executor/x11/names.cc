@@ -1,5 +1,8 @@
 #include "services/executor/x11/names.h"
 
+#include <algorithm>
+#include <map>
+
 #include <absl/strings/str_split.h>
 
 #include "services/lib/base/status.h"
@@ -19,6 +22,18 @@ std::string TextProperty(Connection& connection, xcb_window_t window, xcb_atom_t
       {static_cast<const char*>(xcb_get_property_value(reply->get())), (*reply)->value_len});
 }
 
+// The child of the root that holds the window. None if it has vanished.
+xcb_window_t FrameOf(Connection& connection, xcb_window_t window) {
+  while (window != XCB_NONE) {
+    const auto tree =
+        connection.Await(xcb_query_tree_reply, xcb_query_tree(connection.xcb(), window));
+    if (!tree.ok()) break;
+    if ((*tree)->parent == connection.root()) return window;
+    window = (*tree)->parent;
+  }
+  return XCB_NONE;
+}
+
 }  // namespace
 
 absl::StatusOr<WindowNames> NamesOf(Connection& connection, xcb_window_t window) {
@@ -30,6 +45,30 @@ absl::StatusOr<WindowNames> NamesOf(Connection& connection, xcb_window_t window)
   names.window_class = instance_and_class.second;
   RETURN_IF_ERROR(connection.status());
   return names;
+}
+
+absl::StatusOr<std::vector<NamedWindow>> NameWindows(Connection& connection,
+                                                     const std::vector<xcb_window_t>& clients,
+                                                     const WindowStack& stack) {
+  ASSIGN_OR_RETURN(const xcb_atom_t type, connection.Atom("_NET_WM_WINDOW_TYPE"));
+  ASSIGN_OR_RETURN(const xcb_atom_t panel, connection.Atom("_NET_WM_WINDOW_TYPE_DOCK"));
+  ASSIGN_OR_RETURN(const xcb_atom_t background, connection.Atom("_NET_WM_WINDOW_TYPE_DESKTOP"));
+  const auto is_furniture = [&](uint32_t kind) { return kind == panel || kind == background; };
+  std::map<xcb_window_t, xcb_window_t> client_by_frame;
+  for (const xcb_window_t client : clients) {
+    const auto types = connection.Property(client, type);
+    if (!types.ok() || std::ranges::none_of(*types, is_furniture))
+      client_by_frame[FrameOf(connection, client)] = client;
+  }
+  RETURN_IF_ERROR(connection.status());
+  std::vector<NamedWindow> named;
+  for (const Window& frame : stack.windows) {
+    const auto client = client_by_frame.find(frame.id);
+    if (client == client_by_frame.end()) continue;
+    ASSIGN_OR_RETURN(WindowNames names, NamesOf(connection, client->second));
+    named.push_back({std::move(names), frame.bounds, frame.id == stack.focused});
+  }
+  return named;
 }
 
 }  // namespace steadyhand::executor::x11

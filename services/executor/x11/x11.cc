@@ -4,6 +4,8 @@
 
 #include <xcb/xtest.h>
 
+#include "services/executor/x11/clipboard_owner.h"
+#include "services/executor/x11/clipboard_reader.h"
 #include "services/executor/x11/connection.h"
 #include "services/executor/x11/damage.h"
 #include "services/executor/x11/grabber.h"
@@ -19,11 +21,12 @@ namespace {
 class X11Desktop final : public Desktop {
  public:
   X11Desktop(std::unique_ptr<x11::Connection> connection, const x11::Windows& windows,
-             x11::SpareKeys spares, bool use_shared_memory)
-      : connection_(std::move(connection)),
+             x11::SpareKeys spares, const X11Options& options)
+      : options_(options),
+        connection_(std::move(connection)),
         windows_(windows),
         stack_reader_(*connection_),
-        grabber_(*connection_, use_shared_memory),
+        grabber_(*connection_, options.use_shared_memory),
         damage_(*connection_, connection_->root()),
         keyboard_(*connection_, windows_, std::move(spares)) {}
 
@@ -73,6 +76,20 @@ class X11Desktop final : public Desktop {
     return x11::NamesOf(*connection_, focus.window);
   }
 
+  absl::StatusOr<std::vector<NamedWindow>> NamedWindows() override {
+    ASSIGN_OR_RETURN(const std::vector<xcb_window_t> clients, windows_.List());
+    ASSIGN_OR_RETURN(const WindowStack stack, stack_reader_.Read());
+    return x11::NameWindows(*connection_, clients, stack);
+  }
+
+  absl::StatusOr<std::string> ReadClipboard() override { return x11::ReadClipboard(*connection_); }
+
+  absl::Status WriteClipboard(std::string_view text) override {
+    RETURN_IF_ERROR(connection_->status());
+    ASSIGN_OR_RETURN(clipboard_owner_, x11::ClipboardOwner::Offer(options_, std::string(text)));
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<Point> PointerPosition() override {
     ASSIGN_OR_RETURN(
         const auto pointer,
@@ -107,12 +124,14 @@ class X11Desktop final : public Desktop {
   absl::Status RestoreKeyboard() override { return keyboard_.Restore(); }
 
  private:
+  const X11Options options_;
   std::unique_ptr<x11::Connection> connection_;
   x11::Windows windows_;
   x11::StackReader stack_reader_;
   x11::Grabber grabber_;
   x11::Damage damage_;
   x11::Keyboard keyboard_;
+  std::unique_ptr<x11::ClipboardOwner> clipboard_owner_;
   image::Size size_;
 };
 
@@ -123,8 +142,8 @@ absl::StatusOr<std::unique_ptr<Desktop>> ConnectToX11(const X11Options& options)
   RETURN_IF_ERROR(x11::CheckPixelFormat(*connection));
   ASSIGN_OR_RETURN(const x11::Windows windows, x11::Windows::Create(*connection));
   ASSIGN_OR_RETURN(x11::SpareKeys spares, x11::SpareKeys::Create(*connection));
-  auto desktop = std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares),
-                                              options.use_shared_memory);
+  auto desktop =
+      std::make_unique<X11Desktop>(std::move(connection), windows, std::move(spares), options);
   if (!options.only_looks) RETURN_IF_ERROR(desktop->Recover());
   RETURN_IF_ERROR(desktop->Refresh());
   return desktop;
