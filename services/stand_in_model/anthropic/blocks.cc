@@ -37,21 +37,24 @@ void ReadCall(const Node& node, Block& block) {
   block.tokens = kFramingTokens + TextTokens(block.input);
 }
 
-void ReadResultPart(const Node& part, bool is_error, const ElidedBody& body, const Request& request,
+void ReadResultPart(const Node& part, const ElidedBody& body, const Request& request,
                     Block& block) {
   const absl::string_view type = part.Required("type").String();
   if (part["cache_control"].present()) {
     part.Fail("cache_control may not be specified within `tool_result.content`.");
   }
-  if (is_error && type != "text") {
+  ++block.parts;
+  if (block.is_error && type != "text") {
     part.Fail("all content must be type `text` if `is_error` is true");
   }
   if (type == "text") {
     ReadText(part, request, block);
   } else if (type == "image") {
     ReadImage(part, body, request, block);
+  } else if (type == "browser_state") {
+    AddText(ReadBrowserState(part, block), block);
   } else {
-    if (block.toolset == "computer") part["type"].OneOf({"text", "image"});
+    if (!block.toolset.empty()) part["type"].OneOf({"text", "image"});
     block.tokens += TextTokens(part.Dump());
   }
 }
@@ -61,13 +64,14 @@ void ReadResult(const Node& node, const ElidedBody& body, const Request& request
   block.call_id = node.Required("tool_use_id").String();
   block.toolset = node["toolset_name"].String();
   block.tokens = kFramingTokens;
-  const bool is_error = node["is_error"].Bool();
+  block.is_error = node["is_error"].Bool();
   if (const Node content = node["content"]; content.is_string()) {
     AddText(content.String(), block);
   } else {
-    for (const Node& part : content.Items()) ReadResultPart(part, is_error, body, request, block);
+    for (const Node& part : content.Items()) ReadResultPart(part, body, request, block);
   }
-  if (is_error && block.text.empty()) node.Fail("content cannot be empty if `is_error` is true");
+  if (block.is_error && block.text.empty())
+    node.Fail("content cannot be empty if `is_error` is true");
 }
 
 void ReadThinking(const Node& node, Block& block) {

@@ -135,6 +135,7 @@ void ReadMessages(const Node& root, const ElidedBody& body, Request& request) {
   }
   CheckRoles(root, request);
   CheckPairing(root, request);
+  CheckBrowserResults(root, request);
   if (request.thinking == "enabled") CheckFinalTurnThinks(root, request);
 }
 

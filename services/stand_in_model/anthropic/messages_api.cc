@@ -43,11 +43,14 @@ Transcript TranscriptOf(const Request& request) {
   const auto is_user = [](const Message& message) { return message.role == "user"; };
   if (const auto first = std::ranges::find_if(request.messages, is_user);
       first != request.messages.end()) {
-    const auto last = std::find_if(request.messages.rbegin(), request.messages.rend(), is_user);
     // A summary may be an assistant message of its own.
     const bool summarized = request.blocks[start].IsSummary();
     transcript.first_user_text = TextOf(request, summarized ? start : first->begin, first->end);
-    transcript.last_user_text = TextOf(request, last->begin, last->end);
+  }
+  for (const Message& message : request.messages) {
+    if (!is_user(message)) continue;
+    transcript.earlier_user_texts.push_back(
+        std::exchange(transcript.last_user_text, TextOf(request, message.begin, message.end)));
   }
   for (size_t i = start; i < request.first_message_end && transcript.identity.empty(); ++i) {
     transcript.identity = request.blocks[i].text;

@@ -24,6 +24,10 @@ Block ReadBlock(const Node& node, absl::string_view role, const std::string& pat
                 const ElidedBody& body, const Request& request);
 // Adds an image to the block that is it or holds it.
 void ReadImage(const Node& node, const ElidedBody& body, const Request& request, Block& block);
+// Notes a `browser_state` block in the result that holds it, and returns it as text.
+std::string ReadBrowserState(const Node& node, Block& result);
+// The rules that depend on the member that a result answers.
+void CheckBrowserResults(const Node& root, const Request& request);
 // The rules about all of a request's images together.
 void CheckImages(const Node& root, int64_t max_images, Request& request);
 

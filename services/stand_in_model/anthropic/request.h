@@ -52,6 +52,11 @@ struct Block {
   absl::string_view action;
   // A call's input, with its keys in the order sent.
   std::string input;
+  // Of a result.
+  bool is_error = false;
+  int parts = 0;
+  bool has_browser_state = false;
+  bool opens_tab = false;
 
   bool IsThinking() const { return type == "thinking" || type == "redacted_thinking"; }
   // From on-demand compaction. The blocks of threshold compaction have no signature.

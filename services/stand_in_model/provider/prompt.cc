@@ -1,5 +1,7 @@
 #include "services/stand_in_model/provider/prompt.h"
 
+#include <utility>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
@@ -22,7 +24,7 @@ void AddLine(absl::string_view line, std::string& text) {
 void Prompt::AddPiece(Source source, const Node& piece, bool opens_reply) {
   if (source == Source::kModel && (opens_reply || source_ != Source::kModel)) {
     ++transcript_.replies;
-    transcript_.last_user_text.clear();
+    transcript_.earlier_user_texts.push_back(std::exchange(transcript_.last_user_text, ""));
   }
   source_ = source;
   if (!piece.present()) return;

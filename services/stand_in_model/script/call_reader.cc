@@ -7,6 +7,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
+#include <re2/re2.h>
 
 #include "services/lib/base/files.h"
 #include "services/lib/base/text.h"
@@ -38,8 +39,9 @@ Picture ReadPicture(const Node& node, const std::filesystem::path& folder) {
 }
 
 Target ReadTarget(const Node& node, const std::filesystem::path& folder) {
-  node.AllowOnly({"find", "offset"});
   Target target = ReadSought(node["find"], folder);
+  target.as_fields = node["as"].OneOf({"xy"}) == "xy";
+  if (!target.as_fields) node.AllowOnly({"find", "offset"});
   if (const std::vector<Node> offset = node["offset"].Items(); offset.size() == 2) {
     target.offset = {static_cast<int>(offset[0].Integer(0, -kMaxOffset, kMaxOffset)),
                      static_cast<int>(offset[1].Integer(0, -kMaxOffset, kMaxOffset))};
@@ -51,14 +53,37 @@ Target ReadTarget(const Node& node, const std::filesystem::path& folder) {
 
 bool IsTarget(const Node& node) { return node.is_object() && node["find"].is_object(); }
 
-// The JSON of `node`, with keys in place of its targets. A key later becomes "x,y".
+bool IsBareTarget(const Node& node) { return IsTarget(node) && !node["as"].present(); }
+
+bool IsQuotation(const Node& node) {
+  return node.is_object() && (node["ref_of"].present() || node["from_result"].present());
+}
+
+Quotation ReadQuotation(const Node& node) {
+  const bool ref = node["ref_of"].present();
+  const absl::string_view field = ref ? "ref_of" : "from_result";
+  node.AllowOnly({field});
+  Quotation quotation{ReadPattern(node[field]), ref};
+  if (!ref && quotation.pattern->NumberOfCapturingGroups() != 1) {
+    node[field].Fail("The pattern should have one group");
+  }
+  return quotation;
+}
+
+// No JSON holds a bare control character.
+std::string NextKey(const Call& call) {
+  return absl::StrCat("\x01", call.targets.size() + call.quotations.size(), "\x02");
+}
+
+// The JSON of `node`, with keys in place of its targets and quotations.
 std::string ReadInput(const Node& node, const std::filesystem::path& folder, Call& call) {
   std::vector<std::string> parts;
+  if (IsQuotation(node)) {
+    return call.quotations.emplace(NextKey(call), ReadQuotation(node)).first->first;
+  }
   if (IsTarget(node)) {
-    // No JSON holds a bare control character.
-    std::string key = absl::StrCat("\x01", call.targets.size(), "\x02");
-    call.targets.emplace(key, ReadTarget(node, folder));
-    return key;
+    parts.push_back(call.targets.emplace(NextKey(call), ReadTarget(node, folder)).first->first);
+    if (IsBareTarget(node)) return parts[0];
   }
   if (node.is_list()) {
     for (const Node& item : node.Items()) parts.push_back(ReadInput(item, folder, call));
@@ -66,14 +91,21 @@ std::string ReadInput(const Node& node, const std::filesystem::path& folder, Cal
   }
   if (!node.is_object()) return node.Dump();
   for (const auto& [key, member] : node.Members()) {
+    if (IsTarget(node) && IsAnyOf(key, {"find", "offset", "as"})) continue;
     const std::string value = ReadInput(member, folder, call);
-    parts.push_back(
-        absl::StrCat(Quote(key), ":", IsTarget(member) ? absl::StrCat("[", value, "]") : value));
+    parts.push_back(absl::StrCat(Quote(key), ":",
+                                 IsBareTarget(member) ? absl::StrCat("[", value, "]") : value));
   }
   return absl::StrCat("{", absl::StrJoin(parts, ","), "}");
 }
 
 }  // namespace
+
+std::shared_ptr<const RE2> ReadPattern(const Node& node) {
+  auto pattern = std::make_shared<RE2>(std::string(node.String()), RE2::Quiet);
+  if (!pattern->ok()) node.Fail(pattern->error());
+  return pattern;
+}
 
 Target ReadSought(const Node& find, const std::filesystem::path& folder) {
   find.AllowOnly({"color", "picture", "tolerance"});
@@ -105,7 +137,8 @@ Call ReadCall(const Node& node, const std::filesystem::path& folder) {
     node["input"].Forbid();
     call.input = std::string(node["raw_input"].String());
   } else if (const Node input = node["input"]; input.present()) {
-    if (!input.is_object() || IsTarget(input)) input.Fail("Input should be the call's fields");
+    if (!input.is_object() || IsBareTarget(input) || IsQuotation(input))
+      input.Fail("Input should be the call's fields");
     call.input = ReadInput(input, folder, call);
   }
   return call;

@@ -13,4 +13,7 @@ Call ReadCall(const Node& node, const std::filesystem::path& folder);
 // Reads a colour or a picture, with its tolerance.
 Target ReadSought(const Node& find, const std::filesystem::path& folder);
 
+// A regular expression.
+std::shared_ptr<const re2::RE2> ReadPattern(const Node& node);
+
 }  // namespace steadyhand::stand_in

@@ -8,6 +8,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
 #include "services/lib/base/status.h"
@@ -119,7 +120,37 @@ bool MatchesNow(const Conversation& conversation, const Transcript& transcript) 
           Finder(transcript.screenshot).Find(*conversation.match_screen).ok());
 }
 
-absl::StatusOr<Reply> Fill(Reply reply, const Replacements& words, absl::string_view screenshot) {
+std::optional<std::string> QuoteFrom(const std::string& text, const Quotation& quotation) {
+  static const RE2 kRef(R"(\[(ref_\d+)\])");
+  std::string found;
+  if (!quotation.ref) {
+    return RE2::PartialMatch(text, *quotation.pattern, &found) ? std::optional(found)
+                                                               : std::nullopt;
+  }
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  for (const std::string& line : lines) {
+    if (RE2::PartialMatch(line, *quotation.pattern) && RE2::PartialMatch(line, kRef, &found)) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+// From the newest message that has it.
+absl::StatusOr<std::string> FindQuotation(const Transcript& transcript,
+                                          const Quotation& quotation) {
+  std::optional<std::string> found = QuoteFrom(transcript.last_user_text, quotation);
+  const std::vector<std::string>& earlier = transcript.earlier_user_texts;
+  for (auto text = earlier.rbegin(); !found && text != earlier.rend(); ++text) {
+    found = QuoteFrom(*text, quotation);
+  }
+  if (found) return *std::move(found);
+  return OffScript(quotation.ref ? "no line with a ref matches " : "no result matches ",
+                   Quote(quotation.pattern->pattern()), ". The last user message is ",
+                   Excerpt(transcript.last_user_text));
+}
+
+absl::StatusOr<Reply> Fill(Reply reply, const Replacements& words, const Transcript& transcript) {
   Replacements in_json;
   for (const auto& [placeholder, word] : words) {
     const std::string quoted = Quote(word);
@@ -128,12 +159,17 @@ absl::StatusOr<Reply> Fill(Reply reply, const Replacements& words, absl::string_
   absl::StrReplaceAll(words, &reply.thinking);
   absl::StrReplaceAll(words, &reply.text);
   absl::StrReplaceAll(words, &reply.safety_check);
-  Finder finder(screenshot);
+  Finder finder(transcript.screenshot);
   for (Call& call : reply.calls) {
     Replacements replacements = in_json;
     for (const auto& [key, target] : call.targets) {
       ASSIGN_OR_RETURN(const Point point, finder.Find(target));
-      replacements[key] = absl::StrCat(point.x, ",", point.y);
+      replacements[key] = target.as_fields ? absl::StrCat(R"("x":)", point.x, R"(,"y":)", point.y)
+                                           : absl::StrCat(point.x, ",", point.y);
+    }
+    for (const auto& [key, quotation] : call.quotations) {
+      ASSIGN_OR_RETURN(const std::string found, FindQuotation(transcript, quotation));
+      replacements[key] = Quote(found);
     }
     absl::StrReplaceAll(replacements, &call.input);
   }
@@ -201,15 +237,14 @@ absl::Status Player::Play(const Conversation& conversation, const std::vector<st
   cue.delay = turn->delay;
   cue.fault = TakeFault(turn->faults, start.task, cue.turn);
   const Reply& reply = cue.fault.kind == Fault::Kind::kReply ? cue.fault.reply : turn->reply;
-  ASSIGN_OR_RETURN(cue.reply, Fill(reply, words, transcript.screenshot));
+  ASSIGN_OR_RETURN(cue.reply, Fill(reply, words, transcript));
   return absl::OkStatus();
 }
 
 absl::Status Player::Summarize(const Bookmark& start, const Transcript& transcript, Cue& cue) {
   cue.fault = TakeFault(script_.summary_faults, start.task, cue.turn);
   if (cue.fault.kind == Fault::Kind::kReply) {
-    ASSIGN_OR_RETURN(cue.reply,
-                     Fill(cue.fault.reply, WordsFor({}, cue.turn, 1), transcript.screenshot));
+    ASSIGN_OR_RETURN(cue.reply, Fill(cue.fault.reply, WordsFor({}, cue.turn, 1), transcript));
     return absl::OkStatus();
   }
   Bookmark next = start;

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
@@ -19,6 +20,8 @@ struct Transcript {
   std::string first_user_text;
   // With the text of its tool results.
   std::string last_user_text;
+  // The same for each earlier turn, oldest first.
+  std::vector<std::string> earlier_user_texts;
   // The first block of text, which stays the same when a client adds to or prunes that message.
   std::string identity;
   bool asks_for_verdict = false;

@@ -4,7 +4,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <re2/re2.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -135,8 +134,7 @@ Conversation ReadConversation(const Node& node, const Folder& folder) {
   if (node["match_screen"].present())
     conversation.match_screen = ReadSought(node["match_screen"], folder);
   if (const Node capture = node["capture"]; capture.present()) {
-    conversation.capture = std::make_shared<RE2>(Text(capture), RE2::Quiet);
-    if (!conversation.capture->ok()) capture.Fail(conversation.capture->error());
+    conversation.capture = ReadPattern(capture);
   }
   for (const Node& turn : node.Required("turns").Items()) {
     conversation.turns.push_back(ReadTurn(turn, folder));

@@ -33,15 +33,25 @@ struct Target {
   std::optional<Picture> picture;
   int tolerance = 0;
   Point offset;
+  // Whether the point is written as the fields `x` and `y`, and not as two items of a list.
+  bool as_fields = false;
+};
+
+// Something to copy from what the model has been told.
+struct Quotation {
+  std::shared_ptr<const re2::RE2> pattern;
+  // Whether it is the ref on the line that matches, and not the pattern's first group.
+  bool ref = false;
 };
 
 struct Call {
   std::string name;
   // Empty for a tool that belongs to no toolset.
   std::string toolset;
-  // JSON, in which each target has become the key of one of `targets`.
+  // JSON, in which keys stand for what `targets` and `quotations` will find.
   std::string input;
   std::map<std::string, Target> targets;
+  std::map<std::string, Quotation> quotations;
   // Whether `input` is to be sent as it is, well-formed or not.
   bool raw = false;
   // Whether the name and input are a provider's own, and so are not translated.
