@@ -1,6 +1,7 @@
 #include "clients/cli/answers.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "clients/cli/describe.h"
 #include "clients/cli/options.h"
@@ -76,15 +77,21 @@ std::string Format(const v1::ListBrakesResponse& response) {
 
 std::string Format(const v1::ListPoolsResponse& response) {
   std::vector<std::vector<std::string>> rows = {
-      {"POOL", "QUEUED", "EXECUTOR", "STATE", "SCREEN", "SESSION", "PROBLEM"}};
+      {"POOL", "QUEUED", "EXECUTOR", "STATE", "SCREEN", "CAN DO", "SESSION", "PROBLEM"}};
   for (const v1::Pool& pool : response.pools()) {
     const std::string queued = absl::StrCat(pool.queued_sessions());
     if (pool.executors().empty()) rows.push_back({Cell(pool.name()), queued, "none"});
     for (const v1::PoolMember& member : pool.executors()) {
+      std::vector<std::string> capabilities;
+      for (const int capability : member.capabilities()) {
+        if (!v1::Capability_IsValid(capability)) continue;
+        capabilities.push_back(EnumWords(v1::Capability_Name(capability), "CAPABILITY_"));
+      }
       rows.push_back({Cell(pool.name()), queued, Cell(member.address()),
                       EnumWords(v1::ExecutorState_Name(member.state()), "EXECUTOR_STATE_"),
                       member.has_screen_size() ? Describe(member.screen_size()) : "",
-                      Cell(member.session()), Cell(member.problem())});
+                      absl::StrJoin(capabilities, ","), Cell(member.session()),
+                      Cell(member.problem())});
     }
   }
   return FormatTable(rows);

@@ -19,6 +19,8 @@ std::string Describe(const v1::Goal& goal);
 std::string Describe(v1::Verification verification);
 // "1280x800".
 std::string Describe(const v1::Size& size);
+// "400x300 at (10, 20)".
+std::string Describe(const v1::Region& region);
 // "1,204 tokens in (900 cached), 85 out, $0.0042".
 std::string Describe(const v1::Usage& usage);
 // "autonomous", "direct", "predict".

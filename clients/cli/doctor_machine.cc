@@ -44,8 +44,17 @@ void CheckDesktopPrograms(Findings& findings) {
                      absl::StrCat("Install the package ", package, "."));
   }
   if (findings.problems() == before) findings.Fine("the desktop's programs are installed");
-  if (!IsOnPath("chromium") && !IsOnPath("chromium-browser") && !IsOnPath("google-chrome")) {
-    findings.Warn("the desktop has no browser", "Install the package chromium.");
+  if (IsOnPath("chromium") || IsOnPath("chromium-browser") || IsOnPath("google-chrome")) {
+    findings.Fine("Chromium is installed, for the browser tool");
+  } else {
+    findings.Warn("there is no Chromium, so sessions cannot have the browser tool",
+                  "Install the package chromium.");
+  }
+  if (IsOnPath("tesseract")) {
+    findings.Fine("Tesseract is installed, for words and text targets");
+  } else {
+    findings.Warn("there is no Tesseract, so words cannot be read off the screen",
+                  "Install the packages tesseract-ocr and tesseract-ocr-eng.");
   }
 }
 

@@ -33,6 +33,10 @@ struct ActOptions {
   // Files for the screen afterwards, and with the one on which the actions were chosen.
   std::string screenshot;
   std::string seen;
+  // The observation in which the first action with a cell or a text found it.
+  std::string scene;
+  // For a predict session: a file with the caller's own screen. "-" is standard input.
+  std::string own_screen;
   bool done = false;
   std::string summary;
   // PATH or PATH=TEXT each.

@@ -3,16 +3,20 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/action_words.h"
+#include "clients/cli/describe.h"
 #include "clients/cli/drive.h"
 #include "clients/cli/interrupts.h"
 #include "clients/cli/outcomes.h"
 #include "clients/cli/record.h"
 #include "clients/cli/screenshot.h"
+#include "clients/cli/target_words.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/turn.h"
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/files.h"
 #include "services/lib/config/proto_file.h"
+#include "services/lib/session/actions.h"
+#include "services/lib/session/file_limits.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -45,6 +49,20 @@ void AddClaim(const ActOptions& options, v1::Done& done) {
   }
 }
 
+// Only the first action with cells or texts, since it is likely to change the scene itself.
+bool PinScene(const std::string& scene, Actions& actions) {
+  for (v1::Action& action : actions) {
+    if (action.has_preview() && PinScene(scene, *action.mutable_preview()->mutable_actions()))
+      return true;
+    if (!HasNamedTarget(action)) continue;
+    for (v1::Target* target : MutableTargets(action)) {
+      if (!target->has_point()) target->set_scene(scene);
+    }
+    return true;
+  }
+  return false;
+}
+
 absl::StatusOr<v1::ActRequest> MakeActRequest(const ActOptions& options) {
   ASSIGN_OR_RETURN(v1::ActRequest request, RequestWithActions<v1::ActRequest>(options));
   if (!options.note.empty()) request.set_note(options.note);
@@ -52,6 +70,10 @@ absl::StatusOr<v1::ActRequest> MakeActRequest(const ActOptions& options) {
   if (!options.seen.empty()) {
     ASSIGN_OR_RETURN(const std::string png, ReadFile(options.seen));
     request.set_frame_sha256(Sha256Hex(png));
+  }
+  if (!options.scene.empty() && !PinScene(options.scene, *request.mutable_actions())) {
+    return absl::InvalidArgumentError(
+        "--scene needs an action with a cell or a text as its target");
   }
   request.set_omit_image(options.screenshot.empty());
   if (!options.screenshot.empty()) {
@@ -66,13 +88,20 @@ absl::StatusOr<v1::ActRequest> MakeActRequest(const ActOptions& options) {
 }
 
 absl::Status SaveLastFrame(const ActOptions& options, const v1::ActResponse& response) {
-  if (!response.image().empty()) return SaveImage(options.screenshot, response.image());
   const int last = LastWithFrame(response);
   if (last < 0) return absl::NotFoundError("no action gave one");
-  ASSIGN_OR_RETURN(const Target target, options.turn.location.FindRecorder());
-  ASSIGN_OR_RETURN(const std::string png,
-                   FetchBlob(Recorder(target), response.results(last).frame().image()));
-  return SaveImage(options.screenshot, png);
+  const v1::Frame& frame = PictureOf(response.results(last));
+  std::string png = response.image();
+  if (png.empty()) {
+    ASSIGN_OR_RETURN(const Target target, options.turn.location.FindRecorder());
+    ASSIGN_OR_RETURN(png, FetchBlob(Recorder(target), frame.image()));
+  }
+  RETURN_IF_ERROR(SaveImage(options.screenshot, png));
+  if (options.turn.json) return absl::OkStatus();
+  std::cout << Printable(absl::StrCat("Saved:   ", options.screenshot, ", ", Describe(frame.size()),
+                                      ", showing ", Describe(frame.native_size()),
+                                      " pixels of the ", frame.of_page() ? "page\n" : "screen\n"));
+  return absl::OkStatus();
 }
 
 absl::Status ShowAnswer(const ActOptions& options, const Actions& actions,
@@ -102,9 +131,14 @@ absl::StatusOr<ExitCode> PassControls(const ActOptions& options, Method method,
 }  // namespace
 
 absl::StatusOr<ExitCode> Act(const ActOptions& options) {
-  ASSIGN_OR_RETURN(const v1::ActRequest request, MakeActRequest(options));
+  ASSIGN_OR_RETURN(v1::ActRequest request, MakeActRequest(options));
+  std::optional<std::string> own_screen;
+  if (!options.own_screen.empty()) {
+    ASSIGN_OR_RETURN(own_screen, ReadFile(InputPath(options.own_screen), kMaxSessionFileBytes));
+  }
   const Interrupts interrupts;
   ASSIGN_OR_RETURN(const Turn turn, Turn::Begin(options.turn));
+  if (own_screen) RETURN_IF_ERROR(turn.Attach(*std::move(own_screen), request, interrupts.first()));
   ASSIGN_OR_RETURN(const v1::ActResponse response,
                    turn.Take(&Planner::Stub::Act, request, interrupts.first()));
   RETURN_IF_ERROR(ShowAnswer(options, request.actions(), response));

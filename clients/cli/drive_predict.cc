@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "clients/cli/drive.h"
-#include "clients/cli/files.h"
 #include "clients/cli/interrupts.h"
 #include "clients/cli/outcomes.h"
 #include "clients/cli/terminal.h"
@@ -12,8 +11,6 @@
 namespace steadyhand::cli {
 
 absl::StatusOr<ExitCode> Predict(const PredictOptions& options) {
-  // Leaves room in a request for its words.
-  constexpr size_t kMostInlineBytes = 3 << 20;
   ASSIGN_OR_RETURN(std::string picture,
                    ReadFile(InputPath(options.screenshot), kMaxSessionFileBytes));
   v1::PredictRequest request;
@@ -26,12 +23,7 @@ absl::StatusOr<ExitCode> Predict(const PredictOptions& options) {
   }
   const Interrupts interrupts;
   ASSIGN_OR_RETURN(const Turn turn, Turn::Begin(options.turn));
-  if (picture.size() <= kMostInlineBytes) {
-    request.set_screenshot(std::move(picture));
-  } else {
-    ASSIGN_OR_RETURN(*request.mutable_uploaded_screenshot(),
-                     UploadBytes(turn.planner(), picture, interrupts.first()));
-  }
+  RETURN_IF_ERROR(turn.Attach(std::move(picture), request, interrupts.first()));
   ASSIGN_OR_RETURN(const v1::PredictResponse response,
                    turn.Take(&Planner::Stub::Predict, std::move(request), interrupts.first()));
   if (options.turn.json) {

@@ -2,9 +2,11 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include "clients/cli/describe.h"
+#include "clients/cli/sightings.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
@@ -46,9 +48,21 @@ std::string Format(absl::string_view action, const v1::ActionResult& result, siz
   if (!result.message().empty()) {
     absl::StrAppend(&line, ": ", OneLine(result.message(), kLongestRemark));
   }
-  const std::string output =
-      absl::StrReplaceAll(Abbreviate(result.output(), most_output), {{"\r\n", "\n"}});
-  return absl::StrCat(line, "\n", BehindMargin("                     > ", output));
+  line += "\n";
+  const auto add = [&](absl::string_view mark, absl::string_view lines) {
+    line += BehindMargin(absl::StrCat("                     ", mark, " "),
+                         absl::StrReplaceAll(Abbreviate(lines, most_output), {{"\r\n", "\n"}}));
+  };
+  for (const v1::Action& resolved : result.resolved()) add("=", Describe(resolved));
+  if (result.has_approval()) {
+    add("=", "needs approval: " + absl::StrJoin(result.approval().rules(), ", "));
+  }
+  if (result.has_browser()) add("@", Describe(result.browser()));
+  if (result.has_observation()) add(">", Describe(result.observation()));
+  add(">", result.output());
+  if (result.next_offset() > 0)
+    add("=", absl::StrCat("cut short; read on from ", result.next_offset()));
+  return line;
 }
 
 std::string Format(const Actions& actions, const v1::ActResponse& response) {
@@ -99,11 +113,17 @@ void EndWithPicture(v1::ActRequest& request) {
     if (last.has_click() || last.has_move() || last.has_button_down() || last.has_button_up() ||
         last.has_drag() || last.has_scroll() || last.has_press_keys() || last.has_key_down() ||
         last.has_key_up() || last.has_type_text() || last.has_wait() || last.has_screenshot() ||
-        last.has_zoom() || last.has_launch()) {
+        last.has_zoom() || last.has_launch() || last.has_paste() || last.has_observe() ||
+        last.has_browser()) {
       return;
     }
   }
   request.add_actions()->mutable_screenshot();
+}
+
+const v1::Frame& PictureOf(const v1::ActionResult& result) {
+  const v1::Grid& grid = result.observation().grid();
+  return grid.has_picture() ? grid.picture() : result.frame();
 }
 
 int LastWithFrame(const v1::ActResponse& response) {

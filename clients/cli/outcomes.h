@@ -10,8 +10,8 @@ namespace steadyhand::cli {
 
 using Actions = google::protobuf::RepeatedPtrField<v1::Action>;
 
-// A line with the outcome of `action`, which is in words, and then up to `most_output` bytes that
-// it printed.
+// A line with the outcome of `action`, which is in words, and then up to `most_output` bytes each
+// of what it saw and printed.
 std::string Format(absl::string_view action, const v1::ActionResult& result, size_t most_output);
 std::string Format(const Actions& actions, const v1::ActResponse& response);
 std::string Format(const v1::PredictResponse& response);
@@ -23,6 +23,8 @@ ExitCode ExitCodeOf(const v1::ActResponse& response, bool claims);
 
 // Adds a screenshot, unless the last action gives a picture by itself.
 void EndWithPicture(v1::ActRequest& request);
+// Its frame, with the grid if it has one.
+const v1::Frame& PictureOf(const v1::ActionResult& result);
 // The index of the result whose picture `ActResponse.image` is, or -1.
 int LastWithFrame(const v1::ActResponse& response);
 

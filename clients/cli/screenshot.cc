@@ -48,17 +48,17 @@ absl::StatusOr<v1::LiveFrame> LastRecordedFrame(const Location& location, const 
   const Recorder recorder(target);
   v1::LiveFrame frame;
   v1::BlobRef image;
+  v1::DesktopLeased desktop;
   RETURN_IF_ERROR(ForEachEvent(recorder, name, [&](const v1::Event& event) {
-    if (event.has_desktop_leased()) {
-      *frame.mutable_native_size() = event.desktop_leased().screen_size();
-    }
+    if (event.has_desktop_leased()) desktop = event.desktop_leased();
     for (const v1::ActionResult& result : event.batch_finished().results()) {
       const v1::Size& shown = result.frame().native_size();
+      const v1::Size& whole = result.frame().of_page() ? desktop.viewport() : desktop.screen_size();
       // A zoom shows less.
-      if (!result.has_frame() || shown.width() < frame.native_size().width() ||
-          shown.height() < frame.native_size().height()) {
+      if (!result.has_frame() || shown.width() < whole.width() || shown.height() < whole.height()) {
         continue;
       }
+      *frame.mutable_native_size() = shown;
       image = result.frame().image();
       *frame.mutable_time() = event.time();
     }

@@ -9,6 +9,7 @@
 #include "clients/cli/action_words.h"
 #include "clients/cli/files.h"
 #include "clients/cli/options.h"
+#include "clients/cli/word_reader.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/names.h"
@@ -27,6 +28,24 @@ absl::Status SetTools(const std::vector<std::string>& names, v1::ToolSettings& t
     tools.add_enabled(static_cast<v1::Tool>((*tool)->number()));
   }
   return absl::OkStatus();
+}
+
+void SetBrowser(const SpecFlags& flags, v1::SessionSpec& spec) {
+  v1::BrowserSettings given;
+  given.set_base_url(flags.base_url);
+  given.set_entry_url(flags.entry_url);
+  if (std::pair<int, int> sides; ParsePair(flags.viewport, 'x', sides)) {
+    given.mutable_viewport()->set_width(sides.first);
+    given.mutable_viewport()->set_height(sides.second);
+  }
+  for (const std::string& name : flags.optional_browser_actions) given.add_optional_actions(name);
+  if (given.ByteSizeLong() == 0) return;
+  if (!given.optional_actions().empty()) spec.mutable_browser()->clear_optional_actions();
+  spec.mutable_browser()->MergeFrom(given);
+  v1::ToolSettings& tools = *spec.mutable_tools();
+  if (tools.enabled().empty()) tools.add_enabled(v1::TOOL_COMPUTER);
+  if (std::ranges::count(tools.enabled(), v1::TOOL_BROWSER) == 0)
+    tools.add_enabled(v1::TOOL_BROWSER);
 }
 
 // A secret of that name in the spec file keeps its other fields.
@@ -69,6 +88,7 @@ absl::StatusOr<v1::SessionSpec> ReadSpec(const SpecFlags& flags) {
   if (!flags.model.empty()) spec.mutable_model()->set_id(flags.model);
   if (flags.max_steps > 0) spec.mutable_limits()->set_max_steps(flags.max_steps);
   if (!flags.tools.empty()) RETURN_IF_ERROR(SetTools(flags.tools, *spec.mutable_tools()));
+  SetBrowser(flags, spec);
   if (flags.no_verify) spec.mutable_verification()->set_disabled(true);
   if (!flags.pool.empty()) spec.mutable_desktop()->set_pool(flags.pool);
   if (flags.max_idle > absl::ZeroDuration()) {

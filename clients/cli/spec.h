@@ -29,6 +29,12 @@ struct SpecFlags {
   // A command each.
   std::vector<std::string> applications;
   std::string pool;
+  // Any of these four also enables the browser.
+  std::string base_url;
+  std::string entry_url;
+  // WxH.
+  std::string viewport;
+  std::vector<std::string> optional_browser_actions;
   absl::Duration max_idle = absl::ZeroDuration();
   int max_steps = 0;
   bool no_verify = false;

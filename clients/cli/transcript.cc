@@ -158,9 +158,14 @@ void Transcript::ShowCreation(const v1::Event& event) {
 
 void Transcript::ShowDesktop(const v1::DesktopLeased& desktop) {
   if (session_.spec().mode() == v1::MODE_PREDICT) return Line("Desktop: the caller's own");
-  Line(absl::StrCat("Desktop: ", Describe(desktop.screen_size()), ", shown to the ",
-                    session_.spec().mode() == v1::MODE_DIRECT ? "caller" : "model", " at ",
-                    Describe(desktop.image_size())));
+  const auto show = [&](const char* label, const v1::Size& size, const v1::Size& shown) {
+    if (size.width() == 0) return;
+    Line(absl::StrCat(label, Describe(size), ", shown to the ",
+                      session_.spec().mode() == v1::MODE_DIRECT ? "caller" : "model", " at ",
+                      Describe(shown)));
+  };
+  show("Desktop: ", desktop.screen_size(), desktop.image_size());
+  show("Browser: ", desktop.viewport(), desktop.page_image_size());
 }
 
 void Transcript::ShowTurn(const std::string& actor, const v1::TurnRequested& turn) {

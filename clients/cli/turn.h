@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "clients/cli/files.h"
 #include "clients/cli/long_call.h"
 #include "clients/cli/turn_options.h"
 
@@ -24,7 +25,19 @@ class Turn {
     return answer;
   }
 
-  const Planner& planner() const { return planner_; }
+  // Puts the caller's own screenshot into the request, or uploads it if it is too large for that.
+  template <typename Request>
+  absl::Status Attach(std::string picture, Request& request, const std::stop_token& stop) const {
+    // Leaves room in a request for its words.
+    constexpr size_t kMostInlineBytes = 3 << 20;
+    if (picture.size() <= kMostInlineBytes) {
+      request.set_screenshot(std::move(picture));
+    } else {
+      ASSIGN_OR_RETURN(*request.mutable_uploaded_screenshot(),
+                       UploadBytes(planner_, picture, stop));
+    }
+    return absl::OkStatus();
+  }
 
  private:
   Turn(const TurnOptions& options, const Target& target, std::string name);

@@ -53,10 +53,6 @@ def open_session(stack, app, *flags, spec=QUICK):
     return stack.cli("open", "--app", app.command, "-f", "-", *flags, input=spec).stdout.strip()
 
 
-def get(stack, session):
-    return json.loads(stack.cli("get", session, "--json").stdout)
-
-
 def in_background(stack, *arguments):
     return product.running(
         [product.BIN / "steadyhand", *arguments],
@@ -121,7 +117,7 @@ def test_exit_codes_tell_refusal_from_doubt_and_a_repeat_acts_once(stack, shared
         assert act.wait(PATIENCE) == 5
         request_id = re.search(r"--request-id (\S+)", act.stderr.read())[1]
     stack.cli(*posting, "--request-id", request_id, "--timeout=200ms", status=5)
-    stack.cli("respond", session, get(stack, session)["waits"][0]["id"], "--yes")
+    stack.cli("respond", session, stack.get(session)["waits"][0]["id"], "--yes")
     for _ in range(2):
         stack.cli(*posting, "--request-id", request_id)
     assert app.typed() == "ab"

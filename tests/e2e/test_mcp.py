@@ -87,16 +87,12 @@ def launch(app):
     return {"action": "launch", "command": app.command}
 
 
-def get(stack, session):
-    return json.loads(stack.cli("get", session, "--json").stdout)
-
-
 def ending_of(stack, session):
-    return eventually(lambda: "endTime" in (now := get(stack, session)) and now)["state"]
+    return eventually(lambda: "endTime" in (now := stack.get(session)) and now)["state"]
 
 
 def approve(stack, session):
-    stack.cli("respond", session, get(stack, session)["waits"][0]["id"], "--yes")
+    stack.cli("respond", session, stack.get(session)["waits"][0]["id"], "--yes")
 
 
 async def give_up_once(client, tool, arguments, condition):
@@ -176,7 +172,7 @@ async def test_input_without_an_answer_is_never_sent_again(stack, shared):
 
         held = text_of(await call(client, "act", error=True, actions=[key("F9")]))
         assert "Waiting for an approval" in held and "Only a person" in held
-        wait = int(get(stack, session)["waits"][0]["id"])
+        wait = int(stack.get(session)["waits"][0]["id"])
         await call(client, "answer_task", error=True, session=session, wait=wait, answer="yes")
         assert not app.inputs("key-down F9")
         approve(stack, session)
@@ -221,7 +217,7 @@ async def test_the_users_checks_grade_the_desktop(stack, tmp_path):
         write = {"action": "shell", "command": "echo hi | tee out"}
         assert "> hi" in text_of(await call(client, "act", actions=[write]))
         assert "(checked)" in text_of(await call(client, "close_desktop", summary="Written"))
-    assert get(stack, session)["result"]["message"] == "Written"
+    assert stack.get(session)["result"]["message"] == "Written"
 
 
 async def test_a_commit_in_doubt_is_no_plain_close(stack, tmp_path):

@@ -46,6 +46,10 @@ void AddAct(CLI::App& app, Invocation& call) {
   AddValue(act, "--screenshot", "FILE", options.screenshot, "Save the screen afterwards, as PNG");
   AddValue(act, "--seen", "FILE", options.seen,
            "Refuse the input if its target has changed since this --screenshot");
+  AddText(act, "--scene", "ID", options.scene,
+          "Refuse the first cell or text if this observed scene has changed");
+  AddValue(act, "--own-screen", "FILE", options.own_screen,
+           "In a predict session: your screen now, as PNG or JPEG; - is stdin");
   CLI::Option* done = act.add_flag("--done", options.done, "The goal is then reached: grade it");
   AddText(act, "--summary", "TEXT", options.summary, "The session's result")->needs(done);
   AddText(act, "--check-file", "PATH[=TEXT]", options.file_checks,

@@ -1,16 +1,13 @@
 #include "clients/cli/commands/flags.h"
 
-#include <absl/strings/str_split.h>
+#include "clients/cli/word_reader.h"
 
 namespace steadyhand::cli {
 namespace {
 
 std::string CheckScreen(const std::string& text) {
-  const std::pair<std::string, std::string> sides = absl::StrSplit(text, absl::MaxSplits('x', 1));
-  int width = 0;
-  int height = 0;
-  const bool valid = absl::SimpleAtoi(sides.first, &width) &&
-                     absl::SimpleAtoi(sides.second, &height) && width > 0 && height > 0;
+  std::pair<int, int> sides;
+  const bool valid = ParsePair(text, 'x', sides) && sides.first > 0 && sides.second > 0;
   return valid ? "" : "expected a size such as 1280x800, found " + Quote(text);
 }
 
@@ -53,7 +50,8 @@ void AddSpecFlags(CLI::App& command, SpecFlags& spec) {
   constexpr int kMostSteps = 10'000;
   AddValue(command, "-f,--file", "SPEC", spec.file, "A session's spec in YAML or JSON; - is stdin");
   AddText(command, "--model", "ID", spec.model, "The model (default: the planner's)");
-  AddText(command, "--tools", "LIST", spec.tools, "Any of computer,shell,editor (default computer)")
+  AddText(command, "--tools", "LIST", spec.tools,
+          "Any of computer (the default), browser, targets, clipboard, shell, editor")
       ->delimiter(',');
   AddText(command, "--instructions", "TEXT", spec.instructions,
           "Standing instructions for the model");
@@ -67,6 +65,14 @@ void AddSpecFlags(CLI::App& command, SpecFlags& spec) {
   AddText(command, "--secret", "NAME[=@FILE]", spec.secrets, "A value to type unseen; repeatable");
   AddText(command, "--pool", "NAME", spec.pool, "The pool of desktops (default: the first)");
   AddText(command, "--app", "COMMAND", spec.applications, "Start it on the desktop; repeatable");
+  AddText(command, "--base-url", "URL", spec.base_url, "Add the browser, with paths put after URL");
+  AddText(command, "--entry-url", "URL", spec.entry_url,
+          "Add the browser, open at this URL or path");
+  AddText(command, "--viewport", "WxH", spec.viewport, "Add the browser, with pages of this size")
+      ->check(CheckScreen);
+  AddText(command, "--browser-allow", "LIST", spec.optional_browser_actions,
+          "Add the browser, with any of upload,run_script,read_console,read_network")
+      ->delimiter(',');
 }
 
 void AddReconnect(CLI::App& command, absl::Duration& time) {

@@ -24,6 +24,7 @@ inline constexpr char kUp[] = R"(Examples:
 inline constexpr char kRun[] = R"(Examples:
   steadyhand run --local "Open a terminal and show the date"
   steadyhand run --tools computer,shell --max-steps 20 "Find the largest file in /usr/share"
+  steadyhand run --tools browser --base-url https://erp.example.com "Refund order 1042"
   steadyhand run -f invoice.yaml --label batch=march --request-id invoice-1042 --json
   steadyhand run --input in.csv=@march.csv --output out.csv --save-outputs . "Sum up in.csv"
 
@@ -32,29 +33,47 @@ Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service 
 
 inline constexpr char kOpen[] = R"(Examples:
   session=$(steadyhand open --app xterm --tools computer,shell)       then `act`
+  session=$(steadyhand open --base-url https://erp.example.com)       then `act ID browser`
   session=$(steadyhand open --predict)                                then `predict`
 
 It prints the session's name. `act --done` or `cancel` ends the session, and so does idling.)";
 
 inline constexpr char kAct[] =
-    R"(Actions, in the screen's pixels. They run in order, up to the first that is not done:
-  click X,Y                 also double-click, triple-click, right-click and middle-click
-  move X,Y
-  drag X,Y X,Y
-  scroll X,Y down N         or up, left, right
-  ctrl+shift+click X,Y      keys to hold, also for drag and scroll
+    R"(Actions run in order, up to the first that is not done. On the desktop, a TARGET is X,Y in the
+screen's pixels, text=WORDS, or cell=B3 of the last grid. 2:text=WORDS is the second match.
+  click TARGET              also double-click, triple-click, right-click and middle-click
+  move TARGET
+  drag TARGET TARGET
+  scroll TARGET down N      or up, left, right
+  ctrl+shift+click TARGET   keys to hold, also for drag and scroll
   key ctrl+s
   type TEXT
   wait 2s
   screenshot
   zoom X,Y WxH
+  observe [words] [grid 4x6]      windows; the words on the screen; 4 rows and 6 columns of cells
+  preview ACTIONS           where all the actions after it would land; sends nothing
+  clipboard, set-clipboard TEXT
+  paste [with KEYS], paste-text TEXT [with KEYS]
   launch COMMAND            waits for its window
   shell COMMAND             needs `open --tools computer,shell`
   '{key_down: {keys: alt}}' any Action, in YAML or JSON
 
+After the word `browser`, and up to `desktop`, actions are for the page. A TARGET is then CSS,
+text=WORDS, role=button[name=Save], ref_7, or X,Y in the viewport. There is click to zoom, and:
+  goto URL                  or a path; also back, forward, reload and entry
+  fill TARGET VALUE, clear TARGET, scroll-to TARGET, full-screenshot
+  text, html, tree, interactive   read the page; each takes [in TARGET] [from OFFSET]
+  find WORDS                elements with their refs
+  tabs, new-tab, switch-tab TAB, close-tab TAB
+  accept, dismiss, answer TEXT    for a dialog
+  upload TARGET PATH, script SOURCE, console, network       need `open --browser-allow`
+
 Examples:
   steadyhand act ID --screenshot before.png
   steadyhand act ID --seen before.png click 640,400 type "Acme Ltd" key Return --screenshot after.png
+  steadyhand act ID click text=File click 'text=Save As' observe words
+  steadyhand act ID browser goto /orders fill '#search' 1042 key Return click text=Refund text
   steadyhand act ID --request-id save-1042 -- type --force        -- lets a text start with -
   steadyhand act ID key ctrl+s --done --check-file total.txt=42
 

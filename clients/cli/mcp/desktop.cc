@@ -7,6 +7,8 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/long_call.h"
+#include "clients/cli/mcp/desktop_actions.h"
+#include "clients/cli/mcp/page_actions.h"
 #include "clients/cli/mcp/progress.h"
 #include "clients/cli/outcomes.h"
 #include "clients/cli/terminal.h"
@@ -92,6 +94,14 @@ absl::StatusOr<Result> Desktop::Act(const Call& call) {
   return result;
 }
 
+absl::StatusOr<Result> Desktop::Observe(const Call& call) {
+  return SendIfValid(ReadObservation(call.arguments), call);
+}
+
+absl::StatusOr<Result> Desktop::Browse(const Call& call) {
+  return SendIfValid(ReadPageBatch(call.arguments, lease_.viewport), call);
+}
+
 absl::StatusOr<Result> Desktop::Close(const Call& call) {
   ASSIGN_OR_RETURN(planner::ToolInput input, planner::ToolInput::Parse(call.arguments.dump()));
   const std::string summary = input.Has("summary") ? input.Text("summary") : "";
@@ -161,6 +171,12 @@ absl::StatusOr<Result> Desktop::Send(Batch batch, const Call& call) {
   batch.request.set_request_id(RequestIdOr(""));
   lease_.batch = std::move(batch);
   return Collect(call);
+}
+
+absl::StatusOr<Result> Desktop::SendIfValid(absl::StatusOr<Batch> batch, const Call& call) {
+  if (OwesAnswer()) return AnswerInstead(call);
+  if (!batch.ok()) return Annotate(batch.status(), "Nothing was sent");
+  return Send(*std::move(batch), call);
 }
 
 absl::StatusOr<Result> Desktop::AnswerInstead(const Call& call) {
@@ -235,16 +251,27 @@ bool Desktop::WasReplaced(const Call& call) {
   return lost;
 }
 
+void Desktop::NoteFrames(const v1::ActResponse& response, bool shown) {
+  const int last = LastWithFrame(response);
+  for (int i = 0; i <= last; ++i) {
+    const v1::Action& action = lease_.batch->request.actions(i);
+    const v1::ActionResult& result = response.results(i);
+    // A refusal comes with the usual picture, whatever the action.
+    const bool other_scale = (action.has_zoom() || action.browser().screenshot().full_page()) &&
+                             result.outcome() == v1::OUTCOME_DONE;
+    if (!result.has_frame() || other_scale) continue;
+    (result.frame().of_page() ? lease_.viewport : lease_.screen) = result.frame();
+    if (i == last && shown && !result.frame().of_page())
+      lease_.seen = result.frame().image().sha256();
+  }
+}
+
 Result Desktop::Report(v1::ActResponse response, const Call& call) {
   const Batch& batch = *lease_.batch;
   Result result{.png = std::move(*response.mutable_image())};
-  if (const int last = LastWithFrame(response); last >= 0) {
-    // A refusal comes with the whole screen, whatever the action.
-    const bool zoom = batch.request.actions(last).has_zoom() &&
-                      response.results(last).outcome() == v1::OUTCOME_DONE;
-    if (!zoom) lease_.screen = response.results(last).frame();
-    if (!zoom && !result.png.empty()) lease_.seen = lease_.screen.image().sha256();
-    if (result.png.empty()) result.text = "The picture is too large to send. Zoom in on a part.\n";
+  NoteFrames(response, /*shown=*/!result.png.empty());
+  if (LastWithFrame(response) >= 0 && result.png.empty()) {
+    result.text = "The picture is too large to send. Zoom in on a part.\n";
   }
   if (WasReplaced(call) && std::exchange(lease_.announced, false)) {
     result.text += "The desktop that you saw before was lost. It had had no input from you.\n";
@@ -253,9 +280,11 @@ Result Desktop::Report(v1::ActResponse response, const Call& call) {
     lease_.touched |=
         SendsInput(batch.request.actions(i)) && response.results(i).outcome() == v1::OUTCOME_DONE;
   }
-  if (lease_.screen.has_size() && !std::exchange(lease_.announced, true)) {
+  const bool sized = lease_.screen.has_size();
+  if ((sized || lease_.viewport.has_size()) && !std::exchange(lease_.announced, true)) {
     absl::StrAppend(&result.text, "This is a fresh desktop, ", lease_.name,
-                    ". Its screenshots are ", Describe(lease_.screen.size()), ".\n");
+                    sized ? ". Its screenshots are " : ". Screenshots of its pages are ",
+                    Describe((sized ? lease_.screen : lease_.viewport).size()), ".\n");
   }
   result.text += DescribeResults(batch, response, lease_.screen);
   const ExitCode outcome = ExitCodeOf(response, batch.request.has_done());

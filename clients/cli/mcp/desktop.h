@@ -4,7 +4,7 @@
 #include <string>
 
 #include "clients/cli/mcp/backend.h"
-#include "clients/cli/mcp/desktop_actions.h"
+#include "clients/cli/mcp/batch.h"
 #include "clients/cli/mcp/tool.h"
 
 namespace steadyhand::cli::mcp {
@@ -20,6 +20,8 @@ class Desktop {
 
   absl::StatusOr<Result> Screenshot(const Call& call);
   absl::StatusOr<Result> Act(const Call& call);
+  absl::StatusOr<Result> Observe(const Call& call);
+  absl::StatusOr<Result> Browse(const Call& call);
   absl::StatusOr<Result> Close(const Call& call);
 
  private:
@@ -33,6 +35,8 @@ class Desktop {
     // The newest screenshot, and the digest of the newest that the client was given.
     v1::Frame screen;
     std::string seen;
+    // The newest screenshot of the browser's viewport.
+    v1::Frame viewport;
     int64_t told_wait = 0;
     // Whether input has been done, and until then how far the log has been read.
     bool touched = false;
@@ -46,12 +50,14 @@ class Desktop {
   absl::Status Open(const Call& call);
   absl::StatusOr<Result> Look(const Call& call);
   absl::StatusOr<Result> Send(Batch batch, const Call& call);
+  absl::StatusOr<Result> SendIfValid(absl::StatusOr<Batch> batch, const Call& call);
   absl::StatusOr<Result> AnswerInstead(const Call& call);
   absl::StatusOr<Result> Collect(const Call& call);
   absl::Status ExplainSilence(const absl::Status& error, const v1::Session& session) const;
   absl::Status ExplainRefusal(const absl::Status& error, const Call& call);
   void AddCommit(Result& result, const Call& call) const;
   bool WasReplaced(const Call& call);
+  void NoteFrames(const v1::ActResponse& response, bool shown);
   Result Report(v1::ActResponse response, const Call& call);
 
   Backend& backend_;

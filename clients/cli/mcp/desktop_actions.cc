@@ -6,41 +6,72 @@
 
 #include "clients/cli/action_words.h"
 #include "clients/cli/outcomes.h"
+#include "clients/cli/target_words.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/keys/keys.h"
 #include "services/planner/toolsets/computer_members.h"
 
 namespace steadyhand::cli::mcp {
 namespace {
 
-// Some become two, and a call of `Act` takes 64.
-constexpr size_t kMostToolActions = 30;
-constexpr size_t kMostOutputBytes = 64 << 10;
-
-planner::Axis Across(const v1::Frame& screen) {
-  return {screen.size().width(), screen.native_size().width()};
+// The computer tool knows only points, so it is given one for each named target, to be replaced.
+absl::Status AddPlaceholders(Json& item) {
+  for (const auto& [named, point] :
+       {std::pair{"start_target", "start_coordinate"}, {"target", "coordinate"}}) {
+    if (planner::Member(item, named).is_null()) continue;
+    if (!planner::Member(item, point).is_null()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("give `", named, "` or `", point, "`, not both"));
+    }
+    item[point] = {0, 0};
+  }
+  return absl::OkStatus();
 }
 
-planner::Axis Down(const v1::Frame& screen) {
-  return {screen.size().height(), screen.native_size().height()};
+void NameTargets(planner::ToolInput& input, v1::Action& action) {
+  const std::vector<v1::Target*> places = MutableTargets(action);
+  const auto name = [&](const char* key, v1::Target& place) {
+    if (!input.Has(key)) return;
+    const std::optional<v1::Target> target = ParseTarget(input.Text(key), Surface::kDesktop);
+    if (!target || target->has_point()) {
+      return input.Reject(absl::StrCat("`", key, "` must be text=WORDS or cell=B3"));
+    }
+    place = *target;
+  };
+  if (!places.empty()) name("target", *places.back());
+  if (places.size() > 1) name("start_target", *places.front());
 }
 
-absl::StatusOr<std::vector<v1::Action>> ReadAction(const Json& item, const v1::Frame& screen) {
-  ASSIGN_OR_RETURN(planner::ToolInput input, planner::ToolInput::Parse(item.dump()));
-  const std::string name = input.Text("action");
+void ReadPaste(planner::ToolInput& input, v1::Paste& paste) {
+  if (input.Has("text")) paste.set_text(input.Text("text"));
+  if (!input.Has("keys")) return;
+  const auto names = keys::SplitChord(input.Text("keys"));
+  if (!names.ok()) return input.Reject(names.status().message());
+  paste.mutable_keys()->Add(names->begin(), names->end());
+}
+
+std::vector<v1::Action> ReadAction(const std::string& name, planner::ToolInput& input,
+                                   const v1::Frame& screen) {
   std::vector<v1::Action> actions;
   if (std::ranges::count(planner::ComputerMembers(), name) > 0) {
     actions = planner::ParseComputerMember(name, input, {Across(screen), Down(screen)});
+    if (!actions.empty()) NameTargets(input, actions.front());
   } else if (name == "shell") {
     actions.emplace_back().mutable_shell()->set_command(input.Text("command"));
   } else if (name == "launch") {
     const absl::StatusOr<v1::Launch> launch = ParseLaunch(input.Text("command"));
     if (launch.ok()) *actions.emplace_back().mutable_launch() = *launch;
     if (!launch.ok()) input.Reject(launch.status().message());
+  } else if (name == "read_clipboard") {
+    actions.emplace_back().mutable_read_clipboard();
+  } else if (name == "write_clipboard") {
+    actions.emplace_back().mutable_write_clipboard()->set_text(input.Text("text"));
+  } else if (name == "paste") {
+    ReadPaste(input, *actions.emplace_back().mutable_paste());
   } else {
     input.Reject("there is no action " + Quote(Abbreviate(name, 80)));
   }
-  RETURN_IF_ERROR(input.Finish());
   return actions;
 }
 
@@ -48,49 +79,47 @@ absl::StatusOr<std::vector<v1::Action>> ReadAction(const Json& item, const v1::F
 
 std::vector<std::string> ActionNames(const v1::SessionSpec& spec) {
   std::vector<std::string> names = planner::ComputerMembers();
-  names.emplace_back("launch");
+  names.insert(names.end(), {"read_clipboard", "write_clipboard", "paste", "launch"});
   if (std::ranges::count(spec.tools().enabled(), v1::TOOL_SHELL) > 0) names.emplace_back("shell");
   return names;
 }
 
-absl::StatusOr<Batch> ReadBatch(const Json& arguments, const v1::Frame& screen) {
-  const Json& items = planner::Member(arguments, "actions");
-  if (!items.is_array() || items.empty() || items.size() > kMostToolActions) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("`actions` must be a list of 1 to ", kMostToolActions, " actions"));
+absl::StatusOr<Batch> ReadBatch(Json arguments, const v1::Frame& screen) {
+  const Json preview = planner::Member(arguments, "preview");
+  if (!preview.is_null() && !preview.is_boolean()) {
+    return absl::InvalidArgumentError("`preview` must be true or false");
   }
-  Json rest = arguments;
-  rest.erase("actions");
-  ASSIGN_OR_RETURN(planner::ToolInput input, planner::ToolInput::Parse(rest.dump()));
-  Batch batch;
-  if (input.Has("note")) batch.request.set_note(input.Text("note"));
-  RETURN_IF_ERROR(input.Finish());
-  for (size_t i = 0; i < items.size(); ++i) {
-    const auto actions = ReadAction(items[i], screen);
-    if (!actions.ok()) return Annotate(actions.status(), absl::StrCat("action ", i + 1));
-    batch.request.mutable_actions()->Add(actions->begin(), actions->end());
-    batch.names.resize(batch.request.actions_size(),
-                       absl::StrCat(i + 1, ". ", planner::TextMember(items[i], "action")));
+  arguments.erase("preview");
+  if (planner::Member(arguments, "actions").is_array()) {
+    for (Json& item : arguments["actions"]) RETURN_IF_ERROR(AddPlaceholders(item));
+  }
+  ASSIGN_OR_RETURN(Batch batch,
+                   ReadItems(arguments, [&](const std::string& name, planner::ToolInput& input) {
+                     return ReadAction(name, input, screen);
+                   }));
+  if (preview == true) {
+    v1::Action all;
+    all.mutable_preview()->mutable_actions()->Swap(batch.request.mutable_actions());
+    *batch.request.add_actions() = std::move(all);
+    batch.names = {"preview, with nothing sent"};
   }
   EndWithPicture(batch.request);
   return batch;
 }
 
-std::string DescribeResults(const Batch& batch, const v1::ActResponse& response,
-                            const v1::Frame& screen) {
-  const size_t printing = std::ranges::count_if(
-      response.results(), [](const v1::ActionResult& result) { return !result.output().empty(); });
-  std::string text;
-  for (int i = 0; i < response.results_size() && i < std::ssize(batch.names); ++i) {
-    v1::ActionResult result = response.results(i);
-    if (result.has_cursor()) {
-      v1::Point& point = *result.mutable_cursor();
-      point.set_x(Across(screen).ToPicture(point.x()));
-      point.set_y(Down(screen).ToPicture(point.y()));
-    }
-    text += Format(batch.names[i], result, kMostOutputBytes / std::max<size_t>(printing, 1));
+absl::StatusOr<Batch> ReadObservation(const Json& arguments) {
+  constexpr int kMostRows = 50;
+  constexpr int kMostColumns = 26;
+  ASSIGN_OR_RETURN(planner::ToolInput input, planner::ToolInput::Parse(arguments.dump()));
+  Batch batch{.names = {"observe"}};
+  v1::Observe& observe = *batch.request.add_actions()->mutable_observe();
+  observe.set_words(input.Has("words") && input.Flag("words"));
+  if (input.Has("rows") || input.Has("columns")) {
+    observe.mutable_grid()->set_rows(input.Integer("rows", 1, kMostRows));
+    observe.mutable_grid()->set_columns(input.Integer("columns", 1, kMostColumns));
   }
-  return text;
+  RETURN_IF_ERROR(input.Finish());
+  return batch;
 }
 
 }  // namespace steadyhand::cli::mcp

@@ -10,6 +10,7 @@
 #include "clients/cli/mcp/backend.h"
 #include "clients/cli/mcp/desktop.h"
 #include "clients/cli/mcp/desktop_actions.h"
+#include "clients/cli/mcp/page_actions.h"
 #include "clients/cli/mcp/server.h"
 #include "clients/cli/mcp/tasks.h"
 
@@ -49,8 +50,9 @@ std::string InstructionsFor(const v1::SessionSpec& spec) {
 std::vector<Tool> MakeTools(const std::string& only, const v1::SessionSpec& spec, Desktop& desktop,
                             Tasks& tasks) {
   Json declarations = Json::parse(ToolDeclarations());
-  declarations["act"]["inputSchema"]["properties"]["actions"]["items"]["properties"]["action"]
-              ["enum"] = ActionNames(spec);
+  const Json::json_pointer names("/inputSchema/properties/actions/items/properties/action/enum");
+  declarations["act"][names] = ActionNames(spec);
+  declarations["browser"][names] = PageActionNames(spec);
   std::vector<Tool> tools;
   const auto add = [&](const char* name, auto& owner, auto method, bool in_order) {
     declarations[name]["name"] = name;
@@ -59,6 +61,10 @@ std::vector<Tool> MakeTools(const std::string& only, const v1::SessionSpec& spec
   if (only != "tasks") {
     add("screenshot", desktop, &Desktop::Screenshot, true);
     add("act", desktop, &Desktop::Act, true);
+    add("observe", desktop, &Desktop::Observe, true);
+    if (std::ranges::count(spec.tools().enabled(), v1::TOOL_BROWSER) > 0) {
+      add("browser", desktop, &Desktop::Browse, true);
+    }
     add("close_desktop", desktop, &Desktop::Close, true);
   }
   if (only != "desktop") {

@@ -48,6 +48,8 @@ TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
            {{"act", "abc", "key", "a", "--screenshot", "no/such.png"}, "cannot save"},
            {{"act", "abc", "--check-file", "out"}, "--done"},
            {{"open", "--app", "xterm -e 'top"}, "open quote"},
+           {{"act", "abc", "--scene", "s", "click", "1,1"}, "--scene needs"},
+           {{"open", "--viewport", "wide"}, "1280x800"},
            {{"open", "--idle", "0"}, "--idle"},
            {{"predict", "abc", "missing.png"}, "missing.png"},
            {{"controls", "input", "abc"}, "give actions"},
@@ -83,6 +85,16 @@ TEST(UsageTest, FlagsOverrideTheFile) {
             R"("tools":{"enabled":["TOOL_SHELL","TOOL_EDITOR"]},"limits":{"maxSteps":10},)"
             R"("labels":{"a":"b=c,d"}})"
             "\n");
+}
+
+TEST(UsageTest, TheBrowsersFlagsAddItToTheTools) {
+  const testing::TempDir home;
+  CommandLine command(home.path(), {"run", "task", "--dry-run", "--base-url", "http://a",
+                                    "--viewport", "800x600", "--browser-allow", "upload"});
+  ASSERT_EQ(command.Wait(), 0) << command.Errors();
+  EXPECT_THAT(command.Output(),
+              HasSubstr(R"(["TOOL_COMPUTER","TOOL_BROWSER"]},"browser":{"baseUrl":"http://a",)"
+                        R"("viewport":{"width":800,"height":600},"optionalActions":["upload"]})"));
 }
 
 TEST(UsageTest, AnApplicationsCommandIsSplitAsByAShellWithNothingExpanded) {
