@@ -3,7 +3,7 @@
 print(steadyhand.run("Open a terminal and tell me how much disk space is free").message)
 """
 
-from steadyhand import actions, v1
+from steadyhand import actions, browser, v1
 from steadyhand._client import Client, run
 from steadyhand._desktop import Desktop
 from steadyhand._errors import (
@@ -56,6 +56,7 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "actions",
+    "browser",
     "run",
     "v1",
 ]

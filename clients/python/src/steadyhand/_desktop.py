@@ -1,16 +1,15 @@
 """A direct session."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from steadyhand import actions as make
-from steadyhand import v1
-from steadyhand._errors import GoalNotReached, repeatable_as
+from steadyhand import browser, v1
+from steadyhand._errors import GoalNotReached
 from steadyhand._messages import Json, to_message
-from steadyhand._services import id_or_new
-from steadyhand._session import Session
+from steadyhand._turns import ActingSession
 
 
-class Desktop(Session):
+class Desktop(ActingSession):
     """A desktop of the pool, on which the caller decides what is done. See `Client.desktop`."""
 
     def act(
@@ -31,13 +30,7 @@ class Desktop(Session):
         request = v1.ActRequest(
             actions=actions, note=note, frame_sha256=frame_sha256, omit_image=omit_image
         )
-        response = self._send(request, request_id, timeout)
-        frames = [result.frame for result in response.results if result.HasField("frame")]
-        if frames and not response.image and not omit_image and self._services.has_recorder:
-            # It was too large for the answer.
-            with repeatable_as(request.request_id):
-                response.image = self._services.recorder.read(frames[-1].image.sha256)
-        return response
+        return self._send(request, request_id, timeout)
 
     def screenshot(self) -> bytes:
         """The screen as a PNG."""
@@ -46,6 +39,31 @@ class Desktop(Session):
         return response.image or self._services.recorder.read(
             response.results[0].frame.image.sha256
         )
+
+    def observe(
+        self, *, words: bool = False, grid: tuple[int, int] | None = None
+    ) -> v1.Observation:
+        """The windows, and if asked for the words on the screen and a grid of rows and columns."""
+        return self._result_of(make.observe(words=words, grid=grid)).observation
+
+    def preview(self, *actions: v1.Action) -> v1.ActionResult:
+        """Sends nothing. The result has the actions `resolved` to points, and any `approval`."""
+        return self._result_of(make.preview(*actions))
+
+    def clipboard(self) -> str:
+        """Its text. Raises `ValueError` if that is more than a result holds."""
+        result = self._result_of(make.read_clipboard())
+        if result.omitted_output_bytes:
+            raise ValueError(f"the clipboard holds {result.omitted_output_bytes} bytes too many")
+        return result.output.decode(errors="replace")
+
+    def page_text(self, root: browser.Element | None = None) -> str:
+        """All the visible text of the browser's page, or of an element, however long."""
+        return self._read_on(lambda offset: browser.read_text(root, offset=offset))
+
+    def page_html(self, root: browser.Element | None = None) -> str:
+        """The same for its HTML."""
+        return self._read_on(lambda offset: browser.read_html(root, offset=offset))
 
     def done(
         self,
@@ -65,10 +83,11 @@ class Desktop(Session):
             raise GoalNotReached(response.grade.finding or response.message)
         return response.grade
 
-    def _send(
-        self, request: v1.ActRequest, request_id: str | None, timeout: float | None
-    ) -> v1.ActResponse:
-        request.name = self.name
-        request.request_id = id_or_new(request_id)
-        planner = self._services.planner
-        return self._all_done(planner.call(planner.stub.Act, request, waits=True, timeout=timeout))
+    def _result_of(self, action: v1.Action) -> v1.ActionResult:
+        return self.act(action, omit_image=True).results[0]
+
+    def _read_on(self, reading: Callable[[int], v1.Action]) -> str:
+        results = [self._result_of(reading(0))]
+        while results[-1].next_offset:
+            results.append(self._result_of(reading(results[-1].next_offset)))
+        return b"".join(result.output for result in results).decode(errors="replace")

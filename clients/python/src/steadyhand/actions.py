@@ -10,11 +10,26 @@ from google.protobuf.duration_pb2 import Duration
 from steadyhand import v1
 
 Point = tuple[int, int]
+#: A point, or what `text` or `cell` returns.
+Place = Point | v1.Target
 Button = Literal["left", "right", "middle", "back", "forward"]
 
 
+def text(words: str, *, match: int = 0, scene: str = "") -> v1.Target:
+    """Words on the screen. Without `match`, which counts from 1, they must be there only once.
+
+    With an observation's `scene`, the action is refused if that scene has changed.
+    """
+    return v1.Target(text=words, match=match, scene=scene)
+
+
+def cell(name: str, *, scene: str = "") -> v1.Target:
+    """A cell, such as "B3", of the grid of that `scene`, or else of the newest grid."""
+    return v1.Target(cell=name, scene=scene)
+
+
 def click(
-    at: Point | None = None, *, button: Button = "left", count: int = 1, holding: str = ""
+    at: Place | None = None, *, button: Button = "left", count: int = 1, holding: str = ""
 ) -> v1.Action:
     """Without `at`, it clicks where the pointer is. `holding` is a chord, such as "ctrl+shift"."""
     pressed = v1.Button.Value(f"BUTTON_{button.upper()}")
@@ -23,17 +38,17 @@ def click(
     )
 
 
-def move(to: Point) -> v1.Action:
+def move(to: Place) -> v1.Action:
     return v1.Action(move=v1.Move(target=_target(to)))
 
 
-def drag(path: Sequence[Point], *, holding: str = "") -> v1.Action:
-    targets = [v1.Target(point=v1.Point(x=x, y=y)) for x, y in path]
+def drag(path: Sequence[Place], *, holding: str = "") -> v1.Action:
+    targets = [target for place in path if (target := _target(place)) is not None]
     return v1.Action(drag=v1.Drag(path=targets, modifiers=_keys(holding)))
 
 
 def scroll(
-    at: Point | None = None, *, down: int = 0, right: int = 0, holding: str = ""
+    at: Place | None = None, *, down: int = 0, right: int = 0, holding: str = ""
 ) -> v1.Action:
     """By notches of the wheel. Negative ones go up, or to the left."""
     return v1.Action(
@@ -66,6 +81,30 @@ def zoom(top_left: Point, bottom_right: Point) -> v1.Action:
     return v1.Action(zoom=v1.Zoom(region=region))
 
 
+def observe(*, words: bool = False, grid: tuple[int, int] | None = None) -> v1.Action:
+    """Describes the screen. `grid` is its rows and columns."""
+    size = v1.GridSize(rows=grid[0], columns=grid[1]) if grid else None
+    return v1.Action(observe=v1.Observe(words=words, grid=size))
+
+
+def preview(*actions: v1.Action) -> v1.Action:
+    """Turns their cells and texts into points and applies the policy. Nothing is sent."""
+    return v1.Action(preview=v1.Preview(actions=actions))
+
+
+def read_clipboard() -> v1.Action:
+    return v1.Action(read_clipboard=v1.ReadClipboard())
+
+
+def write_clipboard(text: str) -> v1.Action:
+    return v1.Action(write_clipboard=v1.WriteClipboard(text=text))
+
+
+def paste(text: str | None = None, *, chord: str = "") -> v1.Action:
+    """Pastes `text`, or else what is on the clipboard, with "ctrl+v" or with `chord`."""
+    return v1.Action(paste=v1.Paste(text=text, keys=_keys(chord)))
+
+
 def launch(program: str, *arguments: str) -> v1.Action:
     """Starts an application, and waits for its window. No shell reads the arguments."""
     return v1.Action(launch=v1.Launch(command=[program, *arguments]))
@@ -76,10 +115,12 @@ def shell(command: str, *, timeout: float | None = None) -> v1.Action:
     return v1.Action(shell=v1.Shell(command=command, timeout=_duration(timeout)))
 
 
-def _target(point: Point | None) -> v1.Target | None:
-    if point is None:
-        return None
-    x, y = point
+def _target(place: Place | None) -> v1.Target | None:
+    if place is None or isinstance(place, v1.Target):
+        return place
+    if isinstance(place, str):
+        raise TypeError(f"write text({place!r}) or cell({place!r}), not a bare string")
+    x, y = place
     return v1.Target(point=v1.Point(x=x, y=y))
 
 
