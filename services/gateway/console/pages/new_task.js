@@ -16,9 +16,21 @@ const EXAMPLE = `{
 }`;
 
 function toolFields() {
+  const browser = checkbox("Browser");
+  const baseUrl = h("input", { type: "url", placeholder: "https://erp.example.com" });
+  const entryUrl = h("input", { placeholder: "/orders", spellcheck: "false" });
+  const urls = h("div", "columns", field("Base URL", baseUrl), field("Entry page", entryUrl));
+  const showUrls = () => {
+    urls.hidden = baseUrl.disabled = entryUrl.disabled = !browser.input.checked;
+  };
+  browser.input.addEventListener("change", showUrls);
+  showUrls();
   /** @type {[v1.Tool, ReturnType<typeof checkbox>][]} */
   const tools = [
     ["TOOL_COMPUTER", checkbox("Screen, pointer and keyboard", true)],
+    ["TOOL_BROWSER", browser],
+    ["TOOL_TARGETS", checkbox("Targets by text or cell")],
+    ["TOOL_CLIPBOARD", checkbox("Clipboard")],
     ["TOOL_SHELL", checkbox("Shell")],
     ["TOOL_EDITOR", checkbox("File editor")],
   ];
@@ -30,10 +42,17 @@ function toolFields() {
     if (enabled.length === 0) throw new Error("Choose at least one tool.");
     return {
       tools: { enabled: enabled.join() === "TOOL_COMPUTER" ? undefined : enabled },
+      browser: browser.input.checked
+        ? {
+            baseUrl: baseUrl.value.trim() || undefined,
+            entryUrl: entryUrl.value.trim() || undefined,
+          }
+        : undefined,
       waits: { allowQuestions: questions.input.checked || undefined },
     };
   };
-  return { view: h("fieldset", "", h("legend", "", "Tools"), h("div", "row", boxes)), read };
+  const choices = h("fieldset", "", h("legend", "", "Tools"), h("div", "row", boxes));
+  return { view: h("div", "stack", choices, urls), read };
 }
 
 function limitFields() {

@@ -20,7 +20,7 @@ const LOOKS = {
 };
 
 /** @param {v1.PoolMember} executor */
-function executorRow({ address, state, session, screenSize, problem }) {
+function executorRow({ address, state, session, screenSize, capabilities = [], problem }) {
   const look = (state && LOOKS[state]) ?? { tone: "plain", icon: "clock" };
   const label = enumWords(state, "EXECUTOR_STATE");
   return h(
@@ -30,6 +30,7 @@ function executorRow({ address, state, session, screenSize, problem }) {
     h("td", "", badge({ ...look, label }), problem && h("p", "prose muted", problem)),
     h("td", "", session ? link(`#/${session}`, "", h("code", "", session)) : "–"),
     h("td", "", screenSize?.width ? `${screenSize.width} × ${screenSize.height}` : "–"),
+    h("td", "", capabilities.map((one) => enumWords(one, "CAPABILITY")).join(", ") || "–"),
   );
 }
 
@@ -43,7 +44,7 @@ function poolCard({ name, executors = [], queuedSessions }) {
     "stack",
     h("header", "row", h("h2", "", name), h("span", "muted", summary)),
     executors.length > 0
-      ? table(["Executor", "State", "Session", "Screen"], rows, "even")
+      ? table(["Executor", "State", "Session", "Screen", "Can do"], rows, "even")
       : h("p", "card muted", "This pool has no executor now. Its sessions stay queued."),
   );
 }

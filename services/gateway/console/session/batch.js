@@ -2,7 +2,7 @@
 // or when it is certain that it never will, so that entries stand in the order of what happened.
 
 import { millisOf } from "../lib/format.js";
-import { describe } from "../ui/actions.js";
+import { describe, picturesOtherArea } from "../ui/actions.js";
 import { pointerAfter } from "../ui/marks.js";
 import { outcomeOf } from "./outcomes.js";
 
@@ -48,7 +48,8 @@ export class Batch {
     entry.action = action;
     entry.note = this.note;
     entry.reply = this.errand ? undefined : this.#timeline.reply;
-    const onlyLooks = action.screenshot && (checks || this.errand === "ERRAND_LOOK");
+    const onlyLooks =
+      (action.browser ?? action).screenshot && (checks || this.errand === "ERRAND_LOOK");
     if (!onlyLooks) this.#timeline.entries.push(entry);
     return entry;
   }
@@ -67,13 +68,18 @@ export class Batch {
     let time = this.#running[0]?.time ?? 0;
     for (const [index, entry] of this.#running.splice(0).entries()) {
       const result = results[index] ?? { outcome: "OUTCOME_UNKNOWN" };
-      if (pictured) entry.before = timeline.screen;
-      Object.assign(entry, { result, status: outcomeOf(result), after: result.frame, time });
+      const action = entry.action ?? {};
+      const surface = action.browser ? timeline.page : timeline.desktop;
+      if (pictured) entry.before = surface.frame;
+      if (result.resolved) entry.actions = result.resolved;
+      const after = result.observation?.grid?.picture ?? result.frame;
+      Object.assign(entry, { result, status: outcomeOf(result), after, time });
       time += millisOf(result.duration);
-      entry.pointer = timeline.pointer;
-      if (result.frame && !entry.action?.zoom) timeline.screen = result.frame;
-      if (result.outcome === "OUTCOME_DONE") {
-        timeline.pointer = pointerAfter(entry.action ?? {}) ?? result.cursor ?? timeline.pointer;
+      entry.pointer = surface.pointer;
+      if (result.frame && !picturesOtherArea(action)) timeline.see(result.frame);
+      if (result.outcome === "OUTCOME_DONE" && !action.preview) {
+        const sent = result.resolved?.[0] ?? action;
+        surface.pointer = result.cursor ?? pointerAfter(sent.browser ?? sent, surface.pointer);
       }
     }
   }

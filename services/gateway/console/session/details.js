@@ -2,7 +2,8 @@
 
 import { h } from "../lib/dom.js";
 import { counted, dollars, enumWords, millisOf, span, textOf } from "../lib/format.js";
-import { describe } from "../ui/actions.js";
+import { inFull } from "../ui/actions.js";
+import { browserNews, wordsSeen } from "./sightings.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Entry } from "./timeline.js" */
@@ -27,7 +28,8 @@ function terminal({ action, result }) {
   const text = command + textOf(result?.output);
   const omitted = Number(result?.omittedOutputBytes ?? 0);
   const note = omitted > 0 && h("small", "", `${counted(omitted, "byte")} are left out.`);
-  return text && part("Output", block(text, "terminal"), note);
+  const cut = result?.nextOffset && h("small", "", `It goes on from offset ${result.nextOffset}.`);
+  return text && part("Output", block(text, "terminal"), cut || note);
 }
 
 /** @param {v1.Usage} usage */
@@ -48,6 +50,9 @@ function facts({ time, actor, result, reply, spentMicros }, session) {
   const all = [
     ["When", `${new Date(time).toLocaleTimeString()}, ${since} in`],
     ["By", actor],
+    ["Page", result?.browser?.title],
+    ["URL", result?.browser?.url],
+    ["HTTP status", result?.browser?.httpStatus?.toString()],
     ["Took", result?.duration && span(millisOf(result.duration))],
     ["Screen", enumWords(result?.settling, "SETTLING")],
     ["Exit status", result?.exitStatus?.toString()],
@@ -71,9 +76,19 @@ function rawRecord({ action, result, event }) {
 }
 
 /** @param {v1.Action} action */
-function inFull(action) {
-  const { title, detail } = describe(action);
-  return `${title} ${detail}`;
+function enteredText({ typeText, paste, writeClipboard, browser }) {
+  return (typeText ?? paste ?? writeClipboard ?? browser?.typeText)?.text ?? browser?.fill?.value;
+}
+
+/** @param {v1.ActionResult} result */
+function sightings({ resolved, approval, observation, browser }) {
+  const [read, news] = [observation && wordsSeen(observation), browser && browserNews(browser)];
+  return [
+    resolved && part("Resolved to", block(resolved.map(inFull).join("\n"))),
+    approval && part("Would need approval", h("p", "prose", approval.rules?.join(", "))),
+    observation && part("Observed", h("p", "prose", observation.summary), read && block(read)),
+    news && part("Browser", block(news)),
+  ];
 }
 
 /** @param {Entry} entry @param {v1.Session} session */
@@ -81,7 +96,7 @@ export function details(entry, session) {
   const { status, result, action, actions, text, code, reply, event } = entry;
   const remark = [result?.message, status?.meaning].filter(Boolean).join(" ");
   const byCaller = action && !action.screenshot && session.spec?.mode === "MODE_PREDICT";
-  const asked = action ? action.typeText?.text && inFull(action) : actions?.map(inFull).join("\n");
+  const asked = action ? enteredText(action) && inFull(action) : actions?.map(inFull).join("\n");
   const story = h(
     "div",
     "stack",
@@ -89,6 +104,7 @@ export function details(entry, session) {
     text && part(event.goalJudged ? "Finding" : entry.title, h("p", "prose", text)),
     asked && part(action ? "Input" : "Proposed", block(asked)),
     code && part("Content", block(code)),
+    result && sightings(result),
     terminal(entry),
     reply && modelWords(reply),
     entry.note && part("The caller’s note", h("p", "prose", entry.note)),

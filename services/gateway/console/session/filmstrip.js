@@ -3,6 +3,7 @@
 import { blobUrl } from "../api/client.js";
 import { h, onResize, slot } from "../lib/dom.js";
 import { clamp } from "../lib/format.js";
+import { picturesOtherArea } from "../ui/actions.js";
 
 /** @import { Entry } from "./timeline.js" */
 
@@ -18,7 +19,7 @@ export function isTrouble({ status }) {
 /** The first entries have no screen, and borrow the next. @param {Entry[]} entries @param {number} index */
 function screenAt(entries, index) {
   for (const { action, before, after } of entries.slice(index, index + LOOK_AHEAD)) {
-    const frame = action?.zoom ? before : (after ?? before);
+    const frame = picturesOtherArea(action) ? before : (after ?? before);
     if (frame) return frame;
   }
   return undefined;

@@ -19,8 +19,10 @@ function aboutTheSession(event, session) {
     return { icon: "flag", title: "Created", text };
   }
   if (desktopLeased?.executor) {
-    const { width, height } = desktopLeased.screenSize ?? {};
-    const text = `${width} × ${height}, on ${desktopLeased.executor}`;
+    const { screenSize, viewport, executor } = desktopLeased;
+    const screen = screenSize?.width && `${screenSize.width} × ${screenSize.height}`;
+    const pages = viewport?.width && `pages of ${viewport.width} × ${viewport.height}`;
+    const text = [screen, pages, `on ${executor}`].filter(Boolean).join(", ");
     return { icon: "screen", title: "Desktop", text };
   }
   if (desktopLost) {

@@ -15,6 +15,9 @@ import { details } from "./details.js";
 /** @type {Side[]} */
 const SIDES = ["Both", "Before", "After"];
 
+/** @param {v1.Frame | undefined} frame */
+const nameOf = (frame) => (frame?.ofPage ? "Page" : "Screen");
+
 /** @param {string} label */
 function figure(label) {
   const screen = new Screen(label);
@@ -68,13 +71,17 @@ export function replayPane(redraw) {
   /** @param {Entry} entry */
   function showPictures({ action, actions, pointer, ...entry }) {
     const offScreen = action && describe(action).offScreen;
-    const first = offScreen || (action?.screenshot && entry.after) ? undefined : entry.before;
+    const gesture = action?.browser ?? action;
+    const first = offScreen || (gesture?.screenshot && entry.after) ? undefined : entry.before;
     const pair = first && entry.after;
     const showsFirst = first && !(pair && side === "After");
     const showsSecond = !(pair && side === "Before") && entry.after;
-    before.show(action ? "Before" : "Screen", showsFirst ? [first, actions, pointer] : undefined);
+    before.show(
+      action ? "Before" : nameOf(first),
+      showsFirst ? [first, actions, pointer] : undefined,
+    );
     after.show(
-      action?.zoom ? "Zoomed" : first ? "After" : "Screen",
+      gesture?.zoom ? "Zoomed" : first ? "After" : nameOf(entry.after),
       showsSecond ? [showsSecond] : undefined,
     );
     figures.hidden = !first && !entry.after;

@@ -33,6 +33,7 @@ import { summarize } from "./summary.js";
  */
 
 /** @typedef {Line & Circumstances} Entry */
+/** @typedef {{frame?: v1.Frame, pointer?: v1.Point}} Surface How it was last seen. */
 
 export class Timeline {
   /** Entries are only added at the end. An action's changes once, with its result. @type {Entry[]} */
@@ -41,10 +42,12 @@ export class Timeline {
   session;
   /** @type {v1.Policy[]} */
   policies = [];
-  /** @type {v1.Frame | undefined} */
+  /** The newest picture, of the desktop or of a page. @type {v1.Frame | undefined} */
   screen;
-  /** @type {v1.Point | undefined} */
-  pointer;
+  /** @type {Surface} */
+  desktop = {};
+  /** @type {Surface} */
+  page = {};
   /** The newest reply of the model that acts. @type {v1.ModelReplied | undefined} */
   reply;
   /** The reply that is being written. @type {{sequence: number, reasoning: string, text: string} | undefined} */
@@ -71,10 +74,16 @@ export class Timeline {
       spentMicros: Number(this.session.usage?.costMicros ?? 0),
       event,
       actor: event.actor,
-      pointer: this.pointer,
+      pointer: (this.screen?.ofPage ? this.page : this.desktop).pointer,
       before: this.screen,
       ...line,
     };
+  }
+
+  /** @param {v1.Frame} frame Of the whole desktop, or of the whole viewport. */
+  see(frame) {
+    this.screen = frame;
+    (frame.ofPage ? this.page : this.desktop).frame = frame;
   }
 
   /** @param {v1.LiveText} piece */
@@ -100,13 +109,13 @@ export class Timeline {
     }
     if (conversationStarted?.verifies) this.#verifiers.add(conversationStarted.conversation);
     if (turnRequested?.act?.note) this.#notes.set(turnRequested.requestId, turnRequested.act.note);
-    this.screen = turnRequested?.screen ?? this.screen;
+    if (turnRequested?.screen) this.see(turnRequested.screen);
     this.#followBatches(event);
     if (event.modelReplied) this.#addReply(event, event.modelReplied);
     const line = narrate(event, this.session, wait);
     if (line) this.entries.push(this.entryFor(event, line));
     if (wait?.kind === "WAIT_KIND_APPROVAL") this.#noteDenial(event, wait);
-    if (event.desktopLost) this.screen = this.pointer = undefined;
+    if (event.desktopLost) [this.screen, this.desktop, this.page] = [undefined, {}, {}];
   }
 
   /** @param {v1.Event} event @param {v1.ModelReplied} reply */

@@ -1,25 +1,13 @@
 // Puts an action into words.
 
 import { counted, enumWords, millisOf, span, textOf } from "../lib/format.js";
+import { place, quoted, said, words } from "./action_parts.js";
+import { describeBrowserOnly } from "./browser_actions.js";
 
-/** @import { IconName } from "./icons.js" */
-/**
- * @typedef {object} Description
- * @property {IconName} icon
- * @property {string} title
- * @property {string} detail Its arguments, in full.
- * @property {string} [content] What it writes to a file.
- * @property {boolean} [offScreen] It works on the shell or on files.
- */
-
-/** @param {v1.Target | undefined} target */
-const place = (target) => (target?.point ? `${target.point.x ?? 0}, ${target.point.y ?? 0}` : "");
+/** @import { Description } from "./action_parts.js" */
 
 /** @param {string[] | undefined} keys */
 const chord = (keys) => (keys ?? []).join("+");
-
-/** @param {(string | false | undefined)[]} parts */
-const words = (...parts) => parts.filter(Boolean).join(" ");
 
 /** @param {string[] | undefined} modifiers */
 const holding = (modifiers) => (modifiers?.length ? `with ${chord(modifiers)}` : "");
@@ -30,9 +18,6 @@ function pointerVerb(button, verb, count = 1) {
   const text = words(["", "", "double", "triple"][count], which, verb).toLowerCase();
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
-
-/** @param {IconName} icon @param {string} title @param {string} [detail] @returns {Description} */
-const said = (icon, title, detail = "") => ({ icon, title, detail });
 
 /** @param {v1.Action} action */
 function describePointer({ click, move, buttonDown, buttonUp, drag, scroll, cursorPosition }) {
@@ -72,8 +57,7 @@ function describeKeys({ pressKeys, keyDown, keyUp, typeText }) {
   if (typeText?.maskedCharacters) {
     return said("text", "Type", `${counted(typeText.maskedCharacters, "character")}, masked`);
   }
-  // Quoted, so that a line break, which presses Return, can be seen.
-  return typeText && said("text", "Type", JSON.stringify(typeText.text ?? ""));
+  return typeText && said("text", "Type", quoted(typeText.text));
 }
 
 /** @param {v1.Action} action */
@@ -107,10 +91,58 @@ function describeOffScreen(action) {
   return { ...said("file", "Edit", path), content };
 }
 
+/** @param {v1.Action} action @returns {Description | undefined} */
+function describeClipboard({ readClipboard, writeClipboard, paste }) {
+  if (paste) {
+    const what = paste.text === undefined ? "the clipboard" : quoted(paste.text);
+    return said("clipboard", "Paste", words(what, holding(paste.keys)));
+  }
+  if (readClipboard) return { ...said("clipboard", "Read the clipboard"), offScreen: true };
+  if (!writeClipboard) return undefined;
+  return {
+    ...said("clipboard", "Set the clipboard", quoted(writeClipboard.text)),
+    offScreen: true,
+  };
+}
+
+/** @param {v1.Action} action */
+function describeLook({ observe, preview }) {
+  if (preview) return said("search", "Preview", preview.actions?.map(inFull).join("; "));
+  if (!observe) return undefined;
+  const grid = observe.grid && `${observe.grid.rows} rows × ${observe.grid.columns} columns`;
+  return said("search", "Observe", [observe.words && "words", grid].filter(Boolean).join(", "));
+}
+
+/** What the browser has in common with the desktop has the same fields. @param {v1.Action} action */
+function describeOnScreen(action) {
+  return describePointer(action) ?? describeKeys(action) ?? describeDesktop(action);
+}
+
+/** @param {v1.BrowserAction} action @returns {Description | undefined} */
+function describeBrowser(action) {
+  const { screenshot, ...shared } = action;
+  const told =
+    describeBrowserOnly(action) ?? describeOnScreen(screenshot ? { screenshot: {} } : shared);
+  return told && { ...told, detail: words(told.detail, action.tabId && `(${action.tabId})`) };
+}
+
 /** @param {v1.Action} action @returns {Description} */
 export function describe(action) {
   const offScreen = describeOffScreen(action);
   if (offScreen) return { ...offScreen, offScreen: true };
-  const onScreen = describePointer(action) ?? describeKeys(action) ?? describeDesktop(action);
-  return onScreen ?? said("question", "Action", JSON.stringify(action));
+  const told = action.browser
+    ? describeBrowser(action.browser)
+    : (describeOnScreen(action) ?? describeClipboard(action) ?? describeLook(action));
+  return told ?? said("question", "Action", JSON.stringify(action));
+}
+
+/** @param {v1.Action} action @returns {string} */
+export function inFull(action) {
+  const { title, detail } = describe(action);
+  return words(title, detail);
+}
+
+/** Whether the picture that it returns shows only a part, or more. @param {v1.Action | undefined} action */
+export function picturesOtherArea({ zoom, browser } = {}) {
+  return !!(zoom || browser?.zoom || browser?.screenshot?.fullPage);
 }

@@ -3,9 +3,15 @@
 
 import { svg } from "../lib/dom.js";
 
-/** @param {v1.Action} action @returns {v1.Point | undefined} Where it leaves the pointer. */
-export function pointerAfter({ click, move, scroll, drag }) {
-  return ((click ?? move ?? scroll)?.target ?? drag?.path?.at(-1))?.point;
+/** @typedef {v1.Action | v1.BrowserAction} Gesture */
+
+/**
+ * Where it leaves the pointer. That is not known after a target that is no point.
+ * @param {Gesture} action @param {v1.Point | undefined} before
+ */
+export function pointerAfter({ click, move, scroll, drag }, before) {
+  const target = (click ?? move ?? scroll)?.target ?? drag?.path?.at(-1);
+  return target ? target.point : before;
 }
 
 /** @param {v1.Point} point @param {v1.Size} size The middle of that pixel. */
@@ -49,7 +55,7 @@ function dragMarks(path, size) {
   ];
 }
 
-/** @param {v1.Action} action @param {v1.Size} size @param {v1.Point | undefined} pointer */
+/** @param {Gesture} action @param {v1.Size} size @param {v1.Point | undefined} pointer */
 function marksOf({ click, move, buttonDown, buttonUp, drag, scroll, zoom }, size, pointer) {
   if (drag) return dragMarks(drag.path?.flatMap(({ point }) => point ?? []) ?? [], size);
   if (zoom?.region) {
@@ -66,14 +72,16 @@ function marksOf({ click, move, buttonDown, buttonUp, drag, scroll, zoom }, size
 }
 
 /**
+ * Draws those that belong on this frame: a page has other coordinates than the desktop.
  * @param {v1.Action[]} actions
- * @param {v1.Size} size
+ * @param {v1.Frame} frame
  * @param {v1.Point} [pointer] Where the pointer was before them, for actions that name no place.
  */
-export function drawActions(actions, size, pointer) {
+export function drawActions(actions, { nativeSize = {}, ofPage = false }, pointer) {
   return actions.flatMap((action) => {
-    pointer = pointerAfter(action) ?? pointer;
-    return marksOf(action, size, pointer);
+    if (!!action.browser !== ofPage) return [];
+    pointer = pointerAfter(action.browser ?? action, pointer);
+    return marksOf(action.browser ?? action, nativeSize, pointer);
   });
 }
 

@@ -31,7 +31,7 @@ export class Screen {
 
   /** @param {v1.Frame} frame @param {v1.Action[]} [actions] @param {v1.Point} [pointer] */
   showFrame(frame, actions = [], pointer = undefined) {
-    const marks = drawActions(actions, frame.nativeSize ?? {}, pointer);
+    const marks = drawActions(actions, frame, pointer);
     this.show(blobUrl(frame.image), frame.size ?? {}, marks);
     // Until then the picture from before is still there, and the marks are not meant for it.
     if (!this.#image.complete) this.#setState("loading");
