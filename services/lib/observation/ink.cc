@@ -12,6 +12,7 @@ constexpr int kFlatStep = 3;
 constexpr int kBandStep = 24;
 // No letter of a sensible size covers as much.
 constexpr int kLargeSurfacePixels = 4000;
+constexpr int kWidestLetter = 80;
 constexpr image::Size kSmallestSurface = {16, 9};
 // Fainter marks are not text.
 constexpr int kFaintestInk = 24;
@@ -75,6 +76,8 @@ bool IsSurface(const Pixels& area, int stride) {
   const int width = column(across.max) - column(across.min) + 1;
   const int height = row(down.max) - row(down.min) + 1;
   if (width < kSmallestSurface.width || height < kSmallestSurface.height) return false;
+  if (width >= kWidestLetter && std::ssize(area) >= int64_t{width} * kSmallestSurface.height)
+    return true;
   const auto flat_ends = std::min(std::ranges::count(area, row(down.min), row),
                                   std::ranges::count(area, row(down.max), row));
   const auto flat_sides = std::min(std::ranges::count(area, column(across.min), column),
@@ -155,16 +158,18 @@ std::vector<uint8_t> RunLengths(const GreyPicture& ink, bool down) {
 void EraseRules(GreyPicture& ink) {
   const std::vector<uint8_t> across = RunLengths(ink, false);
   const std::vector<uint8_t> down = RunLengths(ink, true);
-  const auto is_dot = [&](int pixel) {
-    return pixel >= 0 && pixel < std::ssize(across) && across[pixel] == 1 && down[pixel] == 1;
+  // The sides of a focus ring often touch the letters, so only its top and bottom stand free.
+  const auto is_dot = [&](int pixel, int step) {
+    return pixel >= 0 && pixel < std::ssize(down) && down[pixel] == 1 &&
+           (std::abs(step) > 2 || across[pixel] == 1);
   };
   for (int pixel = 0; pixel < std::ssize(ink.shades); ++pixel) {
     const auto [thickness, length] = std::minmax(across[pixel], down[pixel]);
     if (length >= kShortestRule && thickness <= kThickestRule) ink.shades[pixel] = 0;
-    if (!is_dot(pixel)) continue;
+    if (down[pixel] != 1) continue;
     for (const int step : {2, -2, 2 * ink.size.width, -2 * ink.size.width}) {
-      if (is_dot(pixel + step) && is_dot(pixel + 2 * step) && is_dot(pixel + 3 * step))
-        ink.shades[pixel] = 0;
+      const auto goes_on = [&](int dots) { return is_dot(pixel + dots * step, step); };
+      if (goes_on(0) && goes_on(1) && goes_on(2) && goes_on(3)) ink.shades[pixel] = 0;
     }
   }
 }
