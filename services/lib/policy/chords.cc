@@ -8,6 +8,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/policy/browser_input.h"
 
 namespace steadyhand::policy {
 namespace {
@@ -158,6 +159,10 @@ std::set<KeySet> KeysOfText(absl::string_view text) {
   return strokes;
 }
 
+KeySet ChordOf(const v1::Paste& paste) {
+  return paste.keys().empty() ? KeySet{kCtrl, 'v'} : KnownKeys(paste.keys());
+}
+
 std::set<KeySet> KeysOf(const v1::Action& action) {
   switch (action.kind_case()) {
     case v1::Action::kClick:
@@ -172,6 +177,8 @@ std::set<KeySet> KeysOf(const v1::Action& action) {
       return {KnownKeys(action.key_down().keys())};
     case v1::Action::kTypeText:
       return KeysOfText(action.type_text().text());
+    case v1::Action::kPaste:
+      return {ChordOf(action.paste())};
     default:
       return {};
   }
@@ -222,6 +229,8 @@ bool Press::Includes(const KeySet& chord) const {
 }
 
 std::vector<Press> PressesOf(const v1::Action& action, const KeySet& held) {
+  // The browser's input goes past the desktop's keyboard.
+  if (action.has_browser()) return PressesOf(AsDesktopInput(action.browser()), {});
   std::vector<Press> presses;
   for (KeySet down : KeysOf(action)) {
     if (down.empty()) continue;
@@ -229,6 +238,14 @@ std::vector<Press> PressesOf(const v1::Action& action, const KeySet& held) {
     presses.emplace_back(down);
   }
   return presses;
+}
+
+bool HasUsualChord(const v1::Paste& paste) {
+  KeySet chord;
+  for (const Keysym key : ChordOf(paste)) chord.insert(CommonName(key));
+  if (chord == KeySet{kShift, XKB_KEY_Insert}) return true;
+  chord.erase(kShift);
+  return chord == KeySet{kCtrl, 'v'} || chord == KeySet{kSuper, 'v'};
 }
 
 std::string CharacterOf(Keysym key, bool shifted) {

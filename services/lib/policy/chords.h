@@ -37,6 +37,9 @@ class Press {
 // What is down, `held` included, each time that the action presses keys.
 std::vector<Press> PressesOf(const v1::Action& action, const KeySet& held);
 
+// Whether it pastes with a chord that applications paste with, such as Ctrl+Shift+V.
+bool HasUsualChord(const v1::Paste& paste);
+
 // The character that `key` types, as UTF-8. Empty if it types none.
 std::string CharacterOf(keys::Keysym key, bool shifted);
 

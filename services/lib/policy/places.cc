@@ -11,7 +11,13 @@ namespace {
 using Stretch = std::pair<double, double>;
 
 Place PlaceOf(const v1::Target& target) {
-  return target.has_point() ? Place(target.point()) : std::nullopt;
+  if (target.has_point()) return {target.point()};
+  return {.named = target.has_cell() || target.has_text()};
+}
+
+bool PressesInPage(const v1::BrowserAction& action) {
+  return action.has_click() || action.has_button_down() || action.has_button_up() ||
+         action.has_drag() || action.has_fill() || action.has_upload();
 }
 
 bool IsInside(const v1::Point& point, const Regions& regions) {
@@ -72,18 +78,25 @@ std::vector<Place> PathOf(const v1::Action& action, const Place& pointer) {
 bool StaysInside(const std::vector<Place>& path, const Regions& regions) {
   const v1::Point* previous = nullptr;
   for (const Place& place : path) {
-    if (!place || !IsInside(*place, regions)) return false;
-    if (previous != nullptr && !LineIsInside(*previous, *place, regions)) return false;
-    previous = &*place;
+    const v1::Point* point = place.point ? &*place.point : nullptr;
+    if (point == nullptr ? !place.named : !IsInside(*point, regions)) return false;
+    if (previous != nullptr && point != nullptr && !LineIsInside(*previous, *point, regions))
+      return false;
+    previous = point;
   }
   return true;
 }
 
+bool UsesPagePointer(const v1::BrowserAction& action) {
+  return PressesInPage(action) || action.has_move() || action.has_scroll();
+}
+
 bool MayPressInside(const v1::Action& action, const Place& pointer, const Regions& regions) {
   if (regions.empty() || action.has_move() || action.has_scroll()) return false;
+  if (PressesInPage(action.browser())) return true;
   const std::vector<Place> path = PathOf(action, pointer);
   const auto may_be_inside = [&](const Place& place) {
-    return !place || IsInside(*place, regions);
+    return !place.point || IsInside(*place.point, regions);
   };
   return !path.empty() && (may_be_inside(path.front()) || may_be_inside(path.back()));
 }

@@ -17,17 +17,26 @@
 namespace steadyhand::policy {
 namespace {
 
+std::string TextWithUrls(const v1::Action& action, const Context& context) {
+  if (action.has_write_clipboard()) return action.write_clipboard().text();
+  // Only the browser knows the base of a path, and judges the whole as it loads.
+  const std::string& url = action.browser().navigate().url();
+  return url.empty() || url.front() == '/' ? TextAfter(action, context) : url;
+}
+
 // An action in its context, as the rules see it.
 struct Deed {
   Deed(const v1::Action& judged, const Context& context)
       : action(judged),
-        pointer(context.pointer),
+        kinds(judged),
+        pointer{context.pointer, context.pointer_at_named_target},
         presses(PressesOf(judged, context.held_keys)),
         command(judged.has_launch() ? absl::StrJoin(judged.launch().command(), " ")
                                     : judged.shell().command()),
-        text(command.empty() ? TextAfter(judged, context) : command) {}
+        text(command.empty() ? TextWithUrls(judged, context) : command) {}
 
   const v1::Action& action;
+  KindsOfAction kinds;
   Place pointer;
   std::vector<Press> presses;
   std::string command;
@@ -65,10 +74,9 @@ const KeyRule* FindPressed(const std::vector<KeyRule>& rules, const Deed& deed) 
 // Each of these says how the deed breaks one part of the rules, or nothing. None quotes typed text.
 
 std::string KindObjection(const Rules& rules, const Deed& deed) {
-  const v1::Action::KindCase kind = deed.action.kind_case();
-  const bool allowed = rules.allowed_kinds.empty() || rules.allowed_kinds.contains(kind) ||
-                       kind == v1::Action::kScreenshot;
-  if (allowed && !rules.blocked_kinds.contains(kind)) return "";
+  if (deed.action.has_screenshot() || deed.action.browser().has_screenshot()) return "";
+  const bool allowed = rules.allowed_kinds.empty() || deed.kinds.IsAllowedBy(rules.allowed_kinds);
+  if (allowed && !deed.kinds.IsPickedBy(rules.blocked_kinds)) return "";
   return "is of a kind that the policy does not allow";
 }
 
@@ -84,9 +92,14 @@ std::string KeyObjection(const Rules& rules, const Deed& deed) {
 
 std::string RegionObjection(const Rules& rules, const Deed& deed) {
   if (rules.allowed_regions.empty()) return "";
+  if (UsesPagePointer(deed.action.browser())) {
+    return "points into a page, which cannot be kept to the parts of the screen that the policy "
+           "allows. Use the desktop's pointer";
+  }
   const std::vector<Place> path = PathOf(deed.action, deed.pointer);
   if (StaysInside(path, rules.allowed_regions)) return "";
-  if (!path.front()) return "names no place, and the policy allows only parts of the screen";
+  if (!path.front().point && !path.front().named)
+    return "names no place, and the policy allows only parts of the screen";
   return "would use the pointer outside the parts of the screen that the policy allows";
 }
 
@@ -137,7 +150,7 @@ std::string CountViolation(const Rules& rules, int64_t asked, int64_t done) {
 }
 
 bool Applies(const ApprovalRule& rule, const Deed& deed) {
-  return rule.kinds.contains(deed.action.kind_case()) || FindPressed(rule.keys, deed) != nullptr ||
+  return deed.kinds.IsPickedBy(rule.kinds) || FindPressed(rule.keys, deed) != nullptr ||
          MayPressInside(deed.action, deed.pointer, rule.regions) ||
          FindInCommand(rule.commands, deed.command) != nullptr;
 }
@@ -157,8 +170,11 @@ void Advance(Context& context, const v1::Action& action) {
   context.typed_word = WordAfter(action, context);
   context.held_keys.merge(KnownKeys(action.key_down().keys()));
   for (const keys::Keysym key : KnownKeys(action.key_up().keys())) context.held_keys.erase(key);
-  if (const std::vector<Place> path = PathOf(action, context.pointer); !path.empty())
-    context.pointer = path.back();
+  const std::vector<Place> path =
+      PathOf(action, {context.pointer, context.pointer_at_named_target});
+  if (path.empty()) return;
+  context.pointer = path.back().point;
+  context.pointer_at_named_target = path.back().named;
 }
 
 Verdict Check(const std::vector<v1::Policy>& policies, const std::vector<v1::Action>& actions,
@@ -177,8 +193,8 @@ Verdict Check(const std::vector<v1::Policy>& policies, const std::vector<v1::Act
     const Deed deed(actions[index], context);
     for (const Rules& rules : all_rules) {
       if (const std::string objection = Objection(rules, deed); !objection.empty()) {
-        return {absl::StrCat("Action ", index + 1, " of ", actions.size(), " (",
-                             KindName(deed.action.kind_case()), ") ", objection, ".")};
+        return {absl::StrCat("Action ", index + 1, " of ", actions.size(), " (", deed.kinds.name,
+                             ") ", objection, ".")};
       }
       for (const ApprovalRule& rule : rules.approvals) {
         if (Applies(rule, deed)) Demand(rule, verdict.approvals[index]);

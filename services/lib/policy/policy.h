@@ -27,6 +27,8 @@ struct Context {
   int64_t actions_done = 0;
   // The word that typing has begun and not ended, which may be the first piece of a URL.
   std::string typed_word;
+  // `pointer` is absent because it went to a cell or a text.
+  bool pointer_at_named_target = false;
 };
 
 // Takes note of an action that was carried out, in whole or in part.
@@ -41,6 +43,9 @@ struct Verdict {
 
 // Judges a whole batch by all the policies, each action in the context that those before it leave.
 // A policy that is not valid refuses everything.
+//
+// A cell or a text passes `allowed_regions`, as does an action at the pointer that it has left. So
+// judge each of those again, with its point, before it is carried out.
 Verdict Check(const std::vector<v1::Policy>& policies, const std::vector<v1::Action>& actions,
               Context context);
 

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -38,21 +37,8 @@ absl::StatusOr<std::vector<Result>> CompileList(
   return results;
 }
 
-absl::StatusOr<v1::Action::KindCase> CompileKind(const std::string& name) {
-  const google::protobuf::OneofDescriptor& kinds = *v1::Action::descriptor()->oneof_decl(0);
-  std::vector<std::string> known;
-  for (int i = 0; i < kinds.field_count(); ++i) {
-    if (kinds.field(i)->name() == name)
-      return static_cast<v1::Action::KindCase>(kinds.field(i)->number());
-    known.emplace_back(kinds.field(i)->name());
-  }
-  return absl::InvalidArgumentError(absl::StrCat("unknown kind of action ",
-                                                 Quote(Abbreviate(name, kMaxNameBytes)),
-                                                 ". Choose from ", absl::StrJoin(known, ", ")));
-}
-
 absl::StatusOr<Kinds> CompileKinds(absl::string_view field, const Strings& names) {
-  ASSIGN_OR_RETURN(const auto kinds, CompileList(field, names, CompileKind));
+  ASSIGN_OR_RETURN(const auto kinds, CompileList(field, names, ParseKind));
   return Kinds(kinds.begin(), kinds.end());
 }
 
@@ -120,7 +106,7 @@ absl::StatusOr<Rules> Compile(const v1::Policy& policy) {
     return absl::InvalidArgumentError("max_actions_per_session is negative");
   ASSIGN_OR_RETURN(rules.allowed_kinds, CompileKinds("allowed_actions", policy.allowed_actions()));
   ASSIGN_OR_RETURN(rules.blocked_kinds, CompileKinds("blocked_actions", policy.blocked_actions()));
-  if (rules.blocked_kinds.contains(v1::Action::kScreenshot))
+  if (rules.blocked_kinds.contains("screenshot"))
     return absl::InvalidArgumentError("blocked_actions: a screenshot is always allowed");
   ASSIGN_OR_RETURN(rules.blocked_keys,
                    CompileList("blocked_keys", policy.blocked_keys(), CompileKeyRule));
@@ -134,11 +120,6 @@ absl::StatusOr<Rules> Compile(const v1::Policy& policy) {
   ASSIGN_OR_RETURN(rules.urls, CompileTextRules("urls", policy.urls()));
   ASSIGN_OR_RETURN(rules.approvals, CompileList("approvals", policy.approvals(), CompileApproval));
   return rules;
-}
-
-std::string KindName(v1::Action::KindCase kind) {
-  const auto* field = v1::Action::descriptor()->FindFieldByNumber(kind);
-  return field == nullptr ? "empty" : std::string(field->name());
 }
 
 }  // namespace steadyhand::policy

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -9,13 +8,13 @@
 #include <re2/re2.h>
 
 #include "services/lib/policy/chords.h"
+#include "services/lib/policy/kinds.h"
 #include "services/lib/policy/places.h"
 #include "steadyhand/v1/policy.pb.h"
 
 // A policy that has been checked, in the form in which it is applied.
 namespace steadyhand::policy {
 
-using Kinds = std::set<v1::Action::KindCase>;
 using PatternList = std::vector<std::unique_ptr<RE2>>;
 
 struct KeyRule {
@@ -51,8 +50,5 @@ struct Rules {
 
 // Fails as `Validate` does.
 absl::StatusOr<Rules> Compile(const v1::Policy& policy);
-
-// The name by which a policy knows the kind.
-std::string KindName(v1::Action::KindCase kind);
 
 }  // namespace steadyhand::policy

@@ -4,6 +4,7 @@
 
 #include <xkbcommon/xkbcommon-keysyms.h>
 
+#include "services/lib/policy/browser_input.h"
 #include "services/lib/policy/chords.h"
 
 namespace steadyhand::policy {
@@ -14,6 +15,7 @@ constexpr size_t kKeptBytesAtEachEnd = 1024;
 constexpr int kMostRepeats = 100;
 
 const google::protobuf::RepeatedPtrField<std::string>& NamesPressed(const v1::Action& action) {
+  if (action.has_paste()) return action.paste().keys();
   return action.has_key_down() ? action.key_down().keys() : action.press_keys().keys();
 }
 
@@ -41,22 +43,35 @@ void PressInto(std::string& text, const v1::Action& action, KeySet down) {
   }
 }
 
+template <typename AnyAction>
+bool EndsWord(const AnyAction& action) {
+  return action.has_click() || action.has_drag() || action.has_button_down();
+}
+
 }  // namespace
 
 std::string TextAfter(const v1::Action& action, const Context& context) {
+  if (action.browser().has_fill()) return action.browser().fill().value();
+  if (action.has_browser())
+    return TextAfter(AsDesktopInput(action.browser()), {.typed_word = context.typed_word});
   if (action.has_type_text()) return context.typed_word + action.type_text().text();
+  if (action.has_paste() && HasUsualChord(action.paste()))
+    return context.typed_word + (action.paste().has_text() ? action.paste().text() : " ");
   if (NamesPressed(action).empty()) return "";
   std::string text = context.typed_word;
   for (int i = std::clamp(action.press_keys().repeat(), 1, kMostRepeats); i > 0; --i)
     PressInto(text, action, context.held_keys);
-  return text;
+  return text + action.paste().text();
 }
 
 std::string WordAfter(const v1::Action& action, const Context& context) {
-  if (action.has_click() || action.has_drag() || action.has_button_down() || action.has_launch())
+  if (EndsWord(action) || EndsWord(action.browser()) || action.has_launch() ||
+      action.browser().has_navigate()) {
     return "";
-  if (!action.has_type_text() && NamesPressed(action).empty()) return context.typed_word;
+  }
   std::string word = TextAfter(action, context);
+  const bool may_have_erased = !NamesPressed(action).empty() || action.browser().has_press_keys();
+  if (word.empty() && !may_have_erased) return context.typed_word;
   word.erase(0, word.find_last_of(" \t\r\n") + 1);
   if (word.size() > 2 * kKeptBytesAtEachEnd)
     word.erase(kKeptBytesAtEachEnd, word.size() - 2 * kKeptBytesAtEachEnd);
