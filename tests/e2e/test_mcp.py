@@ -134,7 +134,7 @@ async def test_a_desktop_opens_when_needed_and_is_released(stack, shared, mode, 
     app = LoggedApp(shared)
     async with connect(stack, "--app", app.command, f"--label=mode={mode}", mode=mode) as client:
         assert client.protocol_version == revision
-        assert len((await client.list_tools()).tools) == 7
+        assert len((await client.list_tools()).tools) == 8
         assert stack.cli("sessions", f"--label=mode={mode}").stdout == "No sessions.\n"
         look = await call(client, "screenshot")
         assert png_size(base64.b64decode(look.content[1].data)) == (1280, 800)

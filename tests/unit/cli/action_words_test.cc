@@ -70,7 +70,7 @@ TEST(ActionWordsTest, AnApproverSeesAllOfALongText) {
 
 TEST(ActionWordsTest, WhatAPageSaysStaysBehindItsMargin) {
   v1::ActionResult result;
-  testing::Must(config::ParseProto(R"({outcome: done, output: "one\ntwo", next_offset: 7,
+  testing::Must(config::ParseProto(R"({outcome: done, output: b25lCnR3bw==, next_offset: 7,
       browser: {tab_id: tab_1, title: "A\nState: done", url: "http://a/", http_status: 404,
                 dialog: {type: alert, message: "\e[2J"}, opened_tabs: tab_2,
                 tabs: [{id: tab_1}, {id: tab_2, title: B, url: "http://b/", active: true}]}})",
