@@ -5,19 +5,16 @@
 #include <vector>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
+#include "services/executor/computer/clipboard.h"
+#include "services/executor/computer/parts.h"
+#include "services/executor/computer/results.h"
 #include "services/executor/computer/settle_rules.h"
-#include "services/executor/desktop/desktop.h"
-#include "services/executor/input/input.h"
-#include "services/executor/screen/screen.h"
-#include "services/executor/screen/settler.h"
-#include "services/executor/staleness/stale_guard.h"
 #include "services/lib/base/status.h"
-#include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/observation/geometry.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/time.h"
 
@@ -30,50 +27,14 @@ constexpr absl::Duration kLongestWindowTimeout = absl::Seconds(300);
 // A window that is off the screen appears without drawing anything.
 constexpr absl::Duration kWindowCheckInterval = absl::Milliseconds(100);
 
-v1::Size SizeProto(image::Size size) {
-  v1::Size proto;
-  proto.set_width(size.width);
-  proto.set_height(size.height);
-  return proto;
-}
-
-// Adds a sentence to the result's message.
-void Remark(Performed& performed, absl::string_view sentence) {
-  if (sentence.empty()) return;
-  std::string& message = *performed.result.mutable_message();
-  absl::StrAppend(&message, message.empty() ? "" : " ", ToValidUtf8(sentence),
-                  absl::EndsWith(sentence, ".") ? "" : ".");
-}
-
-Performed Ended(v1::Outcome outcome, absl::string_view sentence = "") {
-  Performed performed = {MakeResult(outcome)};
-  Remark(performed, sentence);
-  return performed;
-}
-
-Performed Refused(const absl::Status& why) {
-  Performed performed = Ended(v1::OUTCOME_REFUSED, why.message());
-  Remark(performed, "No input was sent.");
-  return performed;
-}
-
 Performed Timed(const std::stop_token& stop,
                 absl::FunctionRef<absl::StatusOr<Performed>()> perform) {
-  if (stop.stop_requested())
-    return Ended(v1::OUTCOME_SKIPPED, "stopped on request before it began");
+  if (stop.stop_requested()) return StoppedBeforeItBegan();
   const absl::Time start = SteadyNow();
   absl::StatusOr<Performed> result = perform();
   Performed performed = result.ok() ? *std::move(result) : Refused(result.status());
   *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
   return performed;
-}
-
-absl::Status CheckImageSize(const v1::Size& size) {
-  const auto [least, most] = std::minmax({size.width(), size.height()});
-  if (least > 0 ? most <= kLongestImageSide : least == 0 && most == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrFormat("cannot make %dx%d screenshots. Choose sides of 1 to %d pixels.",
-                      size.width(), size.height(), kLongestImageSide));
 }
 
 absl::Status CheckRegion(const v1::Region& region, image::Size screen) {
@@ -94,67 +55,27 @@ bool DependsOnSize(const v1::Action& action) {
          (SendsInput(action) && !action.has_key_up() && !action.has_button_up());
 }
 
-// Where the gesture presses, drops or points. Empty for the keyboard.
-std::vector<Point> PointsOf(const gesture::Gesture& gesture, Point pointer) {
-  if (const auto* click = std::get_if<gesture::Click>(&gesture))
-    return {click->point.value_or(pointer)};
-  if (const auto* scroll = std::get_if<gesture::Scroll>(&gesture))
-    return {scroll->point.value_or(pointer)};
-  if (const auto* drag = std::get_if<gesture::Drag>(&gesture))
-    return {drag->path.front(), drag->path.back()};
-  if (const auto* move = std::get_if<gesture::Move>(&gesture)) return {move->point};
-  if (std::holds_alternative<gesture::SetButton>(gesture)) return {pointer};
-  return {};
-}
-
 }  // namespace
 
-struct Computer::Parts {
-  explicit Parts(std::unique_ptr<Desktop> owned)
-      : desktop(std::move(owned)),
-        screen(*desktop),
-        input(*desktop),
-        guard(*desktop, screen),
-        shown_size(desktop->size()) {}
-
-  // An error means that nothing was sent.
-  absl::StatusOr<Performed> Perform(const v1::Action& action, const ViewSettings& view,
-                                    const std::stop_token& stop);
-  absl::StatusOr<Performed> Launch(const v1::Launch& launch,
-                                   absl::FunctionRef<v1::ActionResult()> start,
-                                   const ViewSettings& view, const std::stop_token& stop);
-
-  absl::StatusOr<std::optional<Performed>> RefuseIfStale(const v1::Action& action,
-                                                         const Basis& basis,
-                                                         const ViewSettings& view,
-                                                         const std::stop_token& stop);
-
-  // Copies the screen, and returns what has lately changed by itself.
-  absl::StatusOr<std::vector<Change>> UpdateScreen();
-  absl::StatusOr<Performed> Zoom(const v1::Region& region, const ViewSettings& view);
-  absl::StatusOr<Performed> ReportPointer() const;
-  absl::Status AwaitNewWindow(std::vector<WindowId> known, absl::Duration timeout, Settler& settler,
-                              const std::stop_token& stop) const;
-  // Adds the settled screen to a result.
-  void Finish(Performed& performed, Settler& settler, const ViewSettings& view,
-              const std::stop_token& stop);
-  void AttachScreenshot(Performed& performed, const ViewSettings& view);
-  void Attach(Performed& performed, image::Rect area, image::Size size);
-  image::Size ImageSize(const ViewSettings& view) const;
-
-  std::unique_ptr<Desktop> desktop;
-  Screen screen;
-  Input input;
-  StaleGuard guard;
-  // The size that the caller knows of.
-  image::Size shown_size;
-};
+absl::Status CheckImageSize(const v1::Size& size) {
+  const auto [least, most] = std::minmax({size.width(), size.height()});
+  if (least > 0 ? most <= kLongestImageSide : least == 0 && most == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("cannot make %dx%d screenshots. Choose sides of 1 to %d pixels.",
+                      size.width(), size.height(), kLongestImageSide));
+}
 
 absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
                                                    const ViewSettings& view,
                                                    const std::stop_token& stop) {
   RETURN_IF_ERROR(CheckImageSize(view.image_size));
   if (action.has_cursor_position()) return ReportPointer();
+  if (action.has_observe()) return Observe(action.observe(), view, stop);
+  if (action.has_read_clipboard()) return ReportClipboard(*desktop);
+  if (action.has_write_clipboard()) {
+    RETURN_IF_ERROR(PutOnClipboard(*desktop, action.write_clipboard().text()));
+    return Ended(v1::OUTCOME_DONE);
+  }
   if (action.has_screenshot()) {
     RETURN_IF_ERROR(screen.UpdatePixels());
     Performed performed = Ended(v1::OUTCOME_DONE);
@@ -172,6 +93,7 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
 
   ASSIGN_OR_RETURN(const gesture::Gesture gesture, gesture::Parse(action, desktop->size()));
   RETURN_IF_ERROR(input.Check(gesture));
+  if (action.paste().has_text()) RETURN_IF_ERROR(PutOnClipboard(*desktop, action.paste().text()));
   if (SendsInput(action)) guard.BeginAction();
   const absl::Cleanup end_action = [&] {
     if (SendsInput(action)) guard.EndAction(action.has_move());
@@ -216,27 +138,6 @@ absl::StatusOr<Performed> Computer::Parts::Launch(const v1::Launch& launch,
       Remark(performed, absl::StrCat("the program was started, but ", shown.message()));
     }
   }
-  Finish(performed, settler, view, stop);
-  return performed;
-}
-
-absl::StatusOr<std::optional<Performed>> Computer::Parts::RefuseIfStale(
-    const v1::Action& action, const Basis& basis, const ViewSettings& view,
-    const std::stop_token& stop) {
-  RETURN_IF_ERROR(CheckImageSize(view.image_size));
-  ASSIGN_OR_RETURN(const gesture::Gesture gesture, gesture::Parse(action, shown_size));
-  ASSIGN_OR_RETURN(const Point pointer, desktop->PointerPosition());
-  const Aim aim = {PointsOf(gesture, pointer), basis.approved, pointer};
-  ASSIGN_OR_RETURN(const std::string difference,
-                   guard.FindDifference(basis.frame_sha256, aim, stop));
-  if (difference.empty() || stop.stop_requested()) return std::nullopt;
-
-  Performed performed = Refused(absl::AbortedError(
-      absl::StrCat("The screen has changed since the screenshot on which this action was ",
-                   basis.approved ? "approved: " : "chosen: ", difference)));
-  Remark(performed, "Look at the new screenshot, and decide again.");
-  performed.result.set_refusal(v1::REFUSAL_STALE_SCREEN);
-  Settler settler(*desktop, screen, guard.TakeChanges(), RuleAfter(gesture::Wait{}, view.settle));
   Finish(performed, settler, view, stop);
   return performed;
 }
@@ -318,8 +219,8 @@ void Computer::Parts::Attach(Performed& performed, image::Rect area, image::Size
   const wire::Blob& picture = performed.picture.emplace(screen.Encode(area, size));
   v1::Frame& frame = *performed.result.mutable_frame();
   *frame.mutable_image() = picture.ref();
-  *frame.mutable_size() = SizeProto(size);
-  *frame.mutable_native_size() = SizeProto({area.width, area.height});
+  *frame.mutable_size() = observation::ToSize(size);
+  *frame.mutable_native_size() = observation::ToSize({area.width, area.height});
 }
 
 image::Size Computer::Parts::ImageSize(const ViewSettings& view) const {
@@ -332,11 +233,13 @@ Computer::Computer(std::unique_ptr<Desktop> desktop)
 
 Computer::~Computer() { ReleaseHeldInput(); }
 
-v1::Size Computer::screen_size() const { return SizeProto(parts_->desktop->size()); }
+v1::Size Computer::screen_size() const { return observation::ToSize(parts_->desktop->size()); }
 
 std::set<v1::Capability> Computer::capabilities() const {
   std::set<v1::Capability> all = {v1::CAPABILITY_COMPUTER};
   if (parts_->desktop->knows_windows()) all.insert(v1::CAPABILITY_WINDOWS);
+  if (parts_->desktop->has_clipboard()) all.insert(v1::CAPABILITY_CLIPBOARD);
+  if (observation::CanReadWords()) all.insert(v1::CAPABILITY_WORDS);
   return all;
 }
 
@@ -361,6 +264,11 @@ v1::ActionResult Computer::PerformAside(absl::FunctionRef<v1::ActionResult()> pe
   v1::ActionResult result = perform();
   parts_->guard.EndAction(false);
   return result;
+}
+
+Resolution Computer::Resolve(const std::vector<v1::Action>& actions, const ViewSettings& view,
+                             const std::stop_token& stop) {
+  return parts_->Resolve(actions, view, stop);
 }
 
 std::optional<Performed> Computer::RefuseIfStale(const v1::Action& action, const Basis& basis,

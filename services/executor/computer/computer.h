@@ -5,6 +5,8 @@
 #include <set>
 #include <stop_token>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
@@ -31,7 +33,12 @@ struct Performed {
   v1::ActionResult result;
   // The bytes that `result.frame` names.
   std::optional<wire::Blob> picture;
+  // Those that `result.observation.grid.picture` names.
+  std::optional<wire::Blob> grid_picture;
 };
+
+// Actions with points for all their targets, or else the result that says why not.
+using Resolution = std::variant<std::vector<v1::Action>, Performed>;
 
 // The screenshot on which an action was chosen.
 struct Basis {
@@ -61,9 +68,11 @@ class Computer {
 
   absl::StatusOr<WindowNames> FocusedWindowNames();
 
-  // Performs any action from `Click` to `CursorPosition`. An invalid one is REFUSED before any
-  // input. Input and waits are followed by the settled screen, FAILED ones too where that can be
-  // had. A stop request ends the action well within a second, with no key left down by it.
+  // Performs any action from `Click` to `CursorPosition` whose targets are points, and those from
+  // `ReadClipboard` to `Observe`. An invalid one is REFUSED before any input. Input and waits are
+  // followed by the settled screen, FAILED ones too where that can be had. A stop request ends the
+  // action well within a second, with no key left down by it. Only reading the clipboard from a
+  // stuck application goes on to its deadline.
   Performed Perform(const v1::Action& action, const ViewSettings& view,
                     const std::stop_token& stop);
 
@@ -75,6 +84,11 @@ class Computer {
   // Calls `perform`, which acts by other means than input. What that does to the screen is then
   // known as the session's own doing.
   v1::ActionResult PerformAside(absl::FunctionRef<v1::ActionResult()> perform);
+
+  // Checks pointer and keyboard actions, and finds their cells and texts, without sending anything.
+  // If a target's scene is out of date, the refusal has a fresh screenshot.
+  Resolution Resolve(const std::vector<v1::Action>& actions, const ViewSettings& view,
+                     const std::stop_token& stop);
 
   // A refusal with a fresh screenshot, if the screen has really changed where the pointer or
   // keyboard action would go.

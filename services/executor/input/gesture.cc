@@ -37,6 +37,12 @@ absl::Status CheckDuration(absl::string_view what, absl::Duration duration) {
 
 absl::StatusOr<Point> ParseTarget(absl::string_view verb, const v1::Target& target,
                                   image::Size screen) {
+  if (target.has_ref() || target.has_selector()) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "cannot %s a ref or a selector, which are for the browser's actions. Give a point, a cell "
+        "or a text.",
+        verb));
+  }
   if (!target.has_point()) {
     return absl::InvalidArgumentError(
         absl::StrFormat("cannot %s a target without a point. Give x and y.", verb));
@@ -136,6 +142,16 @@ absl::StatusOr<Gesture> ParseChord(const v1::PressKeys& action) {
   return chord;
 }
 
+absl::StatusOr<Gesture> ParsePaste(const v1::Paste& action) {
+  v1::PressKeys chord;
+  *chord.mutable_keys() = action.keys();
+  if (action.keys().empty()) {
+    chord.add_keys("ctrl");
+    chord.add_keys("v");
+  }
+  return ParseChord(chord);
+}
+
 absl::StatusOr<Gesture> ParseSetKeys(const Names& names, Stroke stroke) {
   ASSIGN_OR_RETURN(Keys parsed, ParseKeys(names, 1));
   return SetKeys{std::move(parsed), stroke};
@@ -197,6 +213,8 @@ absl::StatusOr<Gesture> Parse(const v1::Action& action, image::Size screen) {
       return ParseSetKeys(action.key_up().keys(), Stroke::kUp);
     case v1::Action::kTypeText:
       return ParseText(action.type_text().text());
+    case v1::Action::kPaste:
+      return ParsePaste(action.paste());
     case v1::Action::kWait:
       return ParseWait(action.wait());
     default:

@@ -67,7 +67,7 @@ struct Wait {
 
 using Gesture = std::variant<Click, Move, SetButton, Drag, Scroll, Chord, SetKeys, Text, Wait>;
 
-// Checks an action from `Click` to `Wait`. The error says what to send instead.
+// Checks an action from `Click` to `Wait`, or a paste's chord. The error says what to send instead.
 absl::StatusOr<Gesture> Parse(const v1::Action& action, image::Size screen);
 
 }  // namespace steadyhand::executor::gesture

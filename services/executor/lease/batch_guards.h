@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <stop_token>
+#include <vector>
 
 #include "services/executor/lease/workstation.h"
 #include "services/lib/policy/policy.h"
@@ -15,15 +16,24 @@ class BatchGuards {
  public:
   explicit BatchGuards(Workstation& workstation) : workstation_(workstation) {}
 
-  // Call just before the action at `index`, and send nothing more of the batch after a refusal.
+  // Call before a batch, and send nothing of it after a refusal.
+  std::optional<Performed> RefuseBatch(const wire::PerformRequest& request);
+
+  // Call just before the action at `index`, which `resolved` is with points for its cells and
+  // texts. Send nothing more of the batch after a refusal.
   std::optional<Performed> Refuse(const wire::PerformRequest& request, int index,
-                                  const std::stop_token& stop);
+                                  const v1::Action& resolved, const std::stop_token& stop);
+
+  // The result of a preview of these actions, which have been resolved.
+  Performed Preview(const wire::PerformRequest& request, std::vector<v1::Action> resolved);
 
   // Call after each action.
   void Note(const v1::Action& action, const v1::ActionResult& result);
 
  private:
-  std::optional<Performed> RefuseByPolicy(const wire::PerformRequest& request);
+  policy::Context CurrentContext();
+  std::optional<Performed> RefusePlace(const wire::PerformRequest& request,
+                                       const v1::Action& resolved);
 
   Workstation& workstation_;
   policy::Context context_;

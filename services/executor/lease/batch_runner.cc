@@ -10,6 +10,7 @@
 #include "services/executor/lease/secret_typing.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/observation/preview.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/time.h"
@@ -35,7 +36,6 @@ size_t AddOnce(wire::Blob picture, wire::BatchReport& report) {
 
 wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
                                    const std::stop_token& stop) {
-  const ViewSettings view{request.image_size(), request.settle()};
   wire::BatchReport report;
   FileTransfer files(request, report);
   size_t picture_bytes = 0;
@@ -46,14 +46,13 @@ wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
     if (stop.stop_requested() || !desktop_lost_.empty()) break;
     const absl::Time start = SteadyNow();
     const std::string objection = TakeObjection(action, request.actions_size(), picture_bytes);
-    std::optional<Performed> refusal = objection.empty()
-                                           ? guards_.Refuse(request, report.results_size(), stop)
-                                           : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
-    Performed performed =
-        refusal ? *std::move(refusal) : Perform(action, request, files, view, stop);
+    Performed performed = objection.empty() ? Attempt(request, report.results_size(), files, stop)
+                                            : Performed{MakeResult(v1::OUTCOME_REFUSED, objection)};
     guards_.Note(action, performed.result);
     *performed.result.mutable_duration() = ToProto(SteadyNow() - start);
     if (performed.picture) picture_bytes += AddOnce(*std::move(performed.picture), report);
+    if (performed.grid_picture)
+      picture_bytes += AddOnce(*std::move(performed.grid_picture), report);
     const bool done = performed.result.outcome() == v1::OUTCOME_DONE;
     *report.add_results() = std::move(performed.result);
     if (!done) break;
@@ -89,6 +88,41 @@ std::string BatchRunner::TakeObjection(const v1::Action& action, int batch_size,
            "interrupted. No input was sent. Look at the screen, and hold them again if needed.";
   }
   return "";
+}
+
+Performed BatchRunner::Attempt(const wire::PerformRequest& request, int index, FileTransfer& files,
+                               const std::stop_token& stop) {
+  if (index == 0) {
+    if (std::optional<Performed> refusal = guards_.RefuseBatch(request)) return *std::move(refusal);
+  }
+  const ViewSettings view{request.image_size(), request.settle()};
+  const v1::Action& action = request.actions(index);
+  if (action.has_preview()) return Preview(action.preview(), request, view, stop);
+  const auto guarded = [&](const v1::Action& resolved) {
+    std::optional<Performed> refusal = guards_.Refuse(request, index, resolved, stop);
+    return refusal ? *std::move(refusal) : Perform(resolved, request, files, view, stop);
+  };
+  if (!HasNamedTarget(action)) return guarded(action);
+
+  Resolution resolution = workstation_.Resolve({action}, view, stop);
+  if (auto* refusal = std::get_if<Performed>(&resolution)) {
+    NoticeLoss();
+    return std::move(*refusal);
+  }
+  const v1::Action& resolved = std::get<std::vector<v1::Action>>(resolution).front();
+  Performed performed = guarded(resolved);
+  *performed.result.add_resolved() = resolved;
+  return performed;
+}
+
+Performed BatchRunner::Preview(const v1::Preview& preview, const wire::PerformRequest& request,
+                               const ViewSettings& view, const std::stop_token& stop) {
+  if (const absl::Status valid = observation::CheckPreview(preview); !valid.ok())
+    return {MakeResult(v1::OUTCOME_REFUSED, absl::StrCat(valid.message(), " No input was sent."))};
+  Resolution resolution =
+      workstation_.Resolve({preview.actions().begin(), preview.actions().end()}, view, stop);
+  if (auto* refusal = std::get_if<Performed>(&resolution)) return std::move(*refusal);
+  return guards_.Preview(request, std::get<std::vector<v1::Action>>(std::move(resolution)));
 }
 
 Performed BatchRunner::Perform(const v1::Action& action, const wire::PerformRequest& request,

@@ -32,6 +32,11 @@ class BatchRunner {
  private:
   // Why the action must not begin, or nothing.
   std::string TakeObjection(const v1::Action& action, int batch_size, size_t picture_bytes);
+  // Resolves the action at `index`, and performs it unless a guard refuses.
+  Performed Attempt(const wire::PerformRequest& request, int index, FileTransfer& files,
+                    const std::stop_token& stop);
+  Performed Preview(const v1::Preview& preview, const wire::PerformRequest& request,
+                    const ViewSettings& view, const std::stop_token& stop);
   Performed Perform(const v1::Action& action, const wire::PerformRequest& request,
                     FileTransfer& files, const ViewSettings& view, const std::stop_token& stop);
   void NoticeLoss();

@@ -3,11 +3,13 @@
 #include <optional>
 #include <set>
 #include <stop_token>
+#include <vector>
 
 #include <absl/status/status.h>
 
 #include "services/executor/computer/computer.h"
 #include "services/executor/screen/live_screen.h"
+#include "services/lib/session/actions.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 
 namespace steadyhand::executor {
@@ -43,6 +45,12 @@ class Workstation {
                             const std::stop_token& stop) = 0;
 
   // As those of `Computer`.
+  virtual Resolution Resolve(const std::vector<v1::Action>& /*actions*/,
+                             const ViewSettings& /*view*/, const std::stop_token& /*stop*/) {
+    return Performed{MakeResult(
+        v1::OUTCOME_REFUSED,
+        "There is no desktop here, and so no cells, texts or previews. No input was sent.")};
+  }
   virtual std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
                                                  const ViewSettings& view,
                                                  const std::stop_token& stop) = 0;

@@ -18,6 +18,9 @@ constexpr int kWidestCaret = 3;
 // What redrawing the same thing can do to a colour channel.
 constexpr int kNoise = 16;
 
+// A scene has changed once more than one in so many of its squares has.
+constexpr int kSizeablePart = 10;
+
 // An animation that is seen to move this soon after a frame counts as older than the frame.
 constexpr absl::Duration kEarly = absl::Seconds(1);
 // It outlasts a transition, such as a dialog's fading in.
@@ -45,6 +48,11 @@ Window FocusedWindow(const WindowStack& stack) {
   return found == stack.windows.end() ? Window() : *found;
 }
 
+std::vector<Window> WithoutTooltips(std::vector<Window> windows) {
+  std::erase_if(windows, [](const Window& window) { return window.is_tooltip; });
+  return windows;
+}
+
 // Whether the window that `pick` picks is that of the frame, or one that an action put there.
 bool IsAsExpected(const Timeline& timeline, const Timeline::Frame& frame,
                   absl::FunctionRef<Window(const WindowStack&)> pick) {
@@ -69,7 +77,8 @@ class AreaComparison {
         aim_(aim),
         watched_since_(watched_since) {
     for (const Timeline::Step& step : timeline.steps()) {
-      if (step.to > frame.time) steps_.push_back(&step);
+      const bool is_excuse = !aim.named_in_scene || step.cause != Cause::kAction;
+      if (step.to > frame.time && is_excuse) steps_.push_back(&step);
     }
   }
 
@@ -98,6 +107,19 @@ class AreaComparison {
     for (const Change& change : FindChanges(Expected(window, {}).view(), screen_.Crop(window)))
       pixels += change.pixels;
     return pixels > most;
+  }
+
+  bool DiffersSizeably(image::Rect whole) const {
+    const std::vector<image::Rect> squares = ChangedSquares(whole);
+    const int most = whole.width * whole.height / (kSquare * kSquare * kSizeablePart);
+    if (std::ssize(squares) <= most) return false;
+    const Bitmap expected = Expected(whole, {});
+    return most < std::ranges::count_if(
+                      squares,
+                      [&](image::Rect square) {
+                        return !IsEmpty(FindSharpChange(expected.view(), screen_,
+                                                        Intersection(square, whole), kNoise));
+                      });
   }
 
  private:
@@ -168,7 +190,7 @@ class AreaComparison {
   const image::BitmapView screen_;
   const Aim& aim_;
   const absl::Time watched_since_;
-  // Those since the frame.
+  // Those since the frame that can excuse a difference.
   std::vector<const Timeline::Step*> steps_;
 };
 
@@ -178,6 +200,10 @@ absl::string_view WindowDifference(const Timeline& timeline, const Timeline::Fra
                                    const Aim& aim) {
   if (timeline.last_look().pixels.size() != frame.pixels.size())
     return "the screen has another size";
+  if (aim.named_in_scene && WithoutTooltips(timeline.last_look().windows.windows) !=
+                                WithoutTooltips(frame.windows.windows)) {
+    return "a window has opened, closed, moved or come to the front";
+  }
   for (const Point point : aim.points) {
     if (!IsAsExpected(timeline, frame, [&](const WindowStack& at) { return WindowAt(at, point); }))
       return "a window has opened, closed or moved at the target";
@@ -191,8 +217,9 @@ bool PixelsDiffer(const Timeline& timeline, const Timeline::Frame& frame, image:
                   const Aim& aim, absl::Time watched_since) {
   const AreaComparison comparison(timeline, frame, screen, aim, watched_since);
   const WindowStack& stack = timeline.last_look().windows;
+  const image::Rect whole = {0, 0, screen.size.width, screen.size.height};
+  if (aim.named_in_scene && comparison.DiffersSizeably(whole)) return true;
   const auto visible_part = [&](const Window& window) {
-    const image::Rect whole = {0, 0, screen.size.width, screen.size.height};
     return window.id == 0 ? whole : Intersection(window.bounds, whole);
   };
   const auto window_differs = [&](image::Rect window) {

@@ -18,6 +18,9 @@ struct Aim {
   bool approved = false;
   // Where the pointer is before it.
   Point pointer;
+  // The points are cells or texts of the frame. Then all of the screen and all windows matter, and
+  // the effects of the session's own actions count too.
+  bool named_in_scene = false;
 };
 
 // How the windows that matter differ between `frame` and the last look. Empty if they do not.

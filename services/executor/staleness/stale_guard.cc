@@ -26,6 +26,12 @@ void StaleGuard::Remember(absl::FunctionRef<std::string()> encode) {
   watch_ends_ = SteadyNow() + kWatchTime;
 }
 
+absl::Status StaleGuard::Mark(absl::string_view name) {
+  RETURN_IF_ERROR(Note());
+  timeline_.Keep(name);
+  return absl::OkStatus();
+}
+
 void StaleGuard::BeginAction() {
   // Only a lost display fails this, which the action or the next one reports.
   if (!std::exchange(just_passed_, false) && timeline_.has_frames())
@@ -58,6 +64,8 @@ absl::StatusOr<std::string> StaleGuard::FindDifference(absl::string_view sha256,
     if (just_passed_) return "";
     const absl::Time deadline = start + kBenefitOfDoubt;
     if (timeline_.last_look().time >= deadline || !Pause(kPauseBetweenLooks, stop)) {
+      if (aim.named_in_scene)
+        return "the target's surroundings or much of the screen look different";
       return aim.approved || aim.points.empty() ? "the window shows something else"
                                                 : "the surroundings of the target look different";
     }

@@ -25,6 +25,9 @@ class StaleGuard {
   // `encode` must neither use the desktop nor update the screen.
   void Remember(absl::FunctionRef<std::string()> encode);
 
+  // The same for a screen of which no screenshot is handed out.
+  absl::Status Mark(absl::string_view name);
+
   // What changes between these two calls is the session's own doing, as is what changes shortly
   // after them and before the next screenshot.
   void BeginAction();

@@ -23,6 +23,11 @@ class ComputerWorkstation : public Workstation {
     return computer_->Perform(action, view, stop);
   }
 
+  Resolution Resolve(const std::vector<v1::Action>& actions, const ViewSettings& view,
+                     const std::stop_token& stop) override {
+    return computer_->Resolve(actions, view, stop);
+  }
+
   std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
                                          const ViewSettings& view,
                                          const std::stop_token& stop) override {
