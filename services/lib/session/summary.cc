@@ -18,14 +18,14 @@ void AddUsage(v1::Usage& total, const v1::Usage& more) {
   total.set_cost_micros(total.cost_micros() + more.cost_micros());
 }
 
-bool BeginsStep(const v1::Event& event) {
+bool BeginsStep(const v1::Session& session, const v1::Event& event) {
   return (event.has_model_replied() && !event.model_replied().call().summarizes()) ||
-         event.turn_requested().has_act();
+         (event.turn_requested().has_act() && session.spec().mode() == v1::MODE_DIRECT);
 }
 
 void Apply(v1::Session& session, const v1::Event& event) {
   session.set_last_sequence(event.sequence());
-  if (BeginsStep(event)) session.set_steps(session.steps() + 1);
+  if (BeginsStep(session, event)) session.set_steps(session.steps() + 1);
   switch (event.kind_case()) {
     case v1::Event::kSessionCreated:
       session.set_name(event.session());

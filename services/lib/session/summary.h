@@ -17,7 +17,7 @@ inline constexpr absl::string_view kDefaultTenant = "default";
 // they cannot disagree. Only `SessionCreated` touches the spec.
 void Apply(v1::Session& session, const v1::Event& event);
 
-bool BeginsStep(const v1::Event& event);
+bool BeginsStep(const v1::Session& session, const v1::Event& event);
 void AddUsage(v1::Usage& total, const v1::Usage& more);
 
 bool HasEnded(const v1::Session& session);

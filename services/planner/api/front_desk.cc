@@ -10,7 +10,10 @@
 #include "services/lib/session/time.h"
 #include "services/planner/api/responses.h"
 #include "services/planner/journal/session_key.h"
+#include "services/planner/pool/needs.h"
+#include "services/planner/screenshots/inspector.h"
 #include "services/planner/settings/spec.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -49,6 +52,24 @@ absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const
                                  : surroundings_.settings.CheckPool(selector.pool());
 }
 
+absl::Status FrontDesk::CheckPoolServes(const v1::SessionSpec& spec) const {
+  if (spec.mode() == v1::MODE_PREDICT) {
+    if (!HasTool(spec, v1::TOOL_TARGETS) || Inspector::CanReadWords()) return absl::OkStatus();
+    return absl::FailedPreconditionError(
+        "TOOL_TARGETS in a predict session needs the program tesseract beside the planner");
+  }
+  bool reported = false;
+  for (const Pools::Member& member : surroundings_.pools.Members()) {
+    if (member.pool != spec.desktop().pool()) continue;
+    RETURN_IF_ERROR(CheckNeeds(spec, member.status.capabilities()));
+    reported = reported || !member.status.capabilities().empty();
+  }
+  const auto& pools = surroundings_.settings.config.pools();
+  const auto pool = std::ranges::find(pools, spec.desktop().pool(), &wire::PoolConfig::name);
+  return reported || pool == pools.end() ? absl::OkStatus()
+                                         : CheckNeeds(spec, pool->capabilities());
+}
+
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::CreateSessionRequest& request) {
   const std::string name = NewSessionName();
@@ -67,6 +88,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
       const absl::StatusOr<wire::ModelInfo> model = surroundings_.settings.models.Find(id);
       if (model.ok()) validity.Update(surroundings_.providers.CheckUsable(*model));
     }
+    validity.Update(CheckPoolServes(*spec));
     wire::NewSession& session = *envelope.mutable_create_session();
     session.set_sealed_secrets(*sealed);
     session.set_first_event(FirstEvent(name, envelope, *spec, caller.traceparent,
@@ -189,6 +211,7 @@ absl::StatusOr<v1::ListPoolsResponse> FrontDesk::Handle(const Caller& caller,
       executor.set_state(member.status.state());
       *executor.mutable_screen_size() = member.status.screen_size();
       executor.set_problem(member.status.problem());
+      *executor.mutable_capabilities() = member.status.capabilities();
       if (member.status.session().tenant() == caller.key.tenant()) {
         executor.set_session(member.status.session().name());
       }

@@ -36,6 +36,8 @@ class FrontDesk {
 
  private:
   Vault VaultOf(const Caller& caller, const std::string& session) const;
+  // By what its executors say, or while none does, by the configuration.
+  absl::Status CheckPoolServes(const v1::SessionSpec& spec) const;
   absl::Status CheckSelector(const v1::SessionSelector& selector) const;
 
   const Surroundings surroundings_;

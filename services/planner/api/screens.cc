@@ -12,6 +12,41 @@
 #include "services/planner/journal/session_key.h"
 
 namespace steadyhand::planner {
+namespace {
+
+// The newest screenshot that the caller of a predict session has sent, and then each new one.
+absl::Status WatchCallersScreen(const Surroundings& surroundings, const wire::SessionKey& key,
+                                const Audience& audience,
+                                const std::function<void(const v1::LiveFrame&)>& send) {
+  constexpr int64_t kMostFrameBytes = 3 << 20;
+  for (int64_t seen = 0;;) {
+    ASSIGN_OR_RETURN(const v1::Session session, surroundings.journal.ReadSession(key));
+    std::optional<v1::Event> newest;
+    const absl::StatusOr<v1::Event> last =
+        AwaitEvent(surroundings, key, seen, audience, [&](const v1::Event& event) {
+          if (event.turn_requested().has_screen()) newest = event;
+          return newest && event.sequence() >= session.last_sequence();
+        });
+    if (ReasonOf(last.status()) == reasons::kSessionEnded) return absl::OkStatus();
+    if (!last.ok() || !newest) return last.status();
+    seen = last->sequence();
+    const v1::TurnRequested& turn = newest->turn_requested();
+    const bool whole =
+        turn.has_native_screen() && turn.native_screen().image().size_bytes() <= kMostFrameBytes;
+    wire::ReadBlobRequest read;
+    read.set_tenant(key.tenant());
+    read.set_sha256((whole ? turn.native_screen() : turn.screen()).image().sha256());
+    ASSIGN_OR_RETURN(wire::Blob blob, surroundings.journal.ReadBlob(read));
+    v1::LiveFrame frame;
+    frame.set_image(std::move(*blob.mutable_data()));
+    frame.set_media_type(turn.screen().image().media_type());
+    *frame.mutable_native_size() = turn.screen().native_size();
+    *frame.mutable_time() = newest->time();
+    send(frame);
+  }
+}
+
+}  // namespace
 
 // One session's frames, from whichever executor holds it.
 class Screens::Feed {
@@ -78,8 +113,7 @@ absl::Status Screens::Watch(const Caller& caller, const v1::WatchScreenRequest& 
   const wire::SessionKey key = MakeKey(caller.key.tenant(), request.name());
   ASSIGN_OR_RETURN(const v1::Session session, surroundings_.journal.ReadSession(key));
   if (session.spec().mode() == v1::MODE_PREDICT) {
-    return WithReason(absl::FailedPreconditionError("a predict session has no desktop"),
-                      reasons::kWrongMode);
+    return WatchCallersScreen(surroundings_, key, audience, send);
   }
   const std::shared_ptr<Feed> feed = FeedOf(key);
   Feed::Frame seen;

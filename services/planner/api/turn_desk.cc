@@ -10,6 +10,7 @@
 #include "services/planner/screenshots/screenshot.h"
 #include "services/planner/secrets/typed_text.h"
 #include "services/planner/settings/modes.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -105,6 +106,33 @@ absl::StatusOr<std::string> TurnDesk::ReadBlob(const Letter& letter, const v1::B
   return std::move(*blob.mutable_data());
 }
 
+template <typename Request>
+absl::Status TurnDesk::StoreScreenshot(const Request& request, bool also_native,
+                                       Letter& letter) const {
+  const v1::SessionSpec& spec = letter.session.spec();
+  ASSIGN_OR_RETURN(const wire::ModelInfo model, surroundings_.settings.models.Find(spec.model()));
+  std::string uploaded;
+  if (request.has_uploaded_screenshot()) {
+    ASSIGN_OR_RETURN(uploaded, ReadBlob(letter, request.uploaded_screenshot()));
+  }
+  ASSIGN_OR_RETURN(std::vector<Screenshot> screenshots,
+                   PrepareScreenshot(uploaded.empty() ? request.screenshot() : uploaded, model,
+                                     spec.desktop().max_image_size(), also_native));
+  *letter.Turn().mutable_screen() = screenshots.front().frame;
+  if (const v1::Frame& last = screenshots.back().frame;
+      last.size().SerializeAsString() == last.native_size().SerializeAsString()) {
+    *letter.Turn().mutable_native_screen() = last;
+  }
+  for (Screenshot& screenshot : screenshots) {
+    *letter.envelope.mutable_post()->add_blobs() = screenshot.frame.image();
+    wire::WriteBlobRequest write;
+    write.set_tenant(letter.key.tenant());
+    *write.mutable_blob() = std::move(screenshot.picture);
+    RETURN_IF_ERROR(surroundings_.journal.WriteBlob(write));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
                                                  const v1::ActRequest& request,
                                                  const Audience& audience) {
@@ -114,6 +142,9 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
   const std::vector<v1::Policy> policies = surroundings_.settings.PoliciesOf(letter.key.tenant());
   absl::Status validity = ResolveAct(act, spec, policies);
   validity.Update(MayAct(letter.session, caller.key, policies));
+  if (validity.ok() && request.screen_case() != v1::ActRequest::SCREEN_NOT_SET) {
+    validity = StoreScreenshot(request, /*also_native=*/true, letter);
+  }
   for (const v1::Action& action : act.actions()) {
     if (action.has_put_file())
       *letter.envelope.mutable_post()->add_blobs() = action.put_file().content();
@@ -126,7 +157,9 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
   if (request.omit_image()) return response;
   for (int i = response.results_size() - 1; i >= 0; --i) {
     if (!response.results(i).has_frame()) continue;
-    const v1::BlobRef& image = response.results(i).frame().image();
+    const v1::Grid& grid = response.results(i).observation().grid();
+    const v1::BlobRef& image =
+        (grid.has_picture() ? grid.picture() : response.results(i).frame()).image();
     if (image.size_bytes() + static_cast<int64_t>(response.ByteSizeLong()) <= kMostAnswerBytes) {
       ASSIGN_OR_RETURN(*response.mutable_image(), ReadBlob(letter, image));
     }
@@ -135,31 +168,15 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
   return response;
 }
 
-absl::Status TurnDesk::StoreScreenshot(const v1::PredictRequest& request, Letter& letter) const {
-  const v1::SessionSpec& spec = letter.session.spec();
-  ASSIGN_OR_RETURN(const wire::ModelInfo model, surroundings_.settings.models.Find(spec.model()));
-  std::string uploaded;
-  if (request.has_uploaded_screenshot()) {
-    ASSIGN_OR_RETURN(uploaded, ReadBlob(letter, request.uploaded_screenshot()));
-  }
-  ASSIGN_OR_RETURN(Screenshot screenshot,
-                   PrepareScreenshot(uploaded.empty() ? request.screenshot() : uploaded, model,
-                                     spec.desktop().max_image_size()));
-  *letter.Turn().mutable_screen() = screenshot.frame;
-  *letter.envelope.mutable_post()->add_blobs() = screenshot.frame.image();
-  wire::WriteBlobRequest write;
-  write.set_tenant(letter.key.tenant());
-  *write.mutable_blob() = std::move(screenshot.picture);
-  return surroundings_.journal.WriteBlob(write);
-}
-
 absl::StatusOr<v1::PredictResponse> TurnDesk::Handle(const Caller& caller,
                                                      const v1::PredictRequest& request,
                                                      const Audience& audience) {
   ASSIGN_OR_RETURN(Letter letter, Address(caller, request));
   absl::Status validity =
       ResolvePredict(*letter.Turn().mutable_predict() = request, letter.session.spec());
-  if (validity.ok()) validity = StoreScreenshot(request, letter);
+  if (validity.ok()) {
+    validity = StoreScreenshot(request, HasTool(letter.session.spec(), v1::TOOL_TARGETS), letter);
+  }
   ASSIGN_OR_RETURN(const v1::Event event, Post(letter, validity, audience));
   return event.turn_answered().predict();
 }

@@ -29,7 +29,8 @@ class TurnDesk {
   absl::StatusOr<Letter> Address(const Caller& caller, const Request& request) const;
   absl::StatusOr<v1::Event> Post(const Letter& letter, const absl::Status& validity,
                                  const Audience& audience) const;
-  absl::Status StoreScreenshot(const v1::PredictRequest& request, Letter& letter) const;
+  template <typename Request>
+  absl::Status StoreScreenshot(const Request& request, bool also_native, Letter& letter) const;
   absl::StatusOr<std::string> ReadBlob(const Letter& letter, const v1::BlobRef& ref) const;
 
   const Surroundings surroundings_;

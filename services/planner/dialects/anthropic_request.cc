@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
@@ -17,13 +18,53 @@ constexpr const char* kVersion = "2026-10-21";
 constexpr const char* kCompactionBeta = "compact-2026-09-04";
 // The newest marker writes the cache. The one before is where the last request wrote it.
 constexpr size_t kMarkedMessages = 2;
+constexpr size_t kMostStateChanges = 200;
 
 void MarkLast(Json& blocks) {
   if (!blocks.empty()) blocks.back()["cache_control"] = {{"type", "ephemeral"}};
 }
 
+Json DownloadChange(const v1::Download& download) {
+  Json change = {
+      {"type", "download_started"}, {"download_id", download.id()}, {"url", download.url()}};
+  if (download.state() == v1::DOWNLOAD_STATE_COMPLETED) {
+    change["type"] = "download_completed";
+    if (!download.path().empty()) change["path"] = download.path();
+    change["size_bytes"] = download.size_bytes();
+  } else if (download.state() == v1::DOWNLOAD_STATE_FAILED) {
+    change["type"] = "download_failed";
+    if (!download.error().empty()) change["error"] = download.error();
+  }
+  return change;
+}
+
+Json BrowserStateBlock(const v1::BrowserState& state) {
+  Json block = {{"type", "browser_state"}, {"tabs", Json::array()}};
+  Json changes = Json::array();
+  for (const v1::Tab& tab : state.tabs()) {
+    block["tabs"].push_back({{"tab_id", tab.id()}, {"title", tab.title()}, {"url", tab.url()}});
+    if (tab.active()) block["tabs"].back()["active"] = true;
+    if (std::ranges::count(state.opened_tabs(), tab.id()) > 0) {
+      changes.push_back({{"type", "tab_opened"}, {"tab_id", tab.id()}});
+    }
+  }
+  // Only the newest news of a download is of use.
+  std::set<std::string> told;
+  for (const v1::Download& download : std::views::reverse(state.downloads())) {
+    if (changes.size() < kMostStateChanges && told.insert(download.id()).second) {
+      changes.push_back(DownloadChange(download));
+    }
+  }
+  if (!changes.empty()) block["state_changes"] = std::move(changes);
+  return block;
+}
+
 void AddParts(Json& blocks, const google::protobuf::RepeatedPtrField<v1::Part>& parts) {
   for (const v1::Part& part : parts) {
+    if (part.has_browser()) {
+      blocks.push_back(BrowserStateBlock(part.browser()));
+      continue;
+    }
     if (!part.has_image()) {
       blocks.push_back({{"type", "text"}, {"text", part.text()}});
       continue;

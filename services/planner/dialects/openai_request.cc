@@ -38,6 +38,18 @@ Json ComputerOutput(const v1::ToolResult& result, Json& remarks) {
   return output;
 }
 
+// What goes into the user's message. A function's output is text, so its pictures do too.
+std::vector<const v1::Part*> LooseParts(const v1::MessageAdded& message) {
+  std::vector<const v1::Part*> parts;
+  for (const v1::ToolResult& result : message.tool_results()) {
+    for (const v1::Part& part : result.parts()) {
+      if (part.has_image() && result.toolset() != "computer") parts.push_back(&part);
+    }
+  }
+  for (const v1::Part& part : message.parts()) parts.push_back(&part);
+  return parts;
+}
+
 // A history must be sent back with the image settings under which it was answered.
 Json ImageSettingsOf(const Question& question) {
   for (const Turn& turn : std::views::reverse(question.conversation.turns)) {
@@ -82,7 +94,7 @@ class Responses : public Dialect {
     // Beside the computer tool, the messages may hold only one picture.
     for (const Turn& turn : std::views::reverse(conversation.turns)) {
       const auto* message = std::get_if<v1::MessageAdded>(&turn.content);
-      if (message == nullptr || std::ranges::none_of(message->parts(), &v1::Part::has_image)) {
+      if (message == nullptr || std::ranges::none_of(LooseParts(*message), &v1::Part::has_image)) {
         continue;
       }
       outline.marked.insert(turn.sequence);
@@ -95,13 +107,18 @@ class Responses : public Dialect {
     Json items = Json::array();
     Json content = Json::array();
     for (const v1::ToolResult& result : message.tool_results()) {
-      items.push_back(result.toolset() == "computer" ? ComputerOutput(result, content)
-                                                     : Json({{"type", "function_call_output"},
-                                                             {"call_id", result.call_id()},
-                                                             {"output", TextOf(result.parts())}}));
+      const std::string text = TextOf(result.parts());
+      items.push_back(result.toolset() == "computer"
+                          ? ComputerOutput(result, content)
+                          : Json({{"type", "function_call_output"},
+                                  {"call_id", result.call_id()},
+                                  {"output", text.empty() ? "OK" : text}}));
     }
-    for (const v1::Part& part : message.parts()) {
-      if (part.has_image() && marked) {
+    const std::vector<const v1::Part*> parts = LooseParts(message);
+    auto pictures_left = std::ranges::count_if(parts, &v1::Part::has_image);
+    for (const v1::Part* loose : parts) {
+      const v1::Part& part = *loose;
+      if (part.has_image() && --pictures_left == 0 && marked) {
         content.push_back({{"type", "input_image"},
                            {"image_url", PictureUrl(part.image())},
                            {"detail", "original"}});

@@ -1,2 +1,3 @@
 steadyhand_library(planner_dispatch
-  PUBLIC planner_journal planner_loop planner_pool planner_providers planner_secrets planner_settings PRIVATE metrics)
+  PUBLIC planner_journal planner_loop planner_pool planner_providers planner_screenshots
+  planner_secrets planner_settings PRIVATE metrics)

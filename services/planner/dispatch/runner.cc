@@ -17,6 +17,7 @@ Runner::Runner(const Surroundings& surroundings, wire::ClaimedSession claimed)
       claimed_(std::move(claimed)),
       log_(surroundings.journal, claimed_.claim(), quit_.get_token()),
       vault_(surroundings.settings.config.secrets(), claimed_.claim().session()),
+      inspector_([this](const v1::BlobRef& ref) { return log_.ReadBlob(ref); }),
       chat_(surroundings.providers.NewChat()) {}
 
 void Runner::Run() {
@@ -45,13 +46,16 @@ void Runner::Run() {
 absl::Status Runner::Drive() {
   RETURN_IF_ERROR(Load());
   const v1::SessionSpec& spec = log_.state().session.spec();
-  absl::StatusOr<secrets::Secrets> withdrawn =
-      vault_.Withdraw(spec.secrets(), claimed_.sealed_secrets());
+  absl::StatusOr<Vault::Contents> withdrawn =
+      vault_.Withdraw(spec.secrets(), spec.browser(), claimed_.sealed_secrets());
   if (!withdrawn.ok() && !HasEnded(log_.state().session)) {
     const absl::string_view cause = withdrawn.status().message();
     return Take(steps::Finish{Failed(v1::FAILURE_REASON_SECRET_UNAVAILABLE, cause)}, {});
   }
-  secrets_ = std::move(withdrawn).value_or(secrets::Secrets());
+  if (withdrawn.ok()) {
+    secrets_ = std::move(withdrawn->secrets);
+    browser_ = std::move(withdrawn->browser);
+  }
   while (!HasEnded(log_.state().session)) {
     ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
     const absl::Status known = FollowModel();

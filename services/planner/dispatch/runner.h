@@ -8,6 +8,7 @@
 #include "services/planner/dispatch/surroundings.h"
 #include "services/planner/loop/next.h"
 #include "services/planner/pool/leased_desktop.h"
+#include "services/planner/screenshots/inspector.h"
 #include "services/planner/secrets/typed_text.h"
 #include "services/planner/secrets/vault.h"
 
@@ -45,10 +46,17 @@ class Runner {
   absl::Status Take(const steps::Decide& step, const std::stop_token& stop);
   absl::Status Take(const steps::Start& step, const std::stop_token& stop);
   absl::Status Take(const steps::Execute& step, const std::stop_token& stop);
+  absl::Status Take(const steps::Inspect& step, const std::stop_token& stop);
   absl::Status Take(const steps::Await& step, const std::stop_token& stop);
   absl::Status Take(const steps::Finish& step, const std::stop_token& stop);
 
   absl::StatusOr<wire::PerformRequest> RequestFor(const Tenure& tenure, const Batch& batch);
+  // Each returns the event that comes of it.
+  absl::StatusOr<v1::Event> InspectForCaller(const PendingTurn& turn, const std::stop_token& stop);
+  absl::StatusOr<v1::Event> InspectForModel(const PendingTurn& turn, const std::stop_token& stop);
+  absl::StatusOr<v1::ActionResult> Inspect(const v1::Action& action,
+                                           const Inspector::Setting& setting,
+                                           const std::stop_token& stop);
   void AddAnswer(Answer answer, int conversation, absl::Duration duration);
   void AddResults(wire::BatchReport report);
   void AddResultsOfAll(v1::Outcome outcome, absl::string_view message);
@@ -64,7 +72,9 @@ class Runner {
   const Vault vault_;
   // With their values.
   secrets::Secrets secrets_;
+  v1::BrowserSettings browser_;
   TypedText typed_text_;
+  Inspector inspector_;
   ModelFacts model_;
   std::unique_ptr<Chat> chat_;
 

@@ -12,6 +12,7 @@
 #include "services/planner/dispatch/runner.h"
 #include "services/planner/dispatch/session_metrics.h"
 #include "services/planner/loop/turns.h"
+#include "services/planner/pool/needs.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -33,6 +34,20 @@ v1::SessionEnded Diverged() {
       "lack actions that were carried out");
   ending.mutable_result()->set_input_sent(true);
   return ending;
+}
+
+void AddBrowser(const State& state, const v1::DesktopLeased& desktop,
+                const v1::BrowserSettings& browser, wire::PerformRequest& request) {
+  *request.mutable_browser() = browser;
+  *request.mutable_browser()->mutable_viewport() = desktop.viewport();
+  // A caller who takes pictures at their own size gets a whole page at its own size too.
+  if (state.session.spec().mode() != v1::MODE_DIRECT ||
+      desktop.page_image_size().SerializeAsString() != desktop.viewport().SerializeAsString()) {
+    *request.mutable_page_image_size() = desktop.page_image_size();
+  }
+  for (const v1::Policy& policy : state.policies) {
+    if (policy.has_urls()) *request.add_url_patterns() = policy.urls();
+  }
 }
 
 bool WasInterrupted(const absl::Status& status) {
@@ -67,15 +82,24 @@ absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& s
 
   leased.set_executor(grant->link->address());
   *leased.mutable_screen_size() = grant->lease.screen_size();
-  *leased.mutable_image_size() =
-      spec.mode() == v1::MODE_DIRECT
-          ? FitWithin(leased.screen_size(), wanted.max_image_size())
-          : ImageSizeFor(model_.info, leased.screen_size(), wanted.max_image_size());
+  const auto shown = [&](const v1::Size& native) {
+    return spec.mode() == v1::MODE_DIRECT
+               ? FitWithin(native, wanted.max_image_size())
+               : ImageSizeFor(model_.info, native, wanted.max_image_size());
+  };
+  *leased.mutable_image_size() = shown(leased.screen_size());
+  if (spec.has_browser() && grant->lease.viewport().width() > 0) {
+    *leased.mutable_viewport() =
+        spec.browser().has_viewport() ? spec.browser().viewport() : grant->lease.viewport();
+    *leased.mutable_page_image_size() = shown(leased.viewport());
+  }
   log_.Add(std::move(event));
   log_.AddLeaseToken(grant->lease.token());
   RETURN_IF_ERROR(log_.Commit());
   SetDesktop(grant->link, grant->lease.token());
-  return absl::OkStatus();
+  // When the session was created, there may have been no executor to ask.
+  const absl::Status served = CheckNeeds(spec, grant->lease.capabilities());
+  return served.ok() ? served : End(Failed(v1::FAILURE_REASON_SETUP_FAILED, served.message()));
 }
 
 absl::Status Runner::Take(const steps::Start& step, const std::stop_token& stop) {
@@ -97,6 +121,7 @@ absl::StatusOr<wire::PerformRequest> Runner::RequestFor(const Tenure& tenure, co
   request.mutable_actions()->Add(actions.begin(), actions.end());
   *request.mutable_image_size() = tenure.desktop.image_size();
   *request.mutable_settle() = state.session.spec().desktop().settle();
+  if (tenure.desktop.has_viewport()) AddBrowser(state, tenure.desktop, browser_, request);
   if (batch.proposal.errand() == v1::ERRAND_PERSON) {
     // A person is bound by the operator alone, and can type no secret.
     const int callers = state.session.spec().has_policy() ? 1 : 0;

@@ -43,11 +43,11 @@ void SessionLog::Add(v1::Event event) {
   event.set_previous_hash(state_.last_hash);
   event.set_epoch(claim_.epoch());
   if (event.actor().empty()) event.set_actor("planner");
-  event.set_step(state_.session.steps() + (BeginsStep(event) ? 1 : 0));
+  event.set_step(state_.session.steps() + (BeginsStep(state_.session, event) ? 1 : 0));
   event.set_min_reader_version(kReaderVersion);
   pending_.add_events(event.SerializeAsString());
   event.set_hash(Sha256Hex(*pending_.events().rbegin()));
-  if (BeginsStep(event) || event.has_turn_requested()) recent_.clear();
+  if (BeginsStep(state_.session, event) || event.has_turn_requested()) recent_.clear();
   Apply(state_, event);
 }
 

@@ -1,5 +1,7 @@
 #include "services/planner/loop/act.h"
 
+#include <span>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -7,6 +9,7 @@
 #include "services/planner/loop/ending.h"
 #include "services/planner/loop/errands.h"
 #include "services/planner/loop/messages.h"
+#include "services/planner/loop/predict.h"
 #include "services/planner/loop/waits.h"
 
 namespace steadyhand::planner {
@@ -23,8 +26,20 @@ steps::Record Refuse(const Batch& batch, const std::string& violation) {
   return record;
 }
 
+template <typename Actions>
+const v1::Action* FirstAimed(const Actions& actions) {
+  const auto first = std::ranges::find_if(actions, IsAimed);
+  return first == actions.end() ? nullptr : &*first;
+}
+
 Step AskApproval(const State& state, const Tenure& tenure, const v1::Call& call, absl::Time now) {
-  if (!tenure.fresh_look) return steps::Record{LookErrand()};
+  // The approver sees what the action is then checked against.
+  const v1::Action* aimed = FirstAimed(call.actions());
+  if (aimed != nullptr &&
+      (!tenure.fresh_look || tenure.fresh_look->of_page() != aimed->has_browser())) {
+    return steps::Record{LookErrand(*aimed)};
+  }
+  if (!tenure.fresh_look) return steps::Record{LookErrand(state.session.spec())};
   const v1::Approval& approval = call.approval();
   std::vector<std::string> reasons;
   if (!approval.rules().empty()) {
@@ -42,11 +57,17 @@ Step AskApproval(const State& state, const Tenure& tenure, const v1::Call& call,
 }
 
 // The call at `place`, and those after it that need not wait.
-steps::Start StartPart(const Tenure& tenure, const Batch& batch, Batch::Place place) {
+steps::Start StartPart(const State& state, const Tenure& tenure, const Batch& batch,
+                       Batch::Place place) {
   const auto& calls = batch.proposal.calls();
+  const v1::Action& first = batch.actions[place.action];
   int count = calls[place.call].actions_size();
   for (int i = place.call + 1; i < calls.size(); ++i) {
     if (calls[i].actions().empty() || calls[i].has_approval()) break;
+    if (state.session.spec().mode() == v1::MODE_PREDICT &&
+        (NeedsInspection(calls[i].actions(0)) || (NeedsInspection(first) && !SendsInput(first)))) {
+      break;
+    }
     count += calls[i].actions_size();
   }
   steps::Start start;
@@ -58,7 +79,9 @@ steps::Start StartPart(const Tenure& tenure, const Batch& batch, Batch::Place pl
     started.set_approval(batch.approved.id());
     started.set_frame_sha256(batch.approved.frame().image().sha256());
   } else {
-    started.set_frame_sha256(tenure.basis);
+    const v1::Action* aimed = FirstAimed(std::span(batch.actions).subspan(place.action, count));
+    started.set_frame_sha256(aimed != nullptr && aimed->has_browser() ? tenure.page_basis
+                                                                      : tenure.basis);
   }
   return start;
 }
@@ -129,7 +152,7 @@ Step Act(const State& state, const Tenure& tenure, const Batch& batch, absl::Tim
   if (call.has_approval() && !batch.responses.contains(place->call)) {
     return AskApproval(state, tenure, call, now);
   }
-  return StartPart(tenure, batch, *place);
+  return StartPart(state, tenure, batch, *place);
 }
 
 }  // namespace steadyhand::planner

@@ -18,9 +18,29 @@ bool Meets(const v1::TextMatch& match, const std::string& text) {
   return text == match.equals() || text == match.equals() + "\n" || text == match.equals() + "\r\n";
 }
 
+std::optional<std::string> FindingOf(const v1::PageCheck& page, const v1::ActionResult& result) {
+  if (result.outcome() != v1::OUTCOME_DONE) return "The page was not read: " + result.message();
+  const auto differs = [](const v1::TextMatch& match, const std::string& text) {
+    return match.kind_case() != v1::TextMatch::KIND_NOT_SET && !Meets(match, text);
+  };
+  const auto finding = [](absl::string_view what, const std::string& text) {
+    return absl::StrCat("The page's ", what, " is ", Quote(Abbreviate(text, kMostQuotedBytes)),
+                        ", which is not as expected");
+  };
+  if (differs(page.url(), result.browser().url())) return finding("URL", result.browser().url());
+  if (differs(page.title(), result.browser().title()))
+    return finding("title", result.browser().title());
+  if (page.has_text() && result.next_offset() > 0) {
+    return "The page has more text than the 32 KiB that can be compared";
+  }
+  if (differs(page.text(), result.output())) return finding("text", result.output());
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> FindingOf(const v1::Check& check, const v1::ActionResult& result) {
+  if (check.has_page()) return FindingOf(check.page(), result);
   const bool of_file = check.has_file();
   const std::string subject =
       of_file ? "The file " + Quote(check.file().path()) : "A checking command";

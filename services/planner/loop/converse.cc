@@ -8,6 +8,7 @@
 #include "services/planner/loop/shorten.h"
 #include "services/planner/models/model_settings.h"
 #include "services/planner/models/model_table.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -32,6 +33,8 @@ steps::Record FallBack(const State& state, const ModelFacts& model, const wire::
   change.set_keeps_conversation(
       DialectName(fallback.api()) != "openai" && DialectName(fallback.api()) != "gemini" &&
       fallback.computer_tool() == model.info.computer_tool() &&
+      (!state.session.spec().has_browser() ||
+       HasBrowserToolset(fallback) == HasBrowserToolset(model.info)) &&
       fallback.coordinates() == model.info.coordinates() && (!compacted || fallback.compacts()));
   return record;
 }

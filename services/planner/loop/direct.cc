@@ -96,7 +96,7 @@ void ApplyToDirect(State& state, Tenure& tenure, const v1::Event& event) {
   PendingTurn& turn = state.turns.callers.front();
   if (event.has_batch_proposed() && event.sequence() == tenure.batch->proposed_sequence) {
     turn.begun = true;
-    tenure.basis = turn.request.act().frame_sha256();
+    tenure.page_basis = tenure.basis = turn.request.act().frame_sha256();
     tenure.batch->overtaken = turn.overtaken || PredatesPerson(tenure, tenure.basis);
   }
   if (!turn.begun || tenure.batch->running || PlaceOf(*tenure.batch)) return;

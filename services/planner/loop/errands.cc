@@ -5,12 +5,33 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
+#include "services/planner/toolsets/toolset.h"
+
 namespace steadyhand::planner {
 namespace {
 
 v1::Call& NewErrand(v1::Event& event, v1::Errand purpose) {
   event.mutable_batch_proposed()->set_errand(purpose);
   return *event.mutable_batch_proposed()->add_calls();
+}
+
+void AddLook(v1::Call& call, const v1::SessionSpec& spec) {
+  if (HasTool(spec, v1::TOOL_BROWSER) && !OperatesDesktop(spec)) {
+    call.add_actions()->mutable_browser()->mutable_screenshot();
+  } else {
+    call.add_actions()->mutable_screenshot();
+  }
+}
+
+void AddReading(v1::Call& call, const v1::PageCheck& page) {
+  v1::BrowserAction& browser = *call.add_actions()->mutable_browser();
+  if (!page.selector().empty()) {
+    browser.mutable_read_text()->mutable_root()->set_selector(page.selector());
+  } else if (page.has_text()) {
+    browser.mutable_read_text();
+  } else {
+    browser.mutable_list_tabs();
+  }
 }
 
 // A new shell starts in the home. The redirection keeps any name from being read as an option.
@@ -29,25 +50,44 @@ v1::Event SetUpErrand(const v1::SessionSpec& spec) {
     put.set_path(input.path());
     *put.mutable_content() = input.content();
   }
+  if (!spec.desktop().clipboard().empty()) {
+    call.add_actions()->mutable_write_clipboard()->set_text(spec.desktop().clipboard());
+  }
   for (const v1::Launch& launch : spec.desktop().applications()) {
     *call.add_actions()->mutable_launch() = launch;
   }
-  call.add_actions()->mutable_screenshot();
+  if (!spec.browser().entry_url().empty()) {
+    call.add_actions()->mutable_browser()->mutable_navigate()->set_to(v1::DESTINATION_ENTRY);
+  }
+  AddLook(call, spec);
   return event;
 }
 
-v1::Event LookErrand() {
+v1::Event LookErrand(const v1::SessionSpec& spec) {
   v1::Event event;
-  NewErrand(event, v1::ERRAND_LOOK).add_actions()->mutable_screenshot();
+  AddLook(NewErrand(event, v1::ERRAND_LOOK), spec);
   return event;
 }
 
-v1::Event VerifyErrand(const v1::Goal& goal) {
+v1::Event LookErrand(const v1::Action& aimed) {
+  v1::Event event;
+  v1::Action& look = *NewErrand(event, v1::ERRAND_LOOK).add_actions();
+  if (aimed.has_browser()) {
+    look.mutable_browser()->set_tab_id(aimed.browser().tab_id());
+    look.mutable_browser()->mutable_screenshot();
+  } else {
+    look.mutable_screenshot();
+  }
+  return event;
+}
+
+v1::Event VerifyErrand(const v1::SessionSpec& spec, const v1::Goal& goal) {
   v1::Event event;
   v1::Call& call = NewErrand(event, v1::ERRAND_VERIFY);
-  call.add_actions()->mutable_screenshot();
+  AddLook(call, spec);
   for (const v1::Check& check : goal.checks()) {
-    if (check.has_question()) continue;
+    if (check.has_page()) AddReading(call, check.page());
+    if (check.has_question() || check.has_page()) continue;
     v1::Shell& shell = *call.add_actions()->mutable_shell();
     // The model may have left functions, aliases or another folder in the old one.
     shell.set_restart(true);

@@ -6,9 +6,12 @@
 namespace steadyhand::planner {
 
 v1::Event SetUpErrand(const v1::SessionSpec& spec);
-v1::Event LookErrand();
-// A screenshot, and then one command for each check that is no question.
-v1::Event VerifyErrand(const v1::Goal& goal);
+// At the desktop, or at the page if the browser is all that the session can operate.
+v1::Event LookErrand(const v1::SessionSpec& spec);
+// At whichever the action is aimed at.
+v1::Event LookErrand(const v1::Action& aimed);
+// A screenshot, and then one action for each check that is no question.
+v1::Event VerifyErrand(const v1::SessionSpec& spec, const v1::Goal& goal);
 // One action for each output.
 v1::Event CollectErrand(const v1::SessionSpec& spec);
 

@@ -60,7 +60,7 @@ Step Weigh(const State& state, const Claim& claim, const ModelFacts& model, absl
   const bool asks_model = !state.session.spec().verification().disabled();
   if (!asks_model && goal.checks().empty())
     return Judged(progress, v1::VERIFICATION_UNVERIFIED, "");
-  if (claim.evidence.empty()) return steps::Record{VerifyErrand(goal)};
+  if (claim.evidence.empty()) return steps::Record{VerifyErrand(state.session.spec(), goal)};
   if (std::optional<Step> step = RunChecks(state, goal, claim, now)) return *std::move(step);
   if (!asks_model) return Judged(progress, v1::VERIFICATION_CHECKED, "The checks passed.");
 
@@ -102,7 +102,7 @@ std::optional<Step> AfterMismatch(const State& state, const Tenure& tenure,
                   attempt.judge + " confirmed that it took effect.");
   }
   if (progress.MayHaveCommitted()) {
-    if (!tenure.fresh_look) return steps::Record{LookErrand()};
+    if (!tenure.fresh_look) return steps::Record{LookErrand(state.session.spec())};
     v1::OpenWait wait = WaitFor(
         v1::WAIT_KIND_COMMIT,
         absl::StrCat("Did goal ", progress.reached + 1,

@@ -20,7 +20,7 @@ Step Brief(const State& state, const Tenure& tenure, const ModelFacts& model) {
     return steps::Record{Preamble(state, tenure, model)};
   if (!tenure.dialogue || tenure.dialogue->outdated || tenure.dialogue->summary)
     return HandOver(state, tenure, model);
-  if (!tenure.fresh_look) return steps::Record{LookErrand()};
+  if (!tenure.fresh_look) return steps::Record{LookErrand(state.session.spec())};
   return steps::Record{Briefing(state, tenure, *tenure.fresh_look)};
 }
 
@@ -127,10 +127,15 @@ Step Next(const State& state, const ModelFacts& model, absl::Time now) {
   const Tenure& tenure = *state.tenure;
   const bool predicts = state.session.spec().mode() == v1::MODE_PREDICT;
   if (predicts && state.turns.callers.empty()) return AwaitCall(state, now);
+  if (predicts && state.turns.callers.front().request.has_act()) {
+    return late ? AwaitCall(state, now) : steps::Inspect{};
+  }
   if (busy && late) {
     return steps::Finish{state.held && state.ending ? *state.ending : TimedOut(state, now)};
   }
   if (running != nullptr && predicts) {
+    if (!running->handed_out && NeedsInspection(RunningActions(*running).front()))
+      return steps::Inspect{};
     return PerformByCaller(state, *running, state.turns.callers.front());
   }
   if (running != nullptr) return steps::Execute{};

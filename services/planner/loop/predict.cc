@@ -74,6 +74,8 @@ void BeginPrediction(State& state, Tenure& tenure) {
   if (state.turns.callers.empty() || state.turns.callers.front().begun) return;
   PendingTurn& turn = state.turns.callers.front();
   turn.begun = true;
+  if (turn.request.has_screen()) state.turns.screen.native = turn.request.native_screen();
+  if (turn.request.has_act()) return;
   const v1::Frame& screen = turn.request.screen();
   if (tenure.batch && Differs(screen.native_size(), tenure.desktop.screen_size())) {
     tenure.batch->overtaken = true;
@@ -92,6 +94,29 @@ void BeginPrediction(State& state, Tenure& tenure) {
     Instruct(state, request.instruction());
   }
   if (request.last_goal() && !state.progress.goals.empty()) state.progress.open = false;
+}
+
+bool NeedsInspection(const v1::Action& action) {
+  return action.has_observe() || action.has_preview() || HasNamedTarget(action);
+}
+
+steps::Record AfterInspection(const State& state, const Batch& batch, const PendingTurn& turn,
+                              const v1::ActionResult& result) {
+  const std::vector<v1::Action> actions = RunningActions(batch);
+  steps::Record record;
+  if (SendsInput(actions.front()) && result.outcome() == v1::OUTCOME_DONE) {
+    record = PerformByCaller(state, batch, turn);
+    *record.event.mutable_turn_answered()->mutable_predict()->mutable_actions(0) =
+        result.resolved(0);
+    return record;
+  }
+  v1::BatchFinished& finished = *record.event.mutable_batch_finished();
+  finished.set_started_sequence(batch.started_sequence);
+  *finished.add_results() = result;
+  while (finished.results_size() < std::ssize(actions)) {
+    finished.add_results()->set_outcome(v1::OUTCOME_SKIPPED);
+  }
+  return record;
 }
 
 steps::Record PerformByCaller(const State& state, const Batch& batch, const PendingTurn& turn) {

@@ -21,6 +21,8 @@ constexpr size_t kMostStepBytes = 400;
 std::string Heading(const v1::Action& action) {
   if (action.has_shell())
     return "Ran " + Quote(Abbreviate(action.shell().command(), kMostOutputBytes));
+  if (action.browser().has_read_text()) return "Read the page's text";
+  if (action.has_read_clipboard()) return "Read the clipboard";
   if (action.has_view_file()) return "Viewed " + Quote(action.view_file().path());
   if (action.has_create_file()) {
     return absl::StrCat("Wrote ",

@@ -12,6 +12,7 @@
 #include "services/planner/loop/predict.h"
 #include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 // Storing the outputs of finished work is worth passing the deadline for.
 constexpr absl::Duration kCollectingGrace = absl::Minutes(1);
 constexpr size_t kMostMessagesKept = 256;
+constexpr int kMostPageLooks = 3;
 
 void NoteRefusal(Conduct& conduct, v1::Refusal refusal, const std::string& cause) {
   conduct.last_refusals_cause = cause;
@@ -47,8 +49,8 @@ void NoteRepeat(Conduct& conduct, const std::vector<v1::Action>& actions,
 }
 
 void Show(Tenure& tenure, const v1::Frame& screen) {
-  tenure.screen = screen;
-  tenure.basis = screen.image().sha256();
+  (screen.of_page() ? tenure.page_basis : tenure.basis) = screen.image().sha256();
+  if (!screen.of_page()) tenure.screen = screen;
 }
 
 void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& actions,
@@ -60,7 +62,7 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
   for (int i = 0; i < finished.results_size(); ++i) {
     const v1::ActionResult& result = finished.results(i);
     state.progress.NoteAction(actions[i], result);
-    if (result.has_frame() && !actions[i].has_zoom()) Show(tenure, result.frame());
+    if (ShowsScreen(actions[i], result)) Show(tenure, result.frame());
     if (result.refusal() != v1::REFUSAL_UNSPECIFIED) {
       NoteRefusal(tenure.conduct, result.refusal(), result.message());
     }
@@ -83,12 +85,16 @@ void FinishErrand(State& state, Tenure& tenure, Batch errand) {
   }
   for (size_t i = 0; i < errand.results.size(); ++i) {
     const v1::ActionResult& result = errand.results[i];
+    const bool looks_at_page = errand.actions[i].browser().has_screenshot();
+    const bool looks = looks_at_page || errand.actions[i].has_screenshot();
     if (result.outcome() == v1::OUTCOME_DONE) {
-      if (errand.actions[i].has_screenshot()) tenure.fresh_look = result.frame();
+      if (looks) tenure.fresh_look = result.frame();
+      if (looks_at_page) tenure.failed_page_looks = 0;
     } else if (purpose == v1::ERRAND_SET_UP) {
       state.ending = Failed(v1::FAILURE_REASON_SETUP_FAILED, result.message());
       return;
-    } else if (errand.actions[i].has_screenshot()) {
+    } else if (looks) {
+      if (looks_at_page && ++tenure.failed_page_looks < kMostPageLooks) return;
       state.ending = Failed(v1::FAILURE_REASON_DESKTOP_LOST, result.message());
       return;
     }
@@ -164,8 +170,9 @@ void NoteReply(State& state, Tenure& tenure, const v1::ModelReplied& reply) {
 }
 
 void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) {
+  // The pictures of results were noted with their batch, and one with a grid is no basis.
   for (const v1::Part& part : message.parts()) {
-    if (part.has_image()) Show(tenure, part.image());
+    if (part.has_image() && message.tool_results().empty()) Show(tenure, part.image());
   }
   if (message.goal() != 0) tenure.given_goal = message.goal();
   if (message.goal() != 0 && message.goal() != std::exchange(tenure.resumed_goal, 0)) {

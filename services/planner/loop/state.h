@@ -56,7 +56,11 @@ struct Tenure {
   std::optional<v1::Frame> fresh_look;
   // The digest of the screenshot on which the model's next input is taken to be chosen.
   std::string basis;
-  // The newest screenshot of the model's own.
+  // Likewise for its input to the browser.
+  std::string page_basis;
+  // Looks at the page that have failed in a row. The next one mends a crashed tab or browser.
+  int failed_page_looks = 0;
+  // The newest screenshot of the desktop that is the model's own.
   v1::Frame screen;
   // A person has sent input, and whoever decides has not been told.
   bool overtaken = false;

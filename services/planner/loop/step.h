@@ -29,6 +29,9 @@ struct Start {
 };
 // Have the started part performed, or learn its results if it already was.
 struct Execute {};
+// Work on the caller's screenshot: for the call of `Act` that is next, or else for the first action
+// of the started part.
+struct Inspect {};
 // Wait for the inbox.
 struct Await {
   absl::Time until;
@@ -43,7 +46,7 @@ struct Finish {
 }  // namespace steps
 
 using Step = std::variant<steps::Record, steps::Lease, steps::Decide, steps::Start, steps::Execute,
-                          steps::Await, steps::Finish>;
+                          steps::Inspect, steps::Await, steps::Finish>;
 
 // What the log does not say about the session's model.
 struct ModelFacts {

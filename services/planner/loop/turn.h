@@ -24,6 +24,21 @@ struct PendingTurn {
   v1::PredictResponse predicted;
 };
 
+// What a predict session knows of its caller's screen.
+struct CallersScreen {
+  void NoteGrid(const v1::ActionResult& result) {
+    if (!result.observation().has_grid()) return;
+    grid = result.observation().grid().size();
+    grid_scene = result.observation().scene();
+  }
+
+  // The newest screenshot in its own pixels. Empty if only a scaled one was kept.
+  v1::Frame native;
+  // The newest grid, and the scene over which it was laid.
+  v1::GridSize grid;
+  std::string grid_scene;
+};
+
 // The calls that wait. Each queue is served from its front.
 struct Turns {
   std::deque<PendingTurn> callers;
@@ -32,6 +47,7 @@ struct Turns {
   // When the session last had work from a caller or a person, or last waited for one.
   absl::Time last_active;
   std::string last_instruction;
+  CallersScreen screen;
 };
 
 }  // namespace steadyhand::planner

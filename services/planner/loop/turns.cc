@@ -60,6 +60,8 @@ void Dequeue(State& state, const v1::Event& event) {
   const bool callers = std::erase_if(state.turns.callers, is_answered) > 0;
   if (persons || callers) state.turns.last_active = FromProto(event.time());
   if (!callers || !state.tenure) return;
+  // There it only looks, and the model is still to be told all that it was.
+  if (answer.has_act() && state.session.spec().mode() == v1::MODE_PREDICT) return;
   if (answer.has_act()) {
     if (!interrupted) state.unread.clear();
     state.progress.attempt.mismatch.reset();
@@ -108,6 +110,10 @@ void SayHowItStands(const State& state, const v1::SessionEnded* ending, Response
 
 void ApplyToTurns(State& state, const v1::Event& event) {
   std::deque<PendingTurn>& callers = state.turns.callers;
+  for (const auto* results :
+       {&event.batch_finished().results(), &event.turn_answered().act().results()}) {
+    for (const v1::ActionResult& result : *results) state.turns.screen.NoteGrid(result);
+  }
   if (event.has_turn_requested()) {
     Enqueue(state, event);
   } else if (event.has_turn_answered()) {
@@ -141,7 +147,7 @@ v1::Event AnswerTo(const State& state, const PendingTurn& turn, const v1::Sessio
   SayHowItStands(state, ending, response);
   const int count = turn.request.act().actions_size() + turn.request.input().actions_size();
   while (response.results_size() < count) response.add_results()->set_outcome(v1::OUTCOME_SKIPPED);
-  if (turn.request.has_input()) return event;
+  if (turn.request.has_input() || state.session.spec().mode() == v1::MODE_PREDICT) return event;
   std::vector<std::string> news = state.unread;
   if (state.tenure && ending == nullptr && HasLostItsShell(state, *state.tenure))
     news.emplace_back(kShellRestarted);

@@ -54,7 +54,7 @@ v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim
     say("Whoever set the goal has added: " + Abbreviate(state.messages[i], kMostClaimBytes));
   }
   if (!progress.attempt.recent_output.empty()) {
-    say("The agent's last commands and file actions, as recorded:\n" +
+    say("The agent's last commands, file actions and readings, as recorded:\n" +
         absl::StrJoin(progress.attempt.recent_output, "\n"));
   }
   if (!claim.only_asks) {
@@ -63,6 +63,9 @@ v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim
   if (!progress.value.empty() && !claim.goal) {
     say("The result that it reports, which must be true too: " +
         Abbreviate(progress.value, kMostClaimBytes));
+  }
+  if (const std::string& url = claim.evidence.front().browser().url(); !url.empty()) {
+    say("The screenshot shows the page at " + Quote(url));
   }
   *event.mutable_message_added()->add_parts() = ImagePart(claim.evidence.front().frame());
   return event;

@@ -19,6 +19,7 @@ constexpr int kMostMessagesKept = 3;
 constexpr double kMostTurns = 1000;
 // A generous guess at what a provider adds for its own computer tool.
 constexpr int64_t kOwnToolTokens = 5000;
+constexpr int64_t kBrowserToolsetTokens = 7000;
 // The JSON around a turn, and around each of its parts.
 constexpr int64_t kWrappingBytes = 150;
 constexpr int64_t kBytesPerToken = 3;
@@ -40,6 +41,7 @@ struct Weight {
           part.text(), [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
       bytes += kWrappingBytes + 5 * escaped;
       AddText(static_cast<int64_t>(part.text().size()));
+      if (part.has_browser()) AddText(2 * static_cast<int64_t>(part.browser().ByteSizeLong()));
       if (!part.has_image()) continue;
       bytes += part.image().image().size_bytes() * 4 / 3;
       images += 1;
@@ -65,6 +67,11 @@ Weight Weigh(const v1::ConversationStarted& start, std::span<const Turn> turns) 
   Weight weight = Weigh(turns);
   weight.AddText(static_cast<int64_t>(start.ByteSizeLong()));
   if (!start.computer_tool().empty() && start.dialect() != "chat") weight.tokens += kOwnToolTokens;
+  if (std::ranges::any_of(start.tools(), [](const std::string& tool) {
+        return tool.starts_with(R"({"type":"browser_toolset_)");
+      })) {
+    weight.tokens += kBrowserToolsetTokens;
+  }
   if (start.computer_tool() != "openai_computer") return weight;
   // Its results hold a blank picture even when pruned.
   for (const Turn& turn : turns) {

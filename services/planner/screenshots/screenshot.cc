@@ -85,10 +85,19 @@ absl::StatusOr<Pixels> Decode(absl::string_view file) {
   return absl::InvalidArgumentError("the screenshot is missing, or is neither a PNG nor a JPEG");
 }
 
+Screenshot Encode(image::BitmapView pixels, const v1::Size& native_size, const v1::Size& size) {
+  Screenshot screenshot;
+  screenshot.picture =
+      MakeBlob(image::PngEncoder().Encode(pixels, {size.width(), size.height()}), "image/png");
+  *screenshot.frame.mutable_image() = screenshot.picture.ref();
+  *screenshot.frame.mutable_size() = size;
+  *screenshot.frame.mutable_native_size() = native_size;
+  return screenshot;
+}
+
 }  // namespace
 
-absl::StatusOr<Screenshot> PrepareScreenshot(absl::string_view file, const wire::ModelInfo& model,
-                                             const v1::Size& bounds) {
+absl::Status WithPixels(absl::string_view file, absl::FunctionRef<void(image::BitmapView)> use) {
   static std::counting_semaphore<kDecodersAtOnce> decoders(kDecodersAtOnce);
   if (!decoders.try_acquire_for(kDecoderPatience)) {
     return WithRetryDelay(absl::ResourceExhaustedError("too many screenshots are being read"),
@@ -96,17 +105,27 @@ absl::StatusOr<Screenshot> PrepareScreenshot(absl::string_view file, const wire:
   }
   const absl::Cleanup release = [] { decoders.release(); };
   ASSIGN_OR_RETURN(const Pixels pixels, Decode(file));
-  Screenshot screenshot;
-  v1::Frame& frame = screenshot.frame;
-  frame.mutable_native_size()->set_width(pixels.size.width);
-  frame.mutable_native_size()->set_height(pixels.size.height);
-  *frame.mutable_size() = ImageSizeFor(model, frame.native_size(), bounds);
-  const image::BitmapView view{pixels.bytes.data(), pixels.size,
-                               ptrdiff_t{pixels.size.width} * image::BitmapView::kPixelBytes};
-  screenshot.picture = MakeBlob(
-      image::PngEncoder().Encode(view, {frame.size().width(), frame.size().height()}), "image/png");
-  *frame.mutable_image() = screenshot.picture.ref();
-  return screenshot;
+  use({pixels.bytes.data(), pixels.size,
+       ptrdiff_t{pixels.size.width} * image::BitmapView::kPixelBytes});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Screenshot>> PrepareScreenshot(absl::string_view file,
+                                                          const wire::ModelInfo& model,
+                                                          const v1::Size& bounds,
+                                                          bool also_native) {
+  std::vector<Screenshot> screenshots;
+  RETURN_IF_ERROR(WithPixels(file, [&](image::BitmapView pixels) {
+    v1::Size native;
+    native.set_width(pixels.size.width);
+    native.set_height(pixels.size.height);
+    const v1::Size shown = ImageSizeFor(model, native, bounds);
+    screenshots.push_back(Encode(pixels, native, shown));
+    if (also_native && (shown.width() != native.width() || shown.height() != native.height())) {
+      screenshots.push_back(Encode(pixels, native, native));
+    }
+  }));
+  return screenshots;
 }
 
 }  // namespace steadyhand::planner

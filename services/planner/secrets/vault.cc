@@ -17,6 +17,7 @@
 #include "services/lib/secrets/texts.h"
 #include "services/lib/secrets/totp.h"
 #include "services/planner/secrets/sealer.h"
+#include "services/planner/secrets/sign_in.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -70,6 +71,7 @@ absl::Status CheckValue(const v1::Secret& secret) {
 absl::Status CheckOnlyWordsHoldSecrets(const v1::SessionSpec& spec) {
   v1::SessionSpec used;
   *used.mutable_desktop() = spec.desktop();
+  *used.mutable_browser() = spec.browser();
   *used.mutable_inputs() = spec.inputs();
   *used.mutable_outputs() = spec.outputs();
   *used.mutable_webhooks() = spec.webhooks();
@@ -77,13 +79,14 @@ absl::Status CheckOnlyWordsHoldSecrets(const v1::SessionSpec& spec) {
   used.set_business_key(spec.business_key());
   for (const v1::Goal& goal : spec.goals()) {
     for (const v1::Check& check : goal.checks()) {
-      used.add_goals()->set_task(check.command().run() + check.file().path());
+      used.add_goals()->set_task(check.command().run() + check.file().path() +
+                                 check.page().selector());
     }
   }
   if (!secrets::HoldsPlaceholder(used)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       "a secret can only be typed, but its value or placeholder is in an application's or a "
-      "check's command, a path, a webhook, or a business or concurrency key");
+      "check's command, a path, a URL, the clipboard, or a business or concurrency key");
 }
 
 }  // namespace
@@ -122,20 +125,25 @@ absl::StatusOr<std::string> Vault::Deposit(v1::SessionSpec& spec) const {
     if (!secret.value().empty()) *sent.add_secrets() = secret;
     secret.clear_value();
   }
-  if (!all.empty() && spec.ByteSizeLong() > kMaxSpecBytes) {
+  v1::BrowserSettings browser = spec.browser();
+  if (spec.has_browser()) *sent.mutable_browser() = TakeSignIn(*spec.mutable_browser());
+  const bool signs_in = sent.browser().ByteSizeLong() > 0;
+  if ((!all.empty() || signs_in) && spec.ByteSizeLong() > kMaxSpecBytes) {
     return absl::InvalidArgumentError("the spec is larger than 1 MiB");
   }
   RETURN_IF_ERROR(CheckDeclarations(all));
   RETURN_IF_ERROR(FillMounted(all));
   secrets::Scrubber(all).ScrubAll(spec);
+  RETURN_IF_ERROR(FillSignIn(browser, all));
   RETURN_IF_ERROR(CheckOnlyWordsHoldSecrets(spec));
-  if (sent.secrets().empty()) return "";
+  if (sent.secrets().empty() && !signs_in) return "";
   ASSIGN_OR_RETURN(const Sealer sealer, Sealer::Load(config_.sealing_key_file()));
   return sealer.Seal(session_, sent.SerializeAsString());
 }
 
-absl::StatusOr<secrets::Secrets> Vault::Withdraw(secrets::Secrets declared,
-                                                 const std::string& sealed) const {
+absl::StatusOr<Vault::Contents> Vault::Withdraw(secrets::Secrets declared,
+                                                v1::BrowserSettings browser,
+                                                const std::string& sealed) const {
   v1::SessionSpec sent;
   if (!sealed.empty()) {
     ASSIGN_OR_RETURN(const Sealer sealer, Sealer::Load(config_.sealing_key_file()));
@@ -148,7 +156,11 @@ absl::StatusOr<secrets::Secrets> Vault::Withdraw(secrets::Secrets declared,
     }
   }
   RETURN_IF_ERROR(FillMounted(declared));
-  return declared;
+  browser.clear_cookies();
+  browser.clear_headers();
+  browser.MergeFrom(sent.browser());
+  RETURN_IF_ERROR(FillSignIn(browser, declared));
+  return Contents{std::move(declared), std::move(browser)};
 }
 
 absl::Status Vault::SealWords(const secrets::Secrets& declared, google::protobuf::Message& words,
@@ -156,8 +168,8 @@ absl::Status Vault::SealWords(const secrets::Secrets& declared, google::protobuf
   if (declared.empty()) return absl::OkStatus();
   if (config_.sealing_key_file().empty()) {
     // Then every secret is mounted, and this planner can scrub as well as the owner.
-    ASSIGN_OR_RETURN(const secrets::Secrets all, Withdraw(declared, ""));
-    if (secrets::Scrubber(all).ScrubAll(words)) {
+    ASSIGN_OR_RETURN(const Contents all, Withdraw(declared, {}, ""));
+    if (secrets::Scrubber(all.secrets).ScrubAll(words)) {
       digest = Sha256Hex(session_.name() + words.SerializeAsString());
     }
     return absl::OkStatus();

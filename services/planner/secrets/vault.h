@@ -14,15 +14,22 @@ namespace steadyhand::planner {
 // call, so a changed mount needs no restart. No error holds a value.
 class Vault {
  public:
+  // With their values.
+  struct Contents {
+    secrets::Secrets secrets;
+    v1::BrowserSettings browser;
+  };
+
   Vault(const wire::SecretsConfig& config, wire::SessionKey session)
       : config_(config), session_(std::move(session)) {}
 
   // Checks a new session's secrets, takes their values out of all of `spec`, and returns those that
-  // came with it, sealed. After an error, too, no secret in `spec` has its `value`.
+  // came with it, sealed, together with the browser's cookies, headers and token. After an error,
+  // too, none of these in `spec` has its `value`.
   absl::StatusOr<std::string> Deposit(v1::SessionSpec& spec) const;
-  // `declared` with the values, from what `Deposit` returned and from the tenant's folder.
-  absl::StatusOr<secrets::Secrets> Withdraw(secrets::Secrets declared,
-                                            const std::string& sealed) const;
+  // Finds the values in what `Deposit` returned and in the tenant's folder.
+  absl::StatusOr<Contents> Withdraw(secrets::Secrets declared, v1::BrowserSettings browser,
+                                    const std::string& sealed) const;
 
   // Makes a caller's later words fit for the inbox. Only the session's owner has the values that
   // they may hold, so they wait there sealed. The request's `digest` becomes unguessable.

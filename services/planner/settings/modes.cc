@@ -8,9 +8,11 @@
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/secrets/placeholders.h"
+#include "services/lib/session/actions.h"
 #include "services/lib/session/file_limits.h"
 #include "services/lib/session/time.h"
 #include "services/planner/settings/work.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -49,16 +51,18 @@ void ResolvePredicting(Resolver& resolver, v1::SessionSpec& spec) {
   const v1::DesktopSettings& desktop = spec.desktop();
   Forbid(resolver,
          !desktop.pool().empty() || !desktop.applications().empty() ||
-             desktop.settle().ByteSizeLong() > 0 || desktop.has_hold_after_failure(),
+             desktop.settle().ByteSizeLong() > 0 || !desktop.clipboard().empty() ||
+             desktop.has_hold_after_failure(),
          "desktop, apart from max_image_size,", why);
   Forbid(resolver, !spec.secrets().empty(), "secrets", why);
   Forbid(resolver, !spec.inputs().empty() || !spec.outputs().empty(), "inputs or outputs", why);
   for (const int tool : spec.tools().enabled()) {
-    Forbid(resolver, tool != v1::TOOL_COMPUTER, "a tool other than the computer", why);
+    Forbid(resolver, tool != v1::TOOL_COMPUTER && tool != v1::TOOL_TARGETS,
+           "a tool other than the computer and its targets", why);
   }
   for (const v1::Goal& goal : spec.goals()) {
     Forbid(resolver, !std::ranges::all_of(goal.checks(), &v1::Check::has_question),
-           "a check of a command or a file", why);
+           "a check of a command, a file or a page", why);
   }
   resolver.Require(spec.result_schema().empty() || !spec.goals().empty(),
                    "result_schema needs the goals to be in the spec");
@@ -74,10 +78,36 @@ v1::Tool ToolFor(const v1::Action& action) {
     return v1::TOOL_UNSPECIFIED;
   }
   if (action.has_shell()) return v1::TOOL_SHELL;
+  if (action.has_browser()) return v1::TOOL_BROWSER;
+  if (action.has_observe() || action.has_preview() || HasNamedTarget(action))
+    return v1::TOOL_TARGETS;
+  if (action.has_read_clipboard() || action.has_write_clipboard() || action.has_paste()) {
+    return v1::TOOL_CLIPBOARD;
+  }
   const bool on_a_file = action.has_view_file() || action.has_create_file() ||
                          action.has_replace_in_file() || action.has_insert_in_file() ||
                          action.has_put_file() || action.has_get_file();
   return on_a_file ? v1::TOOL_EDITOR : v1::TOOL_COMPUTER;
+}
+
+void CheckTool(Resolver& resolver, const std::string& field, const v1::Action& action,
+               const v1::SessionSpec& spec) {
+  if (spec.mode() == v1::MODE_PREDICT) {
+    return resolver.Require(action.has_observe() || action.has_preview() || action.has_screenshot(),
+                            field +
+                                " is not observe, preview or screenshot, which is all that can "
+                                "be done on the caller's own screen");
+  }
+  const v1::Tool tool = ToolFor(action);
+  const bool of_the_computer = tool == v1::TOOL_TARGETS || tool == v1::TOOL_CLIPBOARD;
+  resolver.Require(
+      tool == v1::TOOL_UNSPECIFIED || HasTool(spec, tool) ||
+          (of_the_computer && HasTool(spec, v1::TOOL_COMPUTER)),
+      absl::StrCat(field, " needs ", v1::Tool_Name(tool), " in the session's tools.enabled"));
+  resolver.Require(
+      !action.has_browser() || action.browser().kind_case() != v1::BrowserAction::KIND_NOT_SET,
+      field + ".browser is empty");
+  resolver.Require(Annotate(CheckOptionalAction(action, spec.browser()), field));
 }
 
 template <typename Request>
@@ -122,22 +152,28 @@ void ResolveMode(Resolver& resolver, v1::SessionSpec& spec, absl::Duration longe
 
 absl::Status ResolveAct(v1::ActRequest& request, const v1::SessionSpec& spec,
                         const std::vector<v1::Policy>& operator_policies) {
-  RETURN_IF_ERROR(CheckMode(spec, v1::MODE_DIRECT));
+  const bool predicts = spec.mode() == v1::MODE_PREDICT;
+  if (!predicts) RETURN_IF_ERROR(CheckMode(spec, v1::MODE_DIRECT));
   Resolver resolver;
+  const bool has_screen = request.screen_case() != v1::ActRequest::SCREEN_NOT_SET;
+  request.clear_screen();
+  resolver.Require(predicts || !has_screen, "only a predict session takes the caller's screenshot");
+  resolver.Require(!predicts || !request.has_done(),
+                   "done does not apply: the model judges a predict session");
   CheckCall(resolver, request);
   CheckWords(resolver, "note", request.note());
   CheckWords(resolver, "done.summary", request.done().summary());
-  resolver.Require(!request.actions().empty() || request.has_done(), "give actions, done or both");
+  resolver.Require(
+      !request.actions().empty() || request.has_done() || has_screen ||
+          (predicts && !request.note().empty()),
+      predicts ? "give actions, a screenshot or a note" : "give actions, done or both");
   resolver.Require(request.actions_size() <= kMostActionsInACall, "there are more than 64 actions");
   int64_t file_bytes = 0;
   for (int i = 0; i < request.actions_size() && resolver.status().ok(); ++i) {
     v1::Action& action = *request.mutable_actions(i);
     const std::string field = absl::StrCat("actions[", i, "]");
     resolver.Require(action.kind_case() != v1::Action::KIND_NOT_SET, field + " is empty");
-    const v1::Tool tool = ToolFor(action);
-    resolver.Require(
-        tool == v1::TOOL_UNSPECIFIED || std::ranges::count(spec.tools().enabled(), tool) > 0,
-        absl::StrCat(field, " needs ", v1::Tool_Name(tool), " in the session's tools.enabled"));
+    CheckTool(resolver, field, action, spec);
     resolver.Require(Annotate(secrets::CheckPlaceholders(action, spec.secrets()), field));
     file_bytes += std::clamp<int64_t>(action.put_file().content().size_bytes(), 0, INT32_MAX);
     if (action.has_shell() && !action.shell().has_timeout()) {
@@ -149,9 +185,9 @@ absl::Status ResolveAct(v1::ActRequest& request, const v1::SessionSpec& spec,
     // They come from whoever the session's policy is there to bind.
     std::vector<v1::Policy> policies = operator_policies;
     policies.push_back(spec.policy());
-    ResolveChecks(resolver, "done", *request.mutable_done()->mutable_checks(), policies);
+    ResolveChecks(resolver, "done", *request.mutable_done()->mutable_checks(), spec, policies);
     resolver.Require(std::ranges::none_of(request.done().checks(), &v1::Check::has_command) ||
-                         std::ranges::count(spec.tools().enabled(), v1::TOOL_SHELL) > 0,
+                         HasTool(spec, v1::TOOL_SHELL),
                      "a command in done.checks needs TOOL_SHELL in the session's tools.enabled. "
                      "One among the spec's goals does not");
   }

@@ -10,6 +10,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/time.h"
+#include "services/planner/settings/browser.h"
 #include "services/planner/settings/files.h"
 #include "services/planner/settings/models.h"
 #include "services/planner/settings/modes.h"
@@ -37,6 +38,8 @@ void ResolveDesktop(Resolver& resolver, v1::DesktopSettings& desktop, v1::Mode m
                      "desktop.applications: an application has no command");
     resolver.CheckSpan("window_timeout", launch.window_timeout(), absl::Minutes(5));
   }
+  resolver.Require(desktop.clipboard().size() <= 512 << 10,
+                   "desktop.clipboard is longer than 512 KiB");
   resolver.CheckSpan("desktop.hold_after_failure", desktop.hold_after_failure(),
                      absl::Hours(24 * 30));
   v1::Size& size = *desktop.mutable_max_image_size();
@@ -129,6 +132,7 @@ absl::StatusOr<v1::SessionSpec> ResolveSpec(v1::SessionSpec spec, const Settings
   RETURN_IF_ERROR(CheckLabels(spec.labels()));
   ResolveDesktop(resolver, *spec.mutable_desktop(), spec.mode());
   ResolveTools(resolver, *spec.mutable_tools());
+  ResolveBrowser(resolver, spec);
   ResolveLimits(resolver, *spec.mutable_limits(), longest);
   ResolveQueue(resolver, *spec.mutable_queue());
   CheckFiles(resolver, spec);

@@ -13,6 +13,7 @@
 #include "services/lib/policy/policy.h"
 #include "services/planner/schema/schema.h"
 #include "services/planner/toolsets/session_tools.h"
+#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -44,8 +45,22 @@ void CheckMatch(Resolver& resolver, const std::string& field, const v1::TextMatc
   resolver.Require(pattern.ok(), absl::StrCat(field, ".pattern: ", pattern.error()));
 }
 
+void CheckPageCheck(Resolver& resolver, const std::string& field, const v1::PageCheck& page,
+                    const v1::SessionSpec& spec) {
+  resolver.Require(HasTool(spec, v1::TOOL_BROWSER), field + " needs TOOL_BROWSER in tools.enabled");
+  const auto is_given = [](const v1::TextMatch& match) {
+    return match.kind_case() != v1::TextMatch::KIND_NOT_SET;
+  };
+  resolver.Require(is_given(page.url()) || is_given(page.title()) || is_given(page.text()) ||
+                       !IsBlank(page.selector()),
+                   field + " needs a url, a title, a selector or a text");
+  CheckMatch(resolver, field + ".url", page.url());
+  CheckMatch(resolver, field + ".title", page.title());
+  CheckMatch(resolver, field + ".text", page.text());
+}
+
 void ResolveCheck(Resolver& resolver, const std::string& field, v1::Check& check,
-                  const std::vector<v1::Policy>& policies) {
+                  const v1::SessionSpec& spec, const std::vector<v1::Policy>& policies) {
   if (check.has_command()) {
     v1::CommandCheck& command = *check.mutable_command();
     resolver.Require(!IsBlank(command.run()) && !absl::StrContains(command.run(), '\0'),
@@ -66,12 +81,19 @@ void ResolveCheck(Resolver& resolver, const std::string& field, v1::Check& check
     v1::Action action;
     action.mutable_view_file()->set_path(path);
     CheckAllowed(resolver, field, action, policies);
+  } else if (check.has_page()) {
+    CheckPageCheck(resolver, field + ".page", check.page(), spec);
+    v1::Action action;
+    action.mutable_browser()->mutable_read_text();
+    CheckAllowed(resolver, field, action, policies);
   } else {
-    resolver.Require(!IsBlank(check.question()), field + " needs a command, a file or a question");
+    resolver.Require(!IsBlank(check.question()),
+                     field + " needs a command, a file, a page or a question");
   }
 }
 
-void ResolveCallerTools(Resolver& resolver, v1::ToolSettings& tools) {
+void ResolveCallerTools(Resolver& resolver, v1::SessionSpec& spec) {
+  v1::ToolSettings& tools = *spec.mutable_tools();
   resolver.Require(tools.caller_tools_size() <= kMostCallerTools,
                    "tools.caller_tools has more than 64");
   std::set<std::string> names;
@@ -79,8 +101,9 @@ void ResolveCallerTools(Resolver& resolver, v1::ToolSettings& tools) {
     const std::string field = "tools.caller_tools: " + Quote(Abbreviate(tool.name(), 80));
     resolver.Require(RE2::FullMatch(tool.name(), "[A-Za-z0-9_-]{1,64}"),
                      field + " is not 1 to 64 letters, digits, \"_\" or \"-\"");
-    resolver.Require(!SessionTools::IsReserved(tool.name()) && names.insert(tool.name()).second,
-                     field + " is the name of another tool");
+    resolver.Require(
+        !SessionTools::IsReserved(tool.name(), spec) && names.insert(tool.name()).second,
+        field + " is the name of another tool, or starts as an enabled one's do");
     if (tool.input_schema().empty()) {
       tool.set_input_schema(R"({"type":"object","properties":{},"additionalProperties":false})");
     }
@@ -94,6 +117,14 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
   for (const v1::Launch& launch : spec.desktop().applications()) {
     *action.mutable_launch() = launch;
     CheckAllowed(resolver, "desktop.applications", action, policies);
+  }
+  if (!spec.desktop().clipboard().empty()) {
+    action.mutable_write_clipboard()->set_text(spec.desktop().clipboard());
+    CheckAllowed(resolver, "desktop.clipboard", action, policies);
+  }
+  if (!spec.browser().entry_url().empty()) {
+    action.mutable_browser()->mutable_navigate()->set_url(spec.browser().entry_url());
+    CheckAllowed(resolver, "the browser's entry page", action, policies);
   }
   for (const v1::InputFile& input : spec.inputs()) {
     action.mutable_put_file()->set_path(input.path());
@@ -109,10 +140,10 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
 
 void ResolveChecks(Resolver& resolver, const std::string& field,
                    google::protobuf::RepeatedPtrField<v1::Check>& checks,
-                   const std::vector<v1::Policy>& policies) {
+                   const v1::SessionSpec& spec, const std::vector<v1::Policy>& policies) {
   resolver.Require(checks.size() <= kMostChecks, field + " has more than 16 checks");
   for (int i = 0; i < checks.size() && resolver.status().ok(); ++i) {
-    ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], policies);
+    ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], spec, policies);
   }
 }
 
@@ -130,7 +161,7 @@ void ResolveGoals(Resolver& resolver, Goals& goals, const v1::SessionSpec& spec,
         field +
             " commits, so it needs a check or verification: the model's word cannot say "
             "whether it took effect");
-    ResolveChecks(resolver, field, *goal.mutable_checks(), operator_policies);
+    ResolveChecks(resolver, field, *goal.mutable_checks(), spec, operator_policies);
   }
 }
 
@@ -150,7 +181,7 @@ void ResolveWork(Resolver& resolver, v1::SessionSpec& spec,
   if (!spec.result_schema().empty()) {
     resolver.Require(Annotate(CheckSchema(spec.result_schema()), "result_schema"));
   }
-  ResolveCallerTools(resolver, *spec.mutable_tools());
+  ResolveCallerTools(resolver, spec);
   resolver.Require(Annotate(policy::Validate(spec.policy()), "policy"));
   if (resolver.status().ok()) CheckOwnActions(resolver, spec, operator_policies);
 

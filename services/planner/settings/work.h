@@ -12,7 +12,7 @@ using Goals = google::protobuf::RepeatedPtrField<v1::Goal>;
 
 void ResolveChecks(Resolver& resolver, const std::string& field,
                    google::protobuf::RepeatedPtrField<v1::Check>& checks,
-                   const std::vector<v1::Policy>& policies);
+                   const v1::SessionSpec& spec, const std::vector<v1::Policy>& policies);
 
 // For a spec's own goals, and for those that follow up on them. The operator's policies hold for
 // the caller's commands too.

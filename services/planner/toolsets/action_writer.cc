@@ -116,6 +116,21 @@ void ActionWriter::Wait(double seconds) {
   *Add().mutable_wait()->mutable_duration() = ToProto(absl::Seconds(seconds));
 }
 
+void ActionWriter::Zoom(const char* field) {
+  const auto& [x, y, is_grid] = space_;
+  const std::vector<int> edges = input_.Integers(field, 4, "[x0, y0, x1, y1]");
+  if (edges[0] < 0 || edges[0] >= edges[2] || edges[2] > x.picture || edges[1] < 0 ||
+      edges[1] >= edges[3] || edges[3] > y.picture) {
+    return input_.Reject(absl::StrFormat("`%s` needs 0 <= x0 < x1 <= %d and 0 <= y0 < y1 <= %d",
+                                         field, x.picture, y.picture));
+  }
+  v1::Region& region = *Add().mutable_zoom()->mutable_region();
+  region.set_x(x.ToScreen(edges[0]));
+  region.set_y(y.ToScreen(edges[1]));
+  region.set_width(x.ToScreen(edges[2]) - region.x());
+  region.set_height(y.ToScreen(edges[3]) - region.y());
+}
+
 int ActionWriter::NotchesFor(double pixels) {
   if (pixels == 0) return 0;
   const double notches = std::clamp<double>(std::round(std::abs(pixels) / 100), 1, kMaxNotches);

@@ -9,15 +9,7 @@
 
 namespace steadyhand::planner {
 
-// What the points that a model writes refer to.
-struct Space {
-  Axis x;
-  Axis y;
-  // Then `picture` is the grid's extent, whose far edge is a point too.
-  bool is_grid = false;
-};
-
-// Collects the actions of one call, in native pixels, from whichever computer tool. Errors are
+// Collects the actions of one call, in native pixels, from whichever tool. Errors are
 // noted in the call's input.
 class ActionWriter {
  public:
@@ -44,6 +36,8 @@ class ActionWriter {
   v1::PressKeys& Press(const Keys& keys);
   void SetKeys(const Keys& keys, bool down);
   void Wait(double seconds);
+  // `field` holds [x0, y0, x1, y1].
+  void Zoom(const char* field);
   v1::Action& Add() { return actions_.emplace_back(); }
 
   std::vector<v1::Action> Take() { return std::move(actions_); }

@@ -14,7 +14,7 @@ class AnthropicComputer : public ComputerToolset {
  public:
   using ComputerToolset::ComputerToolset;
 
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     const std::string& version = setup().version;
     start.add_tools(absl::StrCat(R"({"type":)", Quote(version),
                                  IsToolset() ? ToolsetFields() : SingleToolFields(), "}"));

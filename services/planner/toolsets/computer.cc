@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
@@ -43,22 +42,6 @@ std::set<std::string> EnabledMembers(const std::string& version, const v1::ToolS
   return enabled;
 }
 
-Space SpaceOf(const v1::ConversationStarted& start, const v1::DesktopLeased& desktop) {
-  const bool is_grid =
-      start.coordinates() == v1::COORDINATES_GRID || start.computer_tool() == "gemini_computer";
-  const auto extent = [&](int pixels) {
-    constexpr int kGrid = 1000;
-    constexpr int kPatch = 28;
-    if (is_grid) return kGrid;
-    if (start.coordinates() != v1::COORDINATES_RESIZED) return pixels;
-    // Ties go to the even number, as in the models' own code.
-    return kPatch * std::max(static_cast<int>(std::nearbyint(pixels / double{kPatch})), 1);
-  };
-  return {{extent(desktop.image_size().width()), desktop.screen_size().width()},
-          {extent(desktop.image_size().height()), desktop.screen_size().height()},
-          is_grid};
-}
-
 }  // namespace
 
 v1::Part ComputerToolset::Render(const v1::Action& action, const v1::ActionResult& result) const {
@@ -68,11 +51,7 @@ v1::Part ComputerToolset::Render(const v1::Action& action, const v1::ActionResul
     return TextPart(absl::StrFormat("X=%d, Y=%d", setup_.space.x.ToPicture(result.cursor().x()),
                                     setup_.space.y.ToPicture(result.cursor().y())));
   }
-  std::string text = "OK";
-  if (result.settling() == v1::SETTLING_UNCHANGED) text += ". The screen did not change.";
-  if (result.settling() == v1::SETTLING_STILL_CHANGING) text += ". The screen is still changing.";
-  if (!result.message().empty()) absl::StrAppend(&text, "\n", result.message());
-  return TextPart(std::move(text));
+  return DonePart(result);
 }
 
 std::string ComputerToolset::HaltText() const {
@@ -102,7 +81,8 @@ std::unique_ptr<Toolset> NewComputerToolset(const v1::ConversationStarted& start
   const std::string& version = start.computer_tool();
   const ComputerTool* tool = FindComputerTool(version);
   return (tool != nullptr ? tool->make : NewAnthropicComputer)(
-      {version, SpaceOf(start, desktop), EnabledMembers(version, settings)});
+      {version, SpaceOf(start, desktop.image_size(), desktop.screen_size()),
+       EnabledMembers(version, settings)});
 }
 
 absl::Status CheckComputerTool(const wire::ModelInfo& model, const v1::ToolSettings& settings) {

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include <absl/strings/str_format.h>
-
 #include "services/lib/session/time.h"
 
 namespace steadyhand::planner {
@@ -14,8 +12,7 @@ constexpr int kMaxRepeat = 100;
 // Reads one member's input into actions.
 class Reader {
  public:
-  Reader(ToolInput& input, const Space& space)
-      : input_(input), x_(space.x), y_(space.y), out_(input, space) {}
+  Reader(ToolInput& input, const Space& space) : input_(input), out_(input, space) {}
 
   template <v1::Button kButton, int kCount>
   void Click() {
@@ -54,20 +51,7 @@ class Reader {
   void Screenshot() { out_.Add().mutable_screenshot(); }
   void CursorPosition() { out_.Add().mutable_cursor_position(); }
 
-  void Zoom() {
-    const std::vector<int> edges = input_.Integers("region", 4, "[x0, y0, x1, y1]");
-    if (edges[0] < 0 || edges[0] >= edges[2] || edges[2] > x_.picture || edges[1] < 0 ||
-        edges[1] >= edges[3] || edges[3] > y_.picture) {
-      input_.Reject(absl::StrFormat("`region` needs 0 <= x0 < x1 <= %d and 0 <= y0 < y1 <= %d",
-                                    x_.picture, y_.picture));
-      return;
-    }
-    v1::Region& region = *out_.Add().mutable_zoom()->mutable_region();
-    region.set_x(x_.ToScreen(edges[0]));
-    region.set_y(y_.ToScreen(edges[1]));
-    region.set_width(x_.ToScreen(edges[2]) - region.x());
-    region.set_height(y_.ToScreen(edges[3]) - region.y());
-  }
+  void Zoom() { out_.Zoom("region"); }
 
   std::vector<v1::Action> TakeActions() { return out_.Take(); }
 
@@ -91,8 +75,6 @@ class Reader {
   }
 
   ToolInput& input_;
-  const Axis x_;
-  const Axis y_;
   ActionWriter out_;
 };
 

@@ -16,7 +16,7 @@ void ReadViewRange(ToolInput& input, v1::ViewFile& view) {
 
 class EditorToolset : public Toolset {
  public:
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     if (start.dialect() == "anthropic") {
       start.add_tools(R"({"type":"text_editor_20250728","name":"str_replace_based_edit_tool"})");
       return;

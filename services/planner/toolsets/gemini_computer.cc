@@ -39,7 +39,7 @@ class GeminiComputer : public ComputerToolset {
  public:
   using ComputerToolset::ComputerToolset;
 
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     Json tool = {{"environment", "ENVIRONMENT_DESKTOP"}, {"enablePromptInjectionDetection", true}};
     for (const std::string& name : Functions(false)) {
       tool["excludedPredefinedFunctions"].push_back(name);

@@ -15,7 +15,7 @@ class OpenAiComputer : public ComputerToolset {
  public:
   using ComputerToolset::ComputerToolset;
 
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     start.add_tools(R"({"type":"computer"})");
   }
 

@@ -18,7 +18,7 @@ class QwenComputer : public ComputerToolset {
  public:
   using ComputerToolset::ComputerToolset;
 
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     const auto field = [](const char* type, const char* description) {
       return Json({{"type", type}, {"description", description}});
     };

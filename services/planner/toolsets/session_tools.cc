@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/status.h"
@@ -55,7 +56,12 @@ SessionTools::SessionTools(const v1::SessionSpec& spec)
   }
 }
 
-bool SessionTools::IsReserved(absl::string_view name) {
+bool SessionTools::IsReserved(absl::string_view name, const v1::SessionSpec& spec) {
+  if ((HasTool(spec, v1::TOOL_BROWSER) && absl::StartsWith(name, kBrowserPrefix)) ||
+      (HasTool(spec, v1::TOOL_TARGETS) && absl::StartsWith(name, "screen_")) ||
+      (HasTool(spec, v1::TOOL_CLIPBOARD) && absl::StartsWith(name, "clipboard_"))) {
+    return true;
+  }
   constexpr auto kReserved = std::to_array<absl::string_view>(
       {kGiveUp, kAsk, kSubmitResult, "report_verdict", "computer", "computer_use", "browser",
        "bash", "str_replace_based_edit_tool"});

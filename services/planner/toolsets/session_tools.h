@@ -16,7 +16,7 @@ class SessionTools {
   explicit SessionTools(const v1::SessionSpec& spec);
 
   // Whether a caller's tool of that name would be mistaken for one of ours.
-  static bool IsReserved(absl::string_view name);
+  static bool IsReserved(absl::string_view name, const v1::SessionSpec& spec);
 
   void Declare(v1::ConversationStarted& start) const;
   bool Owns(const v1::ToolCall& call) const;

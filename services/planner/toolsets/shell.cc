@@ -7,7 +7,7 @@ class ShellToolset : public Toolset {
  public:
   explicit ShellToolset(const v1::ToolSettings& settings) : timeout_(settings.shell_timeout()) {}
 
-  void Declare(v1::ConversationStarted& start) const override {
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
     if (start.dialect() == "anthropic") {
       start.add_tools(R"({"type":"bash_20250124","name":"bash"})");
       return;

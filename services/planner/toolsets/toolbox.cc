@@ -41,12 +41,18 @@ Toolbox::Toolbox(const v1::SessionSpec& spec, const v1::ConversationStarted& sta
       toolsets_.push_back(NewShellToolset(settings));
     } else if (tool == v1::TOOL_EDITOR) {
       toolsets_.push_back(NewEditorToolset());
+    } else if (tool == v1::TOOL_BROWSER) {
+      toolsets_.push_back(NewBrowserToolset(start, spec.browser(), desktop));
+    } else if (tool == v1::TOOL_TARGETS) {
+      toolsets_.push_back(NewTargetsToolset(start, desktop));
+    } else if (tool == v1::TOOL_CLIPBOARD) {
+      toolsets_.push_back(NewClipboardToolset());
     }
   }
 }
 
-void Toolbox::Declare(v1::ConversationStarted& start) const {
-  for (const auto& toolset : toolsets_) toolset->Declare(start);
+void Toolbox::Declare(v1::ConversationStarted& start, const wire::ModelInfo& model) const {
+  for (const auto& toolset : toolsets_) toolset->Declare(start, model);
   session_tools_.Declare(start);
 }
 
@@ -98,8 +104,9 @@ v1::BatchProposed Toolbox::Parse(const ToolCalls& calls) const {
 void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, const Fate& fate,
                      v1::MessageAdded& message) const {
   auto result = fate.results.begin();
-  // The screen after the last input, unless the model has looked since.
+  // The screen and the page after the last input, unless the model has looked since.
   const v1::Frame* unseen = nullptr;
+  const v1::Frame* unseen_page = nullptr;
   bool halted = false;
   for (int i = 0; i < calls.size(); ++i) {
     const v1::Call& call = proposal.calls(i);
@@ -129,6 +136,7 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     } else if (call.has_result()) {
       part = TextPart("The result is noted.");
     }
+    const auto first = result;
     for (int done = 0; done < call.actions_size() && !halted; ++done, ++result) {
       part = owner->Render(call.actions(done), *result);
       halted = result->outcome() != v1::OUTCOME_DONE;
@@ -136,19 +144,35 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
         part.set_text(absl::StrCat("It stopped after ", done, " of its ", call.actions_size(),
                                    " parts. ", part.text()));
       }
-      if (result->has_frame()) unseen = part.has_image() ? nullptr : &result->frame();
+      if (!ShowsScreen(call.actions(done), *result)) continue;
+      const v1::Grid& grid = result->observation().grid();
+      const v1::Frame& frame = grid.has_picture() ? grid.picture() : result->frame();
+      (frame.of_page() ? unseen_page : unseen) = part.has_image() ? nullptr : &frame;
     }
     answer.set_is_error(halted);
     if (owner != nullptr && owner->AlwaysShowsScreen() && !part.has_image()) {
       *answer.add_parts() = ImagePart(unseen != nullptr ? *unseen : fate.screen);
       unseen = nullptr;
     }
+    if (result != first) owner->Complete(calls[i], {first, result}, answer);
   }
-  if (unseen == nullptr) return;
-  // It saves the model a turn. An error result may hold no picture.
-  auto& parts = halted ? *message.mutable_parts()
-                       : *message.mutable_tool_results()->rbegin()->mutable_parts();
-  *parts.Add() = ImagePart(*unseen);
+  for (const v1::Frame* frame : {unseen, unseen_page}) {
+    if (frame != nullptr) Show(*frame, *calls.rbegin(), message);
+  }
+}
+
+void Toolbox::Show(const v1::Frame& frame, const v1::ToolCall& last,
+                   v1::MessageAdded& message) const {
+  v1::ToolResult& answer = *message.mutable_tool_results()->rbegin();
+  const Toolset* owner = OwnerOf(last);
+  const bool fits = owner != nullptr ? owner->MayShow(last, frame) : !frame.of_page();
+  // An error result may hold no picture.
+  if (fits && !answer.is_error()) {
+    *answer.add_parts() = ImagePart(frame);
+    return;
+  }
+  if (!fits) *message.add_parts() = TextPart(frame.of_page() ? "The page:" : "The whole screen:");
+  *message.add_parts() = ImagePart(frame);
 }
 
 }  // namespace steadyhand::planner

@@ -31,7 +31,7 @@ class Toolbox {
   Toolbox(const v1::SessionSpec& spec, const v1::ConversationStarted& start,
           const v1::DesktopLeased& desktop);
 
-  void Declare(v1::ConversationStarted& start) const;
+  void Declare(v1::ConversationStarted& start, const wire::ModelInfo& model) const;
 
   // One call for each of the model's, with what it asks for or the reason why it is invalid.
   v1::BatchProposed Parse(const ToolCalls& calls) const;
@@ -41,6 +41,8 @@ class Toolbox {
               v1::MessageAdded& message) const;
 
  private:
+  // Adds a picture that no call asked for, which saves the model a turn.
+  void Show(const v1::Frame& frame, const v1::ToolCall& last, v1::MessageAdded& message) const;
   const Toolset* OwnerOf(const v1::ToolCall& call) const;
   absl::Status ParseCall(const v1::ToolCall& call, v1::Call& parsed) const;
 

@@ -29,7 +29,7 @@ class Speaker {
     start.set_dialect(DialectName(model_.api()));
     start.set_computer_tool(model_.computer_tool());
     start.set_coordinates(model_.coordinates());
-    Toolbox(spec_, start, desktop_).Declare(start);
+    Toolbox(spec_, start, desktop_).Declare(start, {});
     conversation_.turns.push_back({1, v1::MessageAdded()});
   }
 
