@@ -37,7 +37,9 @@ Step AskApproval(const State& state, const Tenure& tenure, const v1::Call& call,
   const v1::Action* aimed = FirstAimed(call.actions());
   if (aimed != nullptr &&
       (!tenure.fresh_look || tenure.fresh_look->of_page() != aimed->has_browser())) {
-    return steps::Record{LookErrand(*aimed)};
+    // If there is no such tab, the action will be refused for that.
+    const std::string tab = tenure.failed_page_looks == 0 ? aimed->browser().tab_id() : "";
+    return steps::Record{LookErrand(aimed->has_browser(), tab)};
   }
   if (!tenure.fresh_look) return steps::Record{LookErrand(state.session.spec())};
   const v1::Approval& approval = call.approval();

@@ -18,7 +18,7 @@ bool Meets(const v1::TextMatch& match, const std::string& text) {
   return text == match.equals() || text == match.equals() + "\n" || text == match.equals() + "\r\n";
 }
 
-std::optional<std::string> FindingOf(const v1::PageCheck& page, const v1::ActionResult& result) {
+std::optional<std::string> PageFinding(const v1::PageCheck& page, const v1::ActionResult& result) {
   if (result.outcome() != v1::OUTCOME_DONE) return "The page was not read: " + result.message();
   const auto differs = [](const v1::TextMatch& match, const std::string& text) {
     return match.kind_case() != v1::TextMatch::KIND_NOT_SET && !Meets(match, text);
@@ -40,7 +40,7 @@ std::optional<std::string> FindingOf(const v1::PageCheck& page, const v1::Action
 }  // namespace
 
 std::optional<std::string> FindingOf(const v1::Check& check, const v1::ActionResult& result) {
-  if (check.has_page()) return FindingOf(check.page(), result);
+  if (check.has_page()) return PageFinding(check.page(), result);
   const bool of_file = check.has_file();
   const std::string subject =
       of_file ? "The file " + Quote(check.file().path()) : "A checking command";

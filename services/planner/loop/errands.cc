@@ -69,11 +69,11 @@ v1::Event LookErrand(const v1::SessionSpec& spec) {
   return event;
 }
 
-v1::Event LookErrand(const v1::Action& aimed) {
+v1::Event LookErrand(bool at_page, const std::string& tab_id) {
   v1::Event event;
   v1::Action& look = *NewErrand(event, v1::ERRAND_LOOK).add_actions();
-  if (aimed.has_browser()) {
-    look.mutable_browser()->set_tab_id(aimed.browser().tab_id());
+  if (at_page) {
+    look.mutable_browser()->set_tab_id(tab_id);
     look.mutable_browser()->mutable_screenshot();
   } else {
     look.mutable_screenshot();

@@ -8,8 +8,7 @@ namespace steadyhand::planner {
 v1::Event SetUpErrand(const v1::SessionSpec& spec);
 // At the desktop, or at the page if the browser is all that the session can operate.
 v1::Event LookErrand(const v1::SessionSpec& spec);
-// At whichever the action is aimed at.
-v1::Event LookErrand(const v1::Action& aimed);
+v1::Event LookErrand(bool at_page, const std::string& tab_id);
 // A screenshot, and then one action for each check that is no question.
 v1::Event VerifyErrand(const v1::SessionSpec& spec, const v1::Goal& goal);
 // One action for each output.
