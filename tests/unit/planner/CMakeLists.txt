@@ -1,1 +1,2 @@
-steadyhand_tests(planner_tests planner_dialects planner_loop planner_providers planner_toolsets config)
+steadyhand_tests(planner_tests planner_dialects planner_loop planner_providers planner_schema
+  planner_toolsets config)

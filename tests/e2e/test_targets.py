@@ -1,0 +1,109 @@
+"""Targets by text and cell, for a model and for a caller, on our desktop and on the caller's own."""
+
+import base64
+
+import pytest
+
+import product
+
+FORM = "yad --form --title=Order --field=Customer --button=Discard:1 --button=Submit:0 >order"
+SCRIPT = """
+conversations:
+  - match: Paste and submit
+    turns:
+      - calls: [clipboard_read, {name: screen_observe, input: {rows: 4, columns: 4}}]
+      - expect: [Müller, 'Window "Order"', Submit, Cell]
+        calls: [clipboard_paste, {name: screen_click, input: {text: Submit, preview: true}}]
+      - expect: Nothing was sent
+        calls: [{name: screen_click, input: {cell: Z9}}]
+      - calls: [{name: screen_click, input: {text: submit}}]
+      - text: Done.
+  - match: Only submit
+    turns:
+      - calls: [{name: screen_click, input: {text: Nowhere}}]
+      - expect: No input was sent
+        calls:
+          - {name: type, input: {text: Ada}}
+          - screen_observe
+          - {name: screen_click, input: {text: Submit}}
+      - {expect: Customer, text: Done.}
+"""
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with product.start(SCRIPT, flags=["--screen=800x500"]) as running:
+        yield running
+
+
+def with_form(spec, expected):
+    check = {"run": "until [ -s order ]; do sleep 0.05; done; cat order", "output": expected}
+    desktop = {"applications": [{"command": ["sh", "-c", FORM]}], "settle": {}}
+    goal = {"task": spec.pop("task", ""), "checks": [{"command": check}]}
+    return spec | {"goals": [goal], "desktop": desktop | spec.get("desktop", {})}
+
+
+def test_a_model_pastes_the_preloaded_clipboard_and_clicks_by_text(stack):
+    spec = {
+        "task": "Paste and submit",
+        "tools": {"enabled": ["targets", "clipboard"]},
+        "desktop": {"clipboard": "Müller", "max_image_size": {"width": 400, "height": 400}},
+    }
+    result = stack.wait(stack.create(with_form(spec, {"equals": "Müller|"})))["result"]
+    assert result.get("verification") == "VERIFICATION_CHECKED", result
+
+
+def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack):
+    # A direct session plays the caller's own screen.
+    screen = stack.create(with_form({"mode": "direct"}, {"equals": "Ada|"}))
+    name = stack.create(
+        {
+            "mode": "predict",
+            "tools": {"enabled": ["computer", "targets"]},
+            "desktop": {"max_image_size": {"width": 400, "height": 400}, "settle": None},
+            "policy": {"blocked_keys": ["Escape"]},
+            "limits": {"max_steps": 5},
+        }
+    )
+
+    def carry_out(*actions):
+        return stack.call("Act", name=screen, actions=[*actions, {"screenshot": {}}])["image"]
+
+    def inspect(*actions, **fields):
+        return stack.call("Act", name=name, actions=actions, **fields)
+
+    def preview(target):
+        return inspect({"preview": {"actions": [{"click": {"target": target}}]}})["results"][0]
+
+    first = carry_out()
+    grid = {"words": True, "grid": {"rows": 2, "columns": 4}}
+    answer = inspect({"observe": grid}, screenshot=first, note="A first look")
+    seen = answer["results"][0]["observation"]
+    assert base64.b64decode(answer["image"]).startswith(b"\x89PNG") and answer["image"] != first
+    [box] = [word["bounds"] for word in seen["words"] if word["text"] == "Submit"]
+    point = preview({"text": "Submit"})["resolved"][0]["click"]["target"]["point"]
+    assert 0 < point["x"] - box["x"] < box["width"] and 0 < point["y"] - box["y"] < box["height"]
+    cell = preview({"cell": "B2"})["resolved"][0]["click"]["target"]["point"]
+    assert cell == {"x": 300, "y": 375}
+    [blocked] = inspect({"preview": {"actions": [{"pressKeys": {"keys": ["esc"]}}]}})["results"]
+    assert blocked["outcome"] == "OUTCOME_REFUSED"
+    with pytest.raises(product.CallFailed, match="observe, preview or screenshot"):
+        inspect({"click": {"target": {"text": "Submit"}}})
+
+    answer = stack.call("Predict", name=name, screenshot=first, instruction="Only submit")
+    assert answer["actions"] == [{"typeText": {"text": "Ada"}}]
+    second = carry_out(*answer["actions"])
+    # A refresh between two predictions does not disturb them.
+    inspect(screenshot=second)
+    for target in ({"cell": "B2"}, {"text": "Submit", "scene": seen["scene"]}):
+        assert preview(target)["refusal"] == "REFUSAL_STALE_SCREEN"
+    shown = inspect({"screenshot": {}})["image"]
+    assert stack.first_of_stream("WatchScreen", name=name)["image"] == shown
+
+    answer = stack.call("Predict", name=name, screenshot=second)
+    [click] = answer["actions"]
+    assert click["click"]["target"]["point"] == pytest.approx(point, abs=2)
+    answer = stack.call("Predict", name=name, screenshot=carry_out(click), lastGoal=True)
+    assert answer["state"] == "SESSION_STATE_SUCCEEDED", answer
+    assert stack.call("Act", name=screen, done={})["grade"]["reached"]
+    assert "A first look" in stack.cli("history", name).stdout
