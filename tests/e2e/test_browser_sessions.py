@@ -1,7 +1,6 @@
 """Models at work in a real Chromium: as Claude's own toolset, and as functions for the others."""
 
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -82,11 +81,7 @@ SCRIPT = {
 
 @pytest.fixture(scope="module")
 def stack():
-    config = """
-pools:
-  - {name: default}
-  - {name: machines, capabilities: [computer]}
-"""
+    config = "pools: [{name: machines, capabilities: [computer]}]"
     variables = {"OPENAI_BASE_URL": "$MODEL/v1", "OPENAI_API_KEY": "stand-in-key"}
     with (
         tempfile.TemporaryDirectory() as bodies,
@@ -152,10 +147,13 @@ def test_a_model_posts_a_form_and_no_credential_reaches_it_or_the_record(stack, 
         check_request(head["api"], head["path"], body)
         sent += body
     assert (b'"browser_toolset_20260801"' in sent) == model.startswith("claude")
-    dump = subprocess.run(["pg_dump", stack.database_url()], capture_output=True, check=True).stdout
-    assert b"Posted".hex().encode() in dump
+    stored = stack.cli("history", name, "--json").stdout.encode()
+    for file in (stack.folder / "stack").rglob("*"):
+        if file.parent.name in ("logs", "pg_wal") and file.is_file():
+            stored += file.read_bytes()
+    assert b"PIN {{secret:pin}}" in stored
     for value in (PIN, COOKIE, HEADER, TOKEN):
-        assert value.encode() not in sent + dump and value.encode().hex().encode() not in dump
+        assert value.encode() not in sent + stored
 
 
 def test_an_approver_sees_the_page_and_a_false_claim_fails_its_page_check(stack):

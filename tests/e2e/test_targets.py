@@ -1,10 +1,12 @@
 """Targets by text and cell, for a model and for a caller, on our desktop and on the caller's own."""
 
 import base64
+import json
 
 import pytest
 
 import product
+from curl import Curl
 
 FORM = "yad --form --title=Order --field=Customer --button=Discard:1 --button=Submit:0 >order"
 SCRIPT = """
@@ -54,6 +56,7 @@ def test_a_model_pastes_the_preloaded_clipboard_and_clicks_by_text(stack):
 
 
 def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack):
+    http = Curl(stack.env["STEADYHAND_GATEWAY"], stack.env["STEADYHAND_API_KEY"])
     # A direct session plays the caller's own screen.
     screen = stack.create(with_form({"mode": "direct"}, {"equals": "Ada|"}))
     name = stack.create(
@@ -67,10 +70,10 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     )
 
     def carry_out(*actions):
-        return stack.call("Act", name=screen, actions=[*actions, {"screenshot": {}}])["image"]
+        return http.call("Planner/Act", name=screen, actions=[*actions, {"screenshot": {}}])["image"]
 
     def inspect(*actions, **fields):
-        return stack.call("Act", name=name, actions=actions, **fields)
+        return http.call("Planner/Act", name=name, actions=actions, **fields)
 
     def preview(target):
         return inspect({"preview": {"actions": [{"click": {"target": target}}]}})["results"][0]
@@ -87,10 +90,10 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     assert cell == {"x": 300, "y": 375}
     [blocked] = inspect({"preview": {"actions": [{"pressKeys": {"keys": ["esc"]}}]}})["results"]
     assert blocked["outcome"] == "OUTCOME_REFUSED"
-    with pytest.raises(product.CallFailed, match="observe, preview or screenshot"):
-        inspect({"click": {"target": {"text": "Submit"}}})
+    refused = http.post("/v1/Planner/Act", {"name": name, "actions": [{"click": {}}]})
+    assert "observe, preview or screenshot" in refused.message
 
-    answer = stack.call("Predict", name=name, screenshot=first, instruction="Only submit")
+    answer = http.call("Planner/Predict", name=name, screenshot=first, instruction="Only submit")
     assert answer["actions"] == [{"typeText": {"text": "Ada"}}]
     second = carry_out(*answer["actions"])
     # A refresh between two predictions does not disturb them.
@@ -98,12 +101,13 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     for target in ({"cell": "B2"}, {"text": "Submit", "scene": seen["scene"]}):
         assert preview(target)["refusal"] == "REFUSAL_STALE_SCREEN"
     shown = inspect({"screenshot": {}})["image"]
-    assert stack.first_of_stream("WatchScreen", name=name)["image"] == shown
+    with http.open("/v1/Planner/WatchScreen", "--json", json.dumps({"name": name})) as watch:
+        assert next(watch.events())["data"]["image"] == shown
 
-    answer = stack.call("Predict", name=name, screenshot=second)
+    answer = http.call("Planner/Predict", name=name, screenshot=second)
     [click] = answer["actions"]
     assert click["click"]["target"]["point"] == pytest.approx(point, abs=2)
-    answer = stack.call("Predict", name=name, screenshot=carry_out(click), lastGoal=True)
+    answer = http.call("Planner/Predict", name=name, screenshot=carry_out(click), lastGoal=True)
     assert answer["state"] == "SESSION_STATE_SUCCEEDED", answer
-    assert stack.call("Act", name=screen, done={})["grade"]["reached"]
+    assert http.call("Planner/Act", name=screen, done={})["grade"]["reached"]
     assert "A first look" in stack.cli("history", name).stdout
