@@ -14,7 +14,6 @@ namespace {
 
 // Its pixels stay in memory for as long as it is the session's screen.
 constexpr int64_t kMostInspectedPixels = 16'000'000;
-constexpr int kMostPreviewedActions = 64;
 
 absl::Status CheckScene(const v1::Target& target, const Inspector::Setting& setting) {
   if (!target.has_cell() && !target.has_text()) return absl::OkStatus();
@@ -85,10 +84,8 @@ absl::StatusOr<Inspector::Inspected> Inspector::Try(const v1::Action& action,
   }
   std::vector<v1::Action> actions = {action};
   if (action.has_preview()) {
+    RETURN_IF_ERROR(observation::CheckPreview(action.preview()));
     actions.assign(action.preview().actions().begin(), action.preview().actions().end());
-  }
-  if (actions.empty() || actions.size() > kMostPreviewedActions) {
-    return absl::InvalidArgumentError("A preview takes 1 to 64 actions");
   }
   for (v1::Action& each : actions) {
     ASSIGN_OR_RETURN(each, Resolve(each, setting, stop));
@@ -106,10 +103,6 @@ absl::StatusOr<Inspector::Inspected> Inspector::Try(const v1::Action& action,
 
 absl::StatusOr<v1::Action> Inspector::Resolve(const v1::Action& action, const Setting& setting,
                                               const std::stop_token& stop) {
-  if (action.has_browser() || !(IsAimed(action) || action.has_key_up() || action.has_button_up())) {
-    return absl::InvalidArgumentError(
-        "A preview takes only the desktop's pointer and keyboard actions");
-  }
   for (const v1::Target* target : TargetsOf(action)) RETURN_IF_ERROR(CheckScene(*target, setting));
   ASSIGN_OR_RETURN(v1::Action resolved, scene_->Resolve(action, setting.grid, stop));
   for (const v1::Target* target : TargetsOf(resolved)) {
