@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 
 #include "services/executor/serve.h"
+#include "services/executor/workstation/vnc_workstation.h"
 #include "services/executor/workstation/x11_workstation.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
@@ -24,6 +25,7 @@ struct Flags {
   rpc::Server::Options server{.address = "127.0.0.1:7420"};
   HostOptions host;
   std::string host_socket;
+  MachineOptions machine;
   LeaseTimers timers;
   std::string metrics_listen;
 };
@@ -39,17 +41,53 @@ void ParseScreen(const std::string& text, HostOptions& host) {
   }
 }
 
-void AddTimer(CLI::App& app, const std::string& name, absl::Duration& timer,
-              const std::string& help) {
+CLI::Option* AddTimer(CLI::App& app, const std::string& name, absl::Duration& timer,
+                      const std::string& help) {
   const auto parse = [name, &timer](const std::string& text) {
     if (!absl::ParseDuration(text, &timer) || timer <= absl::ZeroDuration() ||
         timer > absl::Hours(24 * 365)) {
       throw CLI::ValidationError(name, text + " is not a duration such as 500ms, 5s or 2h5m");
     }
   };
-  app.add_option_function<std::string>(name, parse, help)
+  return app.add_option_function<std::string>(name, parse, help)
       ->type_name("DURATION")
       ->default_str(absl::FormatDuration(timer));
+}
+
+// Returns the flag that chooses a machine.
+CLI::Option* AddMachineFlags(CLI::App& app, MachineOptions& machine) {
+  VncOptions& vnc = machine.vnc;
+  CLI::Option* address =
+      app.add_option("--vnc", vnc.address, "Drive the machine behind this VNC server")
+          ->type_name("HOST:PORT")
+          ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+  const auto add_file = [&](const std::string& name, auto& path, const std::string& help) {
+    return app.add_option(name, path, help)->check(CLI::ExistingFile)->needs(address);
+  };
+  add_file("--vnc-password-file", vnc.password_file, "Holds the password that the server must ask");
+  CLI::Option* ca = add_file("--vnc-ca-file", vnc.ca_file,
+                             "Insist on TLS, with a certificate for HOST from this authority");
+  CLI::Option* certificate =
+      add_file("--vnc-cert-file", vnc.certificate_file, "A certificate to show to the server");
+  CLI::Option* key = add_file("--vnc-key-file", vnc.key_file, "That certificate's key");
+  certificate->needs(ca)->needs(key);
+  key->needs(certificate);
+  AddTimer(app, "--vnc-key-interval", vnc.key_interval, "The time for each key or pointer event")
+      ->needs(address);
+  app.add_option("--vnc-spare-keys", vnc.spare_keys,
+                 "How many characters beyond a US keyboard's the server can take")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str()
+      ->needs(address);
+  app.add_flag("!--vnc-no-clipboard", vnc.has_clipboard, "The server's clipboard leads nowhere")
+      ->needs(address);
+  AddTimer(app, "--vnc-reconnect-timeout", machine.reconnect_timeout,
+           "How long a session waits for a server that has gone away")
+      ->needs(address);
+  AddTimer(app, "--reset-timeout", machine.reset_timeout,
+           "How long a machine's reset command may take, and then its server to return")
+      ->needs(address);
+  return address;
 }
 
 void AddDesktopFlags(CLI::App& app, Flags& flags) {
@@ -57,18 +95,27 @@ void AddDesktopFlags(CLI::App& app, Flags& flags) {
   CLI::Option* socket =
       app.add_option("--host-socket", flags.host_socket,
                      "Wait here for a steadyhand-desktop-host, which then has the desktop's flags");
+  CLI::Option* machine = AddMachineFlags(app, flags.machine)->excludes(socket);
   const auto add = [&](const std::string& name, auto& value, const std::string& help) {
-    return app.add_option(name, value, help)->excludes(socket);
+    return app.add_option(name, value, help)->excludes(socket)->excludes(machine);
   };
   CLI::Option* display = add("--display", host.display, "Attach to this X display, such as :0");
-  add("--reset-command", host.reset_command, "Shell source that cleans the attached display")
-      ->needs(display);
+  app.add_option_function<std::string>(
+         "--reset-command",
+         [&flags, display, machine](const std::string& source) {
+           if (display->empty() && machine->empty())
+             throw CLI::RequiresError("--reset-command", "--display or --vnc");
+           flags.host.reset_command = flags.machine.reset_command = source;
+         },
+         "Shell source that cleans the attached display or machine before each session")
+      ->excludes(socket);
   app.add_option_function<std::string>(
          "--screen", [&host](const std::string& text) { ParseScreen(text, host); },
          "The size of the executor's own screen")
       ->type_name("WxH")
       ->default_str("1280x800")
-      ->excludes(socket);
+      ->excludes(socket)
+      ->excludes(machine);
   add("--dir", host.dir, "Where to keep the desktop's files");
   add("--desktop-user", host.user, "The user id of the desktop's programs (needs root)");
   add("--share", host.share, "A folder that the desktop may see (repeatable)");
@@ -98,15 +145,21 @@ void AddFlags(CLI::App& app, Flags& flags) {
   AddTimer(app, "--max-lease", flags.timers.longest_life, "The longest life of a lease");
 }
 
+absl::StatusOr<std::unique_ptr<Workstation>> MakeWorkstation(const Flags& flags) {
+  if (!flags.machine.vnc.address.empty()) return MakeVncWorkstation(flags.machine);
+  ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
+                                                         ? HostClient::Spawn(flags.host)
+                                                         : HostClient::Listen(flags.host_socket));
+  return MakeX11Workstation(std::move(host));
+}
+
 absl::Status Run(const Flags& flags) {
   BlockShutdownSignals();
   rpc::CaptureLibraryLogs();
   RETURN_IF_ERROR(metrics::Serve(flags.metrics_listen));
   RETURN_IF_ERROR(rpc::CheckIdentity(flags.server.tls_dir, rpc::kExecutorIdentity));
-  ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
-                                                         ? HostClient::Spawn(flags.host)
-                                                         : HostClient::Listen(flags.host_socket));
-  Executor executor(MakeX11Workstation(std::move(host)), flags.timers);
+  ASSIGN_OR_RETURN(std::unique_ptr<Workstation> workstation, MakeWorkstation(flags));
+  Executor executor(std::move(workstation), flags.timers);
   return Serve(executor, flags.server);
 }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <thread>
+
+#include <absl/status/statusor.h>
+
+#include "services/executor/vnc/options.h"
+#include "services/lib/base/unique_fd.h"
+
+namespace steadyhand::executor::vnc {
+
+// Agrees on security with the server, and then passes for a plain server on a local socket that
+// asks for a password exactly if the options have one.
+//
+// libgvnc cannot be told which CA to trust, and that is why it does not get the real socket.
+class Tunnel {
+ public:
+  // PERMISSION_DENIED if the server does not offer the very security that the options ask for.
+  static absl::StatusOr<std::unique_ptr<Tunnel>> Open(const VncOptions& options,
+                                                      absl::Time deadline,
+                                                      const std::stop_token& stop);
+  ~Tunnel() { Close(); }
+
+  // The socket for the client. Call it once.
+  UniqueFd TakeEntrance() { return std::move(entrance_); }
+  // Hangs up on both sides. Thread-safe.
+  void Close() const;
+
+ private:
+  UniqueFd entrance_;
+  UniqueFd relayed_;
+  std::jthread relay_;
+};
+
+}  // namespace steadyhand::executor::vnc
