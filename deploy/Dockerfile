@@ -34,12 +34,13 @@ FROM ${PROGRAMS} AS programs
 # The planner, the recorder, the executor, the gateway, the command line and the stand-in model.
 FROM base AS services
 COPY scripts/packages.txt /tmp/
-RUN install-packages ca-certificates tini \
+RUN install-packages ca-certificates tesseract-ocr tesseract-ocr-eng tini \
       --libraries-of $(sed -n '/^\[build\]/,/^$/{/-dev$/p}' /tmp/packages.txt) \
     && useradd --uid 10001 --no-create-home steadyhand \
     && install -d -o steadyhand /run/steadyhand
 COPY --from=programs /programs/bin/ /usr/local/bin/
-RUN for program in /usr/local/bin/steadyhand*; do "$program" --version || exit; done
+RUN for program in /usr/local/bin/steadyhand*; do "$program" --version || exit; done \
+    && tesseract --list-langs | grep -x eng
 USER 10001:10001
 ENTRYPOINT ["tini", "--"]
 CMD ["steadyhand", "--help"]

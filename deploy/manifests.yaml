@@ -228,7 +228,15 @@ data:
   planner.yaml: |
     max_session_duration: 120m
     pools:
-    - executors:
+    - capabilities:
+      - CAPABILITY_COMPUTER
+      - CAPABILITY_PROGRAMS
+      - CAPABILITY_FILES
+      - CAPABILITY_BROWSER
+      - CAPABILITY_WORDS
+      - CAPABILITY_CLIPBOARD
+      - CAPABILITY_WINDOWS
+      executors:
       - steadyhand-pool-default.steadyhand.svc.cluster.local.:7420
       name: default
       scaling:
@@ -507,7 +515,7 @@ spec:
         app.kubernetes.io/instance: steadyhand
         app.kubernetes.io/name: steadyhand
       annotations:
-        checksum/config: 8f25d78ae43d9b4c6b249072f3ec9a346a9eac2d8be343824ec9b4f842e9a4a3
+        checksum/config: 183e4ac3283fd570821c40665aee45b498d8cf99d3a42c34d866a28f5b810b84
     spec:
       automountServiceAccountToken: true
       enableServiceLinks: false

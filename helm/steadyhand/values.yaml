@@ -111,6 +111,8 @@ database:
   pod: {annotations: {}, labels: {}, nodeSelector: {}, tolerations: [], affinity: {}}
 
 # Pools of desktops by name, each with what it changes of poolDefaults. A null removes one.
+# A pool with `vnc` drives virtual machines instead, and one with `cdp` browsers that already run.
+# docs/deploying.md describes both.
 pools:
   default: {}
 # For a session that names none.
@@ -130,6 +132,9 @@ poolDefaults:
     warmSpares: 1
     # At most 24h.
     scaleDownDelay: 60s
+  # What planners take the pool to offer while none of its executors is up, such as
+  # [CAPABILITY_COMPUTER]. Default: all that its kind of pool can.
+  capabilities: []
   locale: C.UTF-8
   timeZone: UTC
   proxy: {url: "", noProxy: ""}

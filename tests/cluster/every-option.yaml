@@ -45,6 +45,45 @@ pools:
     pod:
       nodeSelector: {desktops: "true"}
       tolerations: [{key: desktops, operator: Exists}]
+  windows:
+    vnc:
+      passwordSecret: vnc-password
+      caSecret: vnc-ca
+      certificateSecret: vnc-client
+      resetCommand: |
+        virsh snapshot-revert "$STEADYHAND_MACHINE" clean
+        echo "reverted at $(date)"
+      resetSecret: libvirt-client
+      resetTimeout: 10m
+      reconnectTimeout: 1m
+      keyInterval: 20ms
+      spareKeys: 10
+      clipboard: false
+      image: registry.example.com/steadyhand-virsh:1.0
+      machines:
+        - {name: win-1, address: "192.0.2.7:5901"}
+        - name: win-2
+          address: vms.example.com:5902
+          peers: [{ipBlock: {cidr: 192.0.2.0/24}}]
+          passwordSecret: win-2-password
+          caSecret: win-2-ca
+          resetCommand: virsh reset win-2
+    egress:
+      - {to: [{ipBlock: {cidr: 192.0.2.0/24}}], ports: [{port: 16514}]}
+  kubevirt:
+    capabilities: [CAPABILITY_COMPUTER]
+    vnc:
+      serviceAccountName: vm-driver
+      sidecars:
+        - {name: proxy, args: [virtctl, vnc, $(STEADYHAND_MACHINE), --proxy-only, --port=5900]}
+      machines:
+        - {name: vm-1, address: "127.0.0.1:5900"}
+        - {name: vm-2, address: "127.0.0.1:5900"}
+  browsers:
+    cdp:
+      endpoints:
+        - {name: one, url: "http://192.0.2.9:9222", executors: 2}
+        - {name: two, url: "wss://browsers.example.com/devtools"}
 networkPolicy:
   callers: [{namespaceSelector: {matchLabels: {team: a}}}]
 monitoring:

@@ -36,4 +36,5 @@ def parts_that_cannot_run_here_are_well_formed() -> None:
     known = [each for each in documents if not any(group in each for group in foreign)]
     known = [each for each in known if "kind: Pod\n" not in each]
     created = run("kubectl", "create", "--dry-run=server", "-f-", stdin="\n---\n".join(known))
-    expect(all(word in created for word in ("networkpolicy", "pool-ledger", "ingress")), created)
+    wanted = ("networkpolicy", "pool-ledger", "windows-win-1", "browsers-one", "ingress")
+    expect(all(word in created for word in wanted), created)

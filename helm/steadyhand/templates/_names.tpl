@@ -68,7 +68,11 @@ labels:
 {{- $pools := dict -}}
 {{- range $name, $pool := .Values.pools -}}
   {{- if not (kindIs "invalid" $pool) -}}
+    {{- with include "steadyhand.attachedPoolFault" $pool }}{{ fail (printf "pools.%s: %s" $name .) }}{{ end -}}
     {{- $pool = mergeOverwrite (deepCopy $.Values.poolDefaults) $pool -}}
+    {{- if or $pool.vnc $pool.cdp -}}
+      {{- $_ := set $pool.scaling "enabled" false -}}
+    {{- end -}}
     {{- with include "steadyhand.poolFault" $pool }}{{ fail (printf "pools.%s: %s" $name .) }}{{ end -}}
     {{- $_ := set $pools $name $pool -}}
   {{- end -}}
@@ -77,6 +81,26 @@ labels:
   {{- fail (printf "defaultPool is %s, which is not among pools" .Values.defaultPool) -}}
 {{- end -}}
 {{- toYaml $pools -}}
+{{- end }}
+
+{{/* Those of them that have desktops of their own. */}}
+{{- define "steadyhand.desktopPools" -}}
+{{- $pools := include "steadyhand.pools" . | fromYaml -}}
+{{- range $name, $pool := $pools -}}
+  {{- if or $pool.vnc $pool.cdp }}{{ $_ := unset $pools $name }}{{ end -}}
+{{- end -}}
+{{- toYaml $pools -}}
+{{- end }}
+
+{{/* POOL: what its executors can do, as a JSON list. */}}
+{{- define "steadyhand.capabilities" -}}
+{{- $names := list "COMPUTER" "PROGRAMS" "FILES" "BROWSER" "WORDS" "CLIPBOARD" "WINDOWS" -}}
+{{- if .cdp -}}
+  {{- $names = list "BROWSER" -}}
+{{- else if .vnc -}}
+  {{- $names = list "COMPUTER" "WORDS" (dig "clipboard" true .vnc | ternary "CLIPBOARD" "") | compact -}}
+{{- end -}}
+{{- .capabilities | default (print "CAPABILITY_" (join " CAPABILITY_" $names) | splitList " ") | toJson -}}
 {{- end }}
 
 {{/* The Deployments that planners scale, as a JSON list. */}}

@@ -69,6 +69,26 @@ resources:
 - --metrics-listen=0.0.0.0:7491
 {{- end }}
 
+{{/* (list ROOT FLAGS): an executor's arguments, ports and probes. */}}
+{{- define "steadyhand.executor" -}}
+{{- $ := first . -}}
+args:
+  - steadyhand-executor
+  - --listen=0.0.0.0:7420
+  {{- toYaml (last .) | nindent 2 }}
+  - --max-lease={{ add $.Values.maxSessionMinutes 5 }}m
+  {{- include "steadyhand.serviceFlags" $ | nindent 2 }}
+ports:
+  - {name: executor, containerPort: 7420}
+  - {name: metrics, containerPort: 7491}
+{{ include "steadyhand.probes" $ }}
+{{- end }}
+
+{{/* A minute beyond the longest lease. */}}
+{{- define "steadyhand.executorGraceSeconds" -}}
+{{ add .Values.maxSessionMinutes 6 | mul 60 }}
+{{- end }}
+
 {{/* A restart loses an executor's desktop, so liveness is patient. */}}
 {{- define "steadyhand.probes" -}}
 readinessProbe:

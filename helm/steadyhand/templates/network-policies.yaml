@@ -14,6 +14,13 @@
 {{- end }}
 {{- end }}
 
+{{- define "steadyhand.allowDns" -}}
+{{- with .Values.networkPolicy.dns -}}
+- ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+  to: {{ toJson . }}
+{{- end }}
+{{- end }}
+
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
 {{- range $component, $ports := dict "planner" (list 7410 7411) "recorder" (list 7402 7403) }}
@@ -72,10 +79,7 @@ spec:
   {{- with $pool.egress }}
   egress:
     {{- toYaml . | nindent 4 }}
-    {{- with $policy.dns }}
-    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
-      to: {{ toJson . }}
-    {{- end }}
+    {{- include "steadyhand.allowDns" $ | nindent 4 }}
   {{- end }}
 {{- end }}
 {{- if not .Values.database.existingSecret }}

@@ -4,12 +4,15 @@
 {{- range $poolName := prepend (keys $pools | sortAlpha) .Values.defaultPool | uniq }}
   {{- /* The last dot spares an empty pool a walk through the DNS search list. */}}
   {{- $address := printf "%s.:7420" (include "steadyhand.host" (list $ (print "pool-" $poolName))) }}
-  {{- $given := (get $pools $poolName).scaling }}
+  {{- $pool := get $pools $poolName }}
+  {{- $given := $pool.scaling }}
   {{- $scaling := dict "min" $given.min "max" $given.max "warm_spares" $given.warmSpares "scale_down_delay" $given.scaleDownDelay }}
   {{- if $given.enabled }}
     {{- $_ := set $scaling "deployment" (printf "%s-pool-%s" $name $poolName) }}
   {{- end }}
-  {{- $entries = append $entries (dict "name" $poolName "executors" (list $address) "scaling" $scaling) }}
+  {{- $entry := dict "name" $poolName "executors" (list $address) "capabilities" (include "steadyhand.capabilities" $pool | fromJsonArray) }}
+  {{- if not (or $pool.vnc $pool.cdp) }}{{ $_ := set $entry "scaling" $scaling }}{{ end }}
+  {{- $entries = append $entries $entry }}
 {{- end }}
 {{- $config := deepCopy .Values.planner.config }}
 {{- $_ := set $config "pools" $entries }}

@@ -1,6 +1,5 @@
 {{- $name := include "steadyhand.name" . }}
-{{- $leaseMinutes := add .Values.maxSessionMinutes 5 }}
-{{- range $poolName, $pool := include "steadyhand.pools" . | fromYaml }}
+{{- range $poolName, $pool := include "steadyhand.desktopPools" . | fromYaml }}
 {{- $suffix := print "pool-" $poolName }}
 {{- $identity := list $ $suffix "executor" $poolName }}
 {{- $desktop := dict "root" $ "resources" $pool.resources "image" ($pool.image | default (include "steadyhand.image" (list $ "desktop"))) }}
@@ -23,7 +22,7 @@ spec:
       {{- include "steadyhand.selector" (list $ "executor" $poolName) | nindent 6 }}
   template:
     {{- include "steadyhand.podStart" (dict "root" $ "component" "executor" "pool" $poolName "pod" $pool.pod "user" 10002 "checksum" (and $pool.caCertificates (sha256sum $pool.caCertificates))) | nindent 4 }}
-      terminationGracePeriodSeconds: {{ add $leaseMinutes 1 | mul 60 }}
+      terminationGracePeriodSeconds: {{ include "steadyhand.executorGraceSeconds" $ }}
       {{- with $pool.runtimeClassName }}
       runtimeClassName: {{ quote . }}
       {{- end }}
@@ -50,16 +49,7 @@ spec:
       containers:
         - name: executor
           {{- include "steadyhand.container" (dict "root" $ "resources" $pool.executorResources "user" 10001) | nindent 10 }}
-          args:
-            - steadyhand-executor
-            - --listen=0.0.0.0:7420
-            - --host-socket=/run/steadyhand/host.sock
-            - --max-lease={{ $leaseMinutes }}m
-            {{- include "steadyhand.serviceFlags" $ | nindent 12 }}
-          ports:
-            - {name: executor, containerPort: 7420}
-            - {name: metrics, containerPort: 7491}
-          {{- include "steadyhand.probes" $ | nindent 10 }}
+          {{- include "steadyhand.executor" (list $ (list "--host-socket=/run/steadyhand/host.sock")) | nindent 10 }}
           volumeMounts:
             - {name: channel, mountPath: /run/steadyhand}
             - {name: tls, mountPath: /secrets/tls}
@@ -143,21 +133,6 @@ spec:
         - name: mount-{{ $index }}
           {{- toYaml $mount.volume | nindent 10 }}
         {{- end }}
----
-apiVersion: v1
-kind: Service
-metadata:
-  {{- include "steadyhand.metadata" $identity | nindent 2 }}
-spec:
-  clusterIP: None
-  # Planners ask each executor how it is, and must go on seeing one that drains.
-  publishNotReadyAddresses: true
-  selector:
-    {{- include "steadyhand.selector" (list $ "executor" $poolName) | nindent 4 }}
-  ports:
-    - {name: executor, port: 7420}
----
-{{ include "steadyhand.disruptionBudget" $identity }}
 {{- with $pool.caCertificates }}
 {{- $certificates := list }}
 {{- range regexFindAll "(?s)-BEGIN CERTIFICATE-.*?-END CERTIFICATE-" . -1 }}
@@ -173,4 +148,22 @@ data:
   # Chromium does not read the system's bundle.
   chromium.json: {{ dict "CACertificates" $certificates | toJson | quote }}
 {{- end }}
+{{- end }}
+{{- range $poolName, $pool := include "steadyhand.pools" . | fromYaml }}
+{{- $identity := list $ (print "pool-" $poolName) "executor" $poolName }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "steadyhand.metadata" $identity | nindent 2 }}
+spec:
+  clusterIP: None
+  # Planners ask each executor how it is, and must go on seeing one that drains.
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "steadyhand.selector" (list $ "executor" $poolName) | nindent 4 }}
+  ports:
+    - {name: executor, port: 7420}
+---
+{{ include "steadyhand.disruptionBudget" $identity }}
 {{- end }}

@@ -30,7 +30,7 @@ spec:
   containers:
     - name: session
       {{- include "steadyhand.container" $container | nindent 6 }}
-      args: {{ include "steadyhand.pools" . | fromYaml | keys | sortAlpha | concat (list "bash" "/test/test-pools.sh") | toJson }}
+      args: {{ include "steadyhand.desktopPools" . | fromYaml | keys | sortAlpha | concat (list "bash" "/test/test-pools.sh") | toJson }}
       env:
         - {name: STEADYHAND_PLANNER, value: "{{ include "steadyhand.host" (list . "planner") }}:7410"}
         - {name: STEADYHAND_RECORDER, value: "{{ include "steadyhand.host" (list . "recorder") }}:7402"}
