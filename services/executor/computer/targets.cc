@@ -18,6 +18,8 @@ namespace {
 constexpr size_t kMaxDescribedWindows = 100;
 // The stale guard's name for the screen on which a text without a scene was looked for.
 constexpr absl::string_view kGlanceName = "glance";
+// Nobody chose such a text by what lay around it, so only its own line has to stay as it was.
+constexpr image::Size kLineAroundText = {48, 10};
 
 // Where the gesture presses, drops or points. Empty for the keyboard.
 std::vector<Point> PointsOf(const gesture::Gesture& gesture, Point pointer) {
@@ -73,7 +75,8 @@ class TargetSearch {
                             "since the observation that this target is from", "Observe again."));
     }
     if (glanced_points_.empty()) return absl::OkStatus();
-    return Check(kGlanceName, {.points = glanced_points_, .pointer = pointer},
+    return Check(kGlanceName,
+                 {.points = glanced_points_, .pointer = pointer, .surroundings = kLineAroundText},
                  "while its words were read", "Look at the new screenshot, and decide again.");
   }
 

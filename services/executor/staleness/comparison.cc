@@ -10,7 +10,6 @@ namespace steadyhand::executor {
 namespace {
 
 // How far these reach from a point, to each side.
-constexpr image::Size kSurroundings = {96, 48};
 constexpr image::Size kTargetItself = {8, 8};
 constexpr image::Size kHoverReach = {240, 64};
 
@@ -229,7 +228,7 @@ bool PixelsDiffer(const Timeline& timeline, const Timeline::Frame& frame, image:
   return std::ranges::any_of(aim.points, [&](Point point) {
     const image::Rect window = visible_part(WindowAt(stack, point));
     return window_differs(window) ||
-           comparison.Differs(Intersection(Around(point, kSurroundings), window),
+           comparison.Differs(Intersection(Around(point, aim.surroundings), window),
                               Around(point, kTargetItself));
   });
 }

@@ -21,6 +21,8 @@ struct Aim {
   // The points are cells or texts of the frame. Then all of the screen and all windows matter, and
   // the effects of the session's own actions count too.
   bool named_in_scene = false;
+  // How far a point's surroundings reach, to each side.
+  image::Size surroundings = {96, 48};
 };
 
 // How the windows that matter differ between `frame` and the last look. Empty if they do not.

@@ -29,6 +29,7 @@ void StaleGuard::Remember(absl::FunctionRef<std::string()> encode) {
 absl::Status StaleGuard::Mark(absl::string_view name) {
   RETURN_IF_ERROR(Note());
   timeline_.Keep(name);
+  if (cause_ == Cause::kAction) cause_ = Cause::kUnknown;
   return absl::OkStatus();
 }
 
