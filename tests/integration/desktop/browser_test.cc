@@ -22,31 +22,9 @@ class BrowserTest : public DesktopTest {
  protected:
   void SetUp() override {
     DesktopTest::SetUp();
-    std::vector<std::string> arguments = {
-        "chromium",
-        "--kiosk",
-        "--test-type",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-dev-shm-usage",
-        "--password-store=basic",
-        "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        "--user-data-dir=" + PathOf("profile"),
-        absl::StrCat("http://127.0.0.1:", Serve(), "/")};
-    if (geteuid() == 0) arguments.emplace_back("--no-sandbox");
-    Launch(arguments);
+    LaunchChromium(absl::StrCat("http://127.0.0.1:", Serve(), "/"));
     ASSERT_EQ(AwaitFile("loaded", "yes"), "yes");
     ASSERT_TRUE(Eventually([&] { return Lamp(Do(Action("wait {}"))) == kRed; }));
-  }
-
-  void TearDown() override {
-    if (programs_.size() > 1) programs_.back().Stop(SIGTERM, absl::Seconds(10));
-    DesktopTest::TearDown();
   }
 
   static uint32_t Lamp(const executor::Performed& performed) {

@@ -107,6 +107,7 @@ void DesktopTest::SetUp() {
 }
 
 void DesktopTest::TearDown() {
+  if (chromium_ != nullptr) chromium_->Stop(SIGTERM, absl::Seconds(10));
   computer_.reset();
   programs_.clear();
   if (server_) server_->Stop(SIGTERM, absl::Seconds(10));
@@ -191,6 +192,27 @@ executor::Performed DesktopTest::TryLaunch(std::vector<std::string> arguments,
 
 void DesktopTest::Launch(std::vector<std::string> arguments) {
   MustBeDone(TryLaunch(std::move(arguments), kPatience));
+}
+
+void DesktopTest::LaunchChromium(const std::string& url) {
+  std::vector<std::string> arguments = {"chromium",
+                                        "--kiosk",
+                                        "--test-type",
+                                        "--disable-gpu",
+                                        "--disable-quic",
+                                        "--no-first-run",
+                                        "--disable-background-networking",
+                                        "--disable-component-update",
+                                        "--disable-sync",
+                                        "--disable-dev-shm-usage",
+                                        "--password-store=basic",
+                                        "--no-proxy-server",
+                                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                                        "--user-data-dir=" + PathOf("profile"),
+                                        url};
+  if (geteuid() == 0) arguments.emplace_back("--no-sandbox");
+  Launch(arguments);
+  chromium_ = &programs_.back();
 }
 
 std::string DesktopTest::AwaitFile(const std::string& name, const std::string& expected) const {

@@ -63,6 +63,7 @@ class DesktopTest : public ::testing::Test {
   executor::Performed TryLaunch(std::vector<std::string> arguments, absl::Duration window_timeout);
   // Starts an application and waits for its window.
   void Launch(std::vector<std::string> arguments);
+  void LaunchChromium(const std::string& url);
 
   std::string PathOf(const std::string& name) const { return folder_.path() / name; }
   // A file's content once that is `expected`, or as it is when patience runs out.
@@ -80,6 +81,8 @@ class DesktopTest : public ::testing::Test {
   std::optional<process::Child> server_;
   // The window manager, and then the applications.
   std::list<process::Child> programs_;
+  // The one of them that has to be given time to end.
+  process::Child* chromium_ = nullptr;
   executor::X11Options options_;
   executor::ViewSettings view_;
   std::unique_ptr<executor::Computer> computer_;

@@ -244,6 +244,51 @@ TEST(PolicyTest, ApprovalsNameEveryRuleThatApplies) {
   EXPECT_FALSE(verdict.approvals.at(3).exclude_requester());
 }
 
+std::string InBrowser(const std::string& action) { return "browser { " + action + " }"; }
+
+TEST(PolicyTest, BrowserActionsAndPastesCountAsWhatTheyDo) {
+  const std::string fill = InBrowser("fill { value: 'a' }");
+  const std::string page_shot = InBrowser("screenshot {}");
+  ExpectSorted("blocked_actions: 'browser'", {fill, InBrowser("read_text {}")},
+               {page_shot, Click(1, 1)});
+  ExpectSorted("blocked_actions: ['click', 'type_text', 'run_script']",
+               {InBrowser(Click(1, 1)), fill, "paste { text: '' }", InBrowser("run_script {}")},
+               {"paste {}", InBrowser("navigate {}"), "preview { actions { click {} } }"});
+  ExpectSorted("allowed_actions: ['navigate', 'paste']", {fill, "paste { keys: 'enter' }"},
+               {page_shot, InBrowser("navigate {}"), "paste { keys: ['shift', 'ctrl', 'V'] }"});
+  ExpectSorted("blocked_actions: 'write_clipboard'", {"paste { text: 'a' }"}, {"paste {}"});
+  ExpectSorted("blocked_keys: ['ctrl+v', 'enter', 'alt']",
+               {"paste {}", InBrowser(Press("ctrl+v")), InBrowser(Type("a\n")),
+                InBrowser("click { modifiers: 'alt' }")},
+               {"paste { keys: ['shift', 'insert'] text: 'a\\n' }", InBrowser(Type("a"))});
+
+  const std::string urls = R"(urls { allow: '^https://ok\\.com/' })";
+  ExpectSorted(urls,
+               {InBrowser("navigate { url: 'https://no.com' }"), "paste { text: 'no.com' }",
+                InBrowser("fill { value: 'no.com' }"), "write_clipboard { text: 'no.com' }"},
+               {InBrowser("navigate { url: 'https://ok.com' }"),
+                InBrowser("navigate { url: '/files/no.com' }")});
+  EXPECT_NE(Violation(urls, {"paste { text: 'no.' }", "write_clipboard {}", Type("com")}), "");
+}
+
+TEST(PolicyTest, PlacesThatAreNotYetKnownAreJudgedLaterOrNeedApproval) {
+  const std::string regions = "allowed_regions { width: 100 height: 100 }";
+  const std::string by_text = "click { target { text: 'OK' } }";
+  ExpectSorted(regions,
+               {InBrowser(Click(1, 1)), InBrowser(Move(1, 1)), InBrowser("fill {}"),
+                "click { target { ref: 'ref_1' } }", Drag("{ cell: 'A1' }", At(200, 0))},
+               {by_text, Drag("{ cell: 'A1' }", At(1, 1)), InBrowser(Type("a"))});
+  EXPECT_EQ(Violation(regions, {by_text, "button_down {}"}), "");
+  EXPECT_NE(Violation(regions, {"click {}"}, {by_text, Move(200, 0)}), "");
+  EXPECT_NE(Violation(regions, {"click {}"}, {Move(200, 0), InBrowser(Move(1, 1))}), "");
+
+  const Verdict verdict = Judge({"approvals { name: 'pay' regions { width: 9 height: 9 } }"},
+                                {Click(50, 50), InBrowser(Click(50, 50)), "click {}", by_text,
+                                 "click {}", InBrowser(Move(1, 1))});
+  EXPECT_THAT(verdict.approvals,
+              ElementsAre(::testing::Key(1), ::testing::Key(3), ::testing::Key(4)));
+}
+
 TEST(PolicyTest, AnyTextGetsAVerdictAndLeavesABoundedContext) {
   const Texts pieces = {"http", "s:", "/", "\\", "@", ".", "..", "%",   "%f",    "%ff",
                         "a",    ":",  "?", "'",  "é", "[", " ",  "com", "data:", "about:b"};

@@ -1,0 +1,1 @@
+steadyhand_tests(observation_test observation)
