@@ -17,6 +17,13 @@ conversations:
           - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
           - screenshot
       - text: Invoice INV-2041 is submitted.
+  - match: Refund
+    turns:
+      - calls: [{name: read_page, toolset: browser}, {name: screenshot, toolset: browser}]
+      - calls:
+          - {name: form_input, toolset: browser, input: {target: {type: ref, ref: {ref_of: textbox}}, value: "9"}}
+          - {name: left_click, toolset: browser, input: {target: {type: coordinate, find: {color: "#00cc00"}, as: xy}}}
+      - text: It is refunded.
   - match: Think aloud
     turns:
       - thinking: <img src=x onerror=alert(1)> is only a thought.

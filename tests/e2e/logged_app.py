@@ -23,6 +23,18 @@ class LoggedApp:
         return "".join(json.loads(line[line.index('"') :]) for line in self.inputs("key-down"))
 
 
+class EntryApp:
+    """A dialog with one field, which writes that down when its button "Archive" is clicked."""
+
+    def __init__(self, shared):
+        self.log = LoggedApp(shared).log
+        dialog = "yad --entry --title=Filing --geometry=700x300+100+100 --button=Archive:0"
+        self.command = f"sh -c 'NO_AT_BRIDGE=1 GDK_DPI_SCALE=2 exec {dialog} >>{self.log}'"
+
+    def archived(self):
+        return product.eventually(self.log.read_text, "the click on Archive")
+
+
 @contextlib.contextmanager
 def shared_folder():
     """A folder with the application, to pass to `--share`."""

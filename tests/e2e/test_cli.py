@@ -8,8 +8,9 @@ import subprocess
 import pytest
 
 import product
-from logged_app import LoggedApp, png_size, shared_folder
+from logged_app import EntryApp, LoggedApp, png_size, shared_folder
 from product import PATIENCE, eventually
+from web_site import web_site
 
 SCRIPT = """
 conversations:
@@ -184,7 +185,8 @@ def test_predict_says_what_to_do_on_the_callers_screen(stack, shared, tmp_path):
     assert "Status:  done" in stack.cli("predict", session, "large.png", *failed).stdout
     asked = stack.cli("predict", session, "screen.png", "It is on fire", "--verify-only", status=1)
     assert "It is calm." in asked.stdout
-    assert "no desktop" in stack.cli("screenshot", session, "none.png", status=2).stderr
+    stack.cli("screenshot", session, "sent.png")
+    assert png_size((tmp_path / "sent.png").read_bytes()) == (1024, 768)
     story = stack.cli("history", session).stdout
     assert "sends a 1024x768 screenshot\n  | Click the square" in story
     assert re.search(r'failed +type "hi"', story)
@@ -228,3 +230,56 @@ def test_an_id_that_another_call_has_used_is_in_doubt(stack):
     stack.cli("act", session, "--request-id", session, "move", "1,1")
     other = stack.cli("act", session, "--request-id", session, "move", "2,2", status=5)
     assert "may have taken effect" in other.stderr
+
+
+def test_words_cells_and_the_clipboard_work_on_a_desktop_and_on_its_picture(
+    stack, shared, tmp_path
+):
+    app = EntryApp(shared)
+    session = open_session(stack, app, spec="{}")
+    look = ["act", session, "observe", "words", "--screenshot=plain.png"]
+    seen = eventually(lambda: ": Archive" in (out := stack.cli(*look).stdout) and out, "the button")
+    assert 'window "Filing"' in seen and "Saved:   plain.png, 1024x768" in seen
+    place = re.search(
+        r"= click (\(.*\))", stack.cli("act", session, "preview", "click", "text=Archive").stdout
+    )[1]
+    assert app.log.read_text() == ""
+
+    scene = re.search(r"> scene (\S+)", seen)[1]
+    pasted = stack.cli("act", session, "paste-text", "Žluť 42", "clipboard").stdout
+    assert "> Žluť 42" in pasted
+    stack.cli("act", session, "click", "text=Archive")
+    assert app.archived() == "Žluť 42\n"
+    stack.cli("act", session, "--scene", scene, "click", "text=Archive", status=4)
+
+    own = stack.cli("open", "--predict").stdout.strip()
+    grid = ["observe", "grid", "2x4", "--screenshot=grid.png"]
+    assert "cells A1 to D2" in stack.cli("act", own, "--own-screen=plain.png", *grid).stdout
+    assert (tmp_path / "grid.png").read_bytes() != (tmp_path / "plain.png").read_bytes()
+    found = stack.cli("act", own, "preview", "click", "text=Archive", "move", "cell=B2").stdout
+    assert f"= click {place}" in found and "= move to (384, 576)" in found
+    stack.cli("cancel", own)
+
+
+def test_the_browser_is_driven_by_short_words(stack, tmp_path):
+    with web_site() as site:
+        flags = ["--base-url", site.origin, "--entry-url=/orders", "--viewport=700x500"]
+        session = stack.cli("open", *flags).stdout.strip()
+
+        def browse(*words, status=0):
+            return stack.cli("act", session, "browser", *words, status=status).stdout
+
+        ref = re.search(r"Refund.*\[(ref_\d+)\]", browse("interactive"))[1]
+        asked = browse("fill", "#order", "1042", "click", ref)
+        assert f'"Orders" {site.origin}/orders' in asked and 'dialog (confirm): "Sure?"' in asked
+        assert "> Refunded 1042" in browse("accept", "text", "in", "#news", "--screenshot=p.png")
+        assert site.refunds() == ["1042"]
+        assert png_size((tmp_path / "p.png").read_bytes()) == (700, 500)
+
+        offset = re.search(r"read on from (\d+)", browse("goto", "/terms", "text"))[1]
+        rest = browse("text", "from", offset)
+        assert "Clause 0:" not in rest and "Clause 700:" in rest
+        assert "(HTTP 404)" in browse("goto", "/gone")
+        browse("script", "1", status=4)
+    assert "browser: accept the dialog" in stack.cli("history", session).stdout
+    assert "browser" in stack.cli("pools").stdout

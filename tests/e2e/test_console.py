@@ -13,6 +13,7 @@ import console_rig
 from console_rig import SCREEN
 from logged_app import LoggedApp
 from product import eventually
+from web_site import web_site
 
 MARKUP = "<img src=x onerror=alert(1)>"
 LOST = "net::ERR_FAILED"
@@ -345,3 +346,19 @@ def test_sessions_are_filtered_paged_and_refreshed(rig):
         page.keyboard.press("Enter")
         expect(jobs).to_have_count(0)
         assert page.url.endswith("?state=cancelled&label=batch%3Djune&creator=nobody")
+
+
+def test_a_browser_task_is_replayed_on_its_pages(rig):
+    with web_site() as site, rig.page("/new") as page:
+        page.get_by_label("Task", exact=True).fill("Refund the order")
+        page.get_by_label("Browser", exact=True).check()
+        page.get_by_label("Base URL").fill(site.origin)
+        page.get_by_label("Entry page").fill("/orders")
+        button(page, "Start").click()
+        expect(status(page)).to_contain_text("Succeeded")
+        assert site.refunds() == ["square"]
+        expect(entry(page, "Fill")).to_contain_text('with "9"')
+        entry(page, "Click").click()
+        step = page.get_by_role("region", name="Step")
+        assert colour_under_mark(step) == "#00cc00"
+        expect(step).to_contain_text(f"{site.origin}/orders")

@@ -12,8 +12,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import product
-from logged_app import LoggedApp, png_size, shared_folder
+from logged_app import EntryApp, LoggedApp, png_size, shared_folder
 from product import PATIENCE, eventually
+from web_site import web_site
 
 pytestmark = pytest.mark.anyio
 
@@ -210,7 +211,7 @@ async def test_the_users_checks_grade_the_desktop(stack, tmp_path):
     spec.write_text("goals: {checks: {file: {path: out, content: {equals: hi}}}}")
     async with connect(stack, "--only=desktop", "--tools=computer,shell", f"-f{spec}") as client:
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["screenshot", "act", "close_desktop"]
+        assert [tool.name for tool in tools] == ["screenshot", "act", "observe", "close_desktop"]
         session = session_of(await call(client, "screenshot"))
         early = await call(client, "close_desktop", error=True, summary="Written")
         assert "stays open" in text_of(early)
@@ -357,3 +358,35 @@ def test_each_request_chooses_its_revision_and_bad_ones_get_errors(stack):
         client.process.stdin.close()
         assert client.process.stdout.read() == ""
         assert client.process.wait(PATIENCE) == 0
+
+
+async def test_words_and_pages_are_reached_through_scaled_pictures(stack, shared):
+    app = EntryApp(shared)
+    with web_site() as site:
+        flags = ["--base-url", site.origin, "--viewport=1500x800"]
+        async with connect(stack, *flags) as client:
+            refund = [
+                {"action": "goto", "text": "/orders"},
+                {"action": "fill", "target": "#order", "text": "7"},
+                {"action": "click", "target": "text=Refund"},
+                {"action": "accept"},
+                {"action": "text", "target": "#news"},
+            ]
+            done = await call(client, "browser", actions=refund)
+            assert "Refunded 7" in text_of(done)
+            assert png_size(base64.b64decode(done.content[1].data))[0] == 1280
+            # The square is at 300 to 360 on the page, which this point reaches only if scaled.
+            await call(client, "browser", actions=[{"action": "click", "target": "270,270"}])
+            assert site.refunds() == ["7", "square"]
+            stray = await call(client, "browser", True, actions=[{"action": "back", "text": "x"}])
+            assert "Nothing was sent" in text_of(stray)
+
+            await call(client, "act", actions=[launch(app), {"action": "paste", "text": "Acme"}])
+            seen = text_of(await call(client, "observe", words=True, rows=2, columns=2))
+            x, y = map(int, re.search(r"around \((\d+), (\d+)\): Archive", seen).groups())
+            click = {"action": "left_click", "target": "text=Archive"}
+            planned = text_of(await call(client, "act", actions=[click], preview=True))
+            at = list(map(int, re.search(r"click \((\d+), (\d+)\)", planned).groups()))
+            assert at == pytest.approx([x, y], abs=3) and app.log.read_text() == ""
+            await call(client, "act", actions=[{"action": "left_click", "coordinate": at}])
+            assert app.archived() == "Acme\n"

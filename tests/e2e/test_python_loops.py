@@ -15,8 +15,9 @@ from PIL import Image, ImageGrab
 import python_rig
 import steadyhand
 from product import BIN, PATIENCE, eventually, running
-from steadyhand import v1
+from steadyhand import actions, browser, v1
 from steadyhand.tools import AnthropicTools, OpenAIChatTools, OpenAITools
+from web_site import CLAUSES, web_site
 
 RED, YELLOW, GREEN, BLUE = "#e6194b", "#ffe119", "#3cb44b", "#4363d8"
 
@@ -275,3 +276,31 @@ def test_function_tools_carry_the_screenshot_and_answer_bad_input_with_an_error(
         assert sizes == [(1280, 400), (1280, 800)]
     assert logger.typed() == "a"
     assert logger.lines("button-down") == ["4 9 9 -", "4 9 9 -", "1 20 20 -", "3 90 70 ctrl"]
+
+
+def test_a_page_is_worked_on_read_whole_and_observed_as_a_picture(rig):
+    with web_site() as site, rig.client() as client:
+        tools = {"enabled": ["TOOL_COMPUTER", "TOOL_BROWSER"]}
+        with client.desktop(spec={"tools": tools, "browser": {"base_url": site.origin}}) as desktop:
+            step = desktop.act(
+                browser.goto("/orders"),
+                browser.fill("#order", "10"),
+                browser.click("#order"),
+                browser.type_text("42"),
+                browser.click("role=button[name=Refund]"),
+                browser.accept_dialog(),
+            )
+            assert site.refunds() == ["1042"] and step.results[-1].browser.title == "Orders"
+            opened = desktop.act(browser.click("text=Terms")).results[0].browser.opened_tabs
+            desktop.act(browser.switch_tab(opened[0]))
+            assert [line for line in desktop.page_text().splitlines() if line] == CLAUSES
+            desktop.act(actions.write_clipboard("Žluť"))
+            assert desktop.clipboard() == "Žluť"
+
+        with client.predictor() as predictor:
+            seen = predictor.observe(step.image, words=True, grid=(2, 2))
+            (word,) = [word for word in seen.words if word.text == "Refunded"]
+            assert "Refunded" in seen.grid.cells[0].text
+            target = actions.text("Refunded", scene=seen.scene)
+            point = predictor.preview(actions.click(target)).resolved[0].click.target.point
+            assert 0 < point.x - word.bounds.x < word.bounds.width

@@ -6,7 +6,19 @@ import threading
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
+CLAUSES = [f"Clause {number}: the café keeps what it has not refunded." for number in range(1200)]
 PAGES = {
+    "/orders": """<!doctype html><title>Orders</title><body style="font: 24px sans-serif">
+        <label>Order <input id=order></label>
+        <button onclick="confirm('Sure?') && refund(order.value)">Refund</button>
+        <p id=news>Nothing yet</p><a href=/terms target=_blank>Terms</a>
+        <div style="position:fixed;left:300px;top:300px;width:60px;height:60px;background:#0c0"
+             onclick="refund('square')"></div>
+        <script>const refund = (id) =>
+          fetch("/refund?order=" + id).then(() => news.textContent = "Refunded " + id)
+        </script>""",
+    "/refund": "OK",
+    "/terms": "<title>Terms</title><p>" + "<p>".join(CLAUSES),
     "/erp/start": """<title>Invoice</title>
         <form method=post action=/erp/post>
           <label>Customer <input name=customer></label>
@@ -54,6 +66,7 @@ def web_site():
                 origin=f"http://127.0.0.1:{server.server_port}",
                 requests=requests,
                 at=lambda path: [request for request in requests if request.path == path],
+                refunds=lambda: [one.fields["order"] for one in requests if one.path == "/refund"],
             )
         finally:
             server.shutdown()

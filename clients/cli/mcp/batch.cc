@@ -39,6 +39,10 @@ void ToPicture(const v1::Frame& screen, v1::ActionResult& result) {
     for (auto& thing : things) ToPicture(screen, *thing.mutable_bounds());
   };
   v1::Observation& observation = *result.mutable_observation();
+  // It names places too, and the lines after it say as much.
+  if (screen.size().width() != screen.native_size().width()) {
+    observation.set_summary("Places are in the screenshot's pixels.");
+  }
   scale(*observation.mutable_windows());
   scale(*observation.mutable_words());
   scale(*observation.mutable_grid()->mutable_cells());
