@@ -30,7 +30,7 @@ class Desktop(ActingSession):
         request = v1.ActRequest(
             actions=actions, note=note, frame_sha256=frame_sha256, omit_image=omit_image
         )
-        return self._send(request, request_id, timeout)
+        return self._send_for_picture(request, request_id, timeout)
 
     def screenshot(self) -> bytes:
         """The screen as a PNG."""

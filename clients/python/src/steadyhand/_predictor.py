@@ -61,7 +61,7 @@ class Predictor(ActingSession):
         )
         if screenshot is not None:
             self._attach(screenshot, request)
-        return self._send(request, request.request_id, timeout)
+        return self._send_for_picture(request, request.request_id, timeout)
 
     def observe(
         self,

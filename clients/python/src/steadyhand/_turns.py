@@ -13,9 +13,12 @@ class ActingSession(Session):
         request.name = self.name
         request.request_id = id_or_new(request_id)
         planner = self._services.planner
-        response = self._all_done(
-            planner.call(planner.stub.Act, request, waits=True, timeout=timeout)
-        )
+        return self._all_done(planner.call(planner.stub.Act, request, waits=True, timeout=timeout))
+
+    def _send_for_picture(
+        self, request: v1.ActRequest, request_id: str | None, timeout: float | None
+    ) -> v1.ActResponse:
+        response = self._send(request, request_id, timeout)
         picture = _last_picture(response)
         wanted = not response.image and not request.omit_image
         if picture is not None and wanted and self._services.has_recorder:
