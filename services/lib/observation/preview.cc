@@ -38,8 +38,7 @@ v1::ActionResult PreviewResult(std::vector<v1::Action> resolved,
   v1::ActionResult result =
       verdict.violation.empty()
           ? MakeResult(v1::OUTCOME_DONE)
-          : MakeResult(v1::OUTCOME_REFUSED,
-                       verdict.violation + " This was a preview, so no input was sent.");
+          : MakeResult(v1::OUTCOME_REFUSED, verdict.violation + " No input was sent.");
   for (const auto& [index, needed] : verdict.approvals) {
     v1::Approval& approval = *result.mutable_approval();
     if (needed.exclude_requester()) approval.set_exclude_requester(true);
