@@ -32,6 +32,8 @@ absl::StatusOr<wire::HostDisplay> Desktop::Reset() {
   ASSIGN_OR_RETURN(wire::HostDisplay display,
                    options_.attached() ? PrepareAttachedDisplay() : StartOwnDisplay());
   shell_.emplace(processes_, loop_, environment_, site_.scratch / "shell");
+  browser_.emplace(processes_, environment_, site_.scratch / "browser");
+  display.set_has_browser(browser_->installed());
   return display;
 }
 
@@ -42,9 +44,27 @@ v1::ActionResult Desktop::Perform(const v1::Action& action) {
   return PerformFileAction(action, environment_["HOME"]);
 }
 
+absl::StatusOr<Browser::Started> Desktop::StartBrowser() {
+  if (!browser_) return absl::FailedPreconditionError("the desktop is not ready");
+  return browser_->Start();
+}
+
+absl::StatusOr<fs::path> Desktop::FindFile(const std::string& path) {
+  fs::path file = fs::path(environment_["HOME"]) / (path.starts_with("~/") ? path.substr(2) : path);
+  std::error_code error;
+  if (path.find('\0') == std::string::npos && fs::is_regular_file(file, error) &&
+      access(file.c_str(), R_OK) == 0) {
+    // Chromium takes no path with "..". The file's own name stays, even if it is a link's.
+    return fs::canonical(file.parent_path(), error) / file.filename();
+  }
+  return absl::NotFoundError(
+      absl::StrCat(Quote(Abbreviate(path, 300)), " is not a file that the desktop can read"));
+}
+
 absl::Status Desktop::EndPrograms() {
   ASSIGN_OR_RETURN(const std::set<pid_t> ended, processes_.EndAll());
   shell_.reset();
+  browser_.reset();
   if (options_.attached()) return absl::OkStatus();
   // The first process of a container or of our own namespaces shares them with no stranger.
   if (getpid() == 1) {
@@ -100,8 +120,9 @@ absl::StatusOr<wire::HostDisplay> Desktop::StartOwnDisplay() {
 }
 
 absl::StatusOr<wire::HostDisplay> Desktop::PrepareAttachedDisplay() {
-  // Only the long outputs that our shell saved: the next session must not read them.
+  // Only our shell's long outputs and our browser's profile: the next session must not read them.
   RETURN_IF_ERROR(EmptyFolder(site_.scratch / "shell"));
+  RETURN_IF_ERROR(EmptyFolder(site_.scratch / "browser"));
   for (const fs::path& folder : {site_.home, site_.scratch / "tmp", site_.scratch / "run"}) {
     std::error_code error;
     if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);

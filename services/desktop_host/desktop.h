@@ -6,6 +6,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "services/desktop_host/browser.h"
 #include "services/desktop_host/options.h"
 #include "services/desktop_host/shell/shell.h"
 #include "services/desktop_host/system/event_loop.h"
@@ -31,6 +32,9 @@ class Desktop {
   absl::StatusOr<wire::HostDisplay> Reset();
   // Refuses everything until a Reset has succeeded.
   v1::ActionResult Perform(const v1::Action& action);
+  absl::StatusOr<Browser::Started> StartBrowser();
+  // The absolute path of a readable file, for one that may be relative to the home.
+  absl::StatusOr<std::filesystem::path> FindFile(const std::string& path);
 
   // Ends the session's programs, and removes the System V objects that they left.
   absl::Status EndPrograms();
@@ -50,6 +54,7 @@ class Desktop {
   process::Environment environment_;
   // Present while the desktop is ready.
   std::optional<Shell> shell_;
+  std::optional<Browser> browser_;
 };
 
 }  // namespace steadyhand::desktop_host

@@ -8,6 +8,7 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/host_channel/channel.h"
 
@@ -74,9 +75,23 @@ absl::StatusOr<UniqueFd> Connect(const fs::path& path, EventLoop& loop) {
   return UniqueFd();
 }
 
-wire::HostReply Answer(const wire::HostRequest& request, Desktop& desktop) {
+// Sets `descriptor` if one goes with the reply.
+wire::HostReply Answer(const wire::HostRequest& request, Desktop& desktop, UniqueFd& descriptor) {
   wire::HostReply reply;
-  if (!request.has_reset()) {
+  if (request.has_start_browser()) {
+    if (absl::StatusOr<Browser::Started> started = desktop.StartBrowser(); started.ok()) {
+      reply.set_downloads(ToValidUtf8(started->downloads.native()));
+      descriptor = std::move(started->socket);
+    } else {
+      reply.set_error(std::string(started.status().message()));
+    }
+  } else if (request.has_find_file()) {
+    if (const absl::StatusOr<fs::path> file = desktop.FindFile(request.find_file()); file.ok()) {
+      reply.set_file(ToValidUtf8(file->native()));
+    } else {
+      reply.set_error(std::string(file.status().message()));
+    }
+  } else if (!request.has_reset()) {
     *reply.mutable_result() = desktop.Perform(request.action());
   } else if (absl::StatusOr<wire::HostDisplay> display = desktop.Reset(); display.ok()) {
     *reply.mutable_display() = *std::move(display);
@@ -101,7 +116,9 @@ absl::Status Serve(const Options& options, const Folders& folders, bool in_names
   loop.Serve(channel, /*outlast_sigterm=*/!options.connect.empty());
   Desktop desktop(options, std::move(site), processes, loop);
   while (const std::optional<wire::HostRequest> request = loop.NextRequest()) {
-    if (!channel.Send(Answer(*request, desktop), SteadyNow() + kSendTimeout).ok()) break;
+    UniqueFd descriptor;
+    const wire::HostReply reply = Answer(*request, desktop, descriptor);
+    if (!channel.Send(reply, SteadyNow() + kSendTimeout, descriptor.get()).ok()) break;
   }
   return desktop.EndPrograms();
 }

@@ -10,7 +10,6 @@
 namespace steadyhand::desktop_host {
 
 // The files of config/.
-std::string_view BrowserScript();
 std::string_view GtkSettings();
 std::string_view OpenboxMenu();
 std::string_view OpenboxSettings();

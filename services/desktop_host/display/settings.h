@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include <absl/status/status.h>
 
@@ -15,5 +16,8 @@ inline constexpr const char* kPanelSettings = "tint2/tint2rc";
 // and `browser` commands, and points `environment` at them.
 absl::Status InstallSettings(const std::filesystem::path& folder,
                              process::Environment& environment);
+
+// Shell source that becomes the browser, with its arguments as more flags.
+std::string_view BrowserScript();
 
 }  // namespace steadyhand::desktop_host

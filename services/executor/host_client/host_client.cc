@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <climits>
 #include <mutex>
 #include <utility>
 
@@ -44,7 +45,7 @@ size_t OutputLimit(const v1::Action& action) {
 }
 
 absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::HostRequest& request,
-                                         absl::Duration timeout, const std::stop_token& stop) {
+                                         absl::Duration timeout, const std::stop_token& stop, UniqueFd* descriptor) {
   absl::Time deadline = SteadyNow() + timeout;
   // A host that could not start has said why and hung up, so its answer is still worth reading.
   if (absl::Status sent = channel.Send(request, SteadyNow() + kGrace);
@@ -63,7 +64,7 @@ absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::Hos
   wire::HostReply reply;
   const size_t file_bytes = request.action().has_get_file() ? host_channel::kMaxFileBytes : 0;
   RETURN_IF_ERROR(
-      channel.Receive(reply, host_channel::kMaxReplyBytes + file_bytes, SteadyNow() + kGrace));
+      channel.Receive(reply, host_channel::kMaxReplyBytes + file_bytes, SteadyNow() + kGrace, descriptor));
   return reply;
 }
 
@@ -111,9 +112,9 @@ class HostClient::Link {
   }
 
   absl::StatusOr<wire::HostReply> Call(const wire::HostRequest& request, absl::Duration timeout,
-                                       const std::stop_token& stop) {
+                                       const std::stop_token& stop, UniqueFd* descriptor = nullptr) {
     if (!Usable()) return Lose("the connection is closed");
-    absl::StatusOr<wire::HostReply> reply = Exchange(*channel(), request, timeout, stop);
+    absl::StatusOr<wire::HostReply> reply = Exchange(*channel(), request, timeout, stop, descriptor);
     if (!reply.ok()) return Lose(reply.status().message());
     return reply;
   }
@@ -189,7 +190,7 @@ absl::StatusOr<HostClient::Display> HostClient::Reset(const std::stop_token& sto
       (!display.cookie().empty() && display.cookie().size() != host_channel::kCookieBytes)) {
     return link_->Lose("it named an invalid display");
   }
-  return Display{display.name(), display.cookie()};
+  return Display{display.name(), display.cookie(), display.has_browser()};
 }
 
 absl::StatusOr<v1::ActionResult> HostClient::Perform(const v1::Action& action,
@@ -207,6 +208,28 @@ absl::StatusOr<v1::ActionResult> HostClient::Perform(const v1::Action& action,
                    link_->Call(request, TimeLimit(action) + kAnswerTimeout, stop));
   if (!IsPlausible(reply.result(), action)) return link_->Lose("it sent an invalid result");
   return HostFieldsOf(reply.result());
+}
+
+absl::StatusOr<HostClient::Browser> HostClient::StartBrowser(const std::stop_token& stop) {
+  const auto turn = link_->TakeTurn();
+  wire::HostRequest request;
+  request.mutable_start_browser();
+  UniqueFd socket;
+  ASSIGN_OR_RETURN(const wire::HostReply reply, link_->Call(request, kAnswerTimeout, stop, &socket));
+  if (reply.has_error()) return absl::UnavailableError(Abbreviate(reply.error(), kMaxMessageBytes));
+  if (!socket.valid() || !reply.has_downloads()) return link_->Lose("it sent an invalid browser");
+  return Browser{std::move(socket), reply.downloads()};
+}
+
+absl::StatusOr<std::string> HostClient::FindFile(const std::string& path,
+                                                 const std::stop_token& stop) {
+  if (path.size() > PATH_MAX) return absl::NotFoundError("a path is too long to name a file");
+  const auto turn = link_->TakeTurn();
+  wire::HostRequest request;
+  request.set_find_file(path);
+  ASSIGN_OR_RETURN(const wire::HostReply reply, link_->Call(request, kAnswerTimeout, stop));
+  if (reply.has_file()) return reply.file();
+  return absl::NotFoundError(Abbreviate(reply.error(), kMaxMessageBytes));
 }
 
 bool HostClient::Alive() const {

@@ -11,6 +11,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "services/lib/base/unique_fd.h"
 #include "steadyhand/v1/action.pb.h"
 
 namespace steadyhand::executor {
@@ -46,7 +47,7 @@ struct HostOptions {
 // The executor's only way to run programs and touch files on the desktop's side. Whatever the host
 // answers is checked as outside input, and every call has a deadline.
 //
-// Thread-safe; Reset and Perform take turns. Destroying the client ends the desktop.
+// Thread-safe; calls to the host take turns. Destroying the client ends the desktop.
 class HostClient {
  public:
   struct Display {
@@ -55,6 +56,14 @@ class HostClient {
     // The 16 raw bytes of an MIT-MAGIC-COOKIE-1. Empty for an attached display, to which the
     // caller's own XAUTHORITY applies.
     std::string cookie;
+    bool has_browser = false;
+  };
+
+  struct Browser {
+    // Carries the DevTools protocol. The browser ends when it is closed.
+    UniqueFd socket;
+    // The folder for its downloads.
+    std::string downloads;
   };
 
   // Starts the host as a child that inherits no keys and no service addresses.
@@ -77,6 +86,11 @@ class HostClient {
   // Launch only starts the program. `stop` ends a running command, whose result is then FAILED.
   // An error means that the host is gone, with the desktop, and that the action's fate is unknown.
   absl::StatusOr<v1::ActionResult> Perform(const v1::Action& action, const std::stop_token& stop);
+
+  // Starts Chromium with an empty profile, and ends the one that was started before.
+  absl::StatusOr<Browser> StartBrowser(const std::stop_token& stop);
+  // The absolute path of a file that the desktop can read, or NOT_FOUND.
+  absl::StatusOr<std::string> FindFile(const std::string& path, const std::stop_token& stop);
 
   // Whether the host is still connected. Never blocks, even during another call.
   bool Alive() const;

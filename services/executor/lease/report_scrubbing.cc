@@ -61,6 +61,32 @@ void ScrubOutput(const v1::Action& action, v1::ActionResult& result,
   result.set_output(std::move(output));
 }
 
+// A value with spaces in it is read off the screen as several words. They become one.
+void JoinWordsOfValues(v1::Observation& observation, const secrets::Scrubber& scrubber) {
+  auto& words = *observation.mutable_words();
+  for (int first = 0; first < words.size(); ++first) {
+    std::string phrase = words[first].text();
+    for (int last = first + 1; last < words.size(); ++last) {
+      if (scrubber.OpenEnd(phrase + " ") == 0) break;
+      const std::string apart = scrubber.Scrub(phrase) + " " + scrubber.Scrub(words[last].text());
+      absl::StrAppend(&phrase, " ", words[last].text());
+      if (scrubber.Scrub(phrase) == apart) continue;
+      words[first].set_text(phrase);
+      words.DeleteSubrange(first + 1, last - first);
+      last = first;
+    }
+  }
+}
+
+void ScrubObservation(v1::Observation& observation, const secrets::Scrubber& scrubber) {
+  JoinWordsOfValues(observation, scrubber);
+  observation.set_summary(scrubber.ScrubMessage(observation.summary()));
+  for (v1::Window& window : *observation.mutable_windows()) {
+    window.set_title(scrubber.ScrubMessage(window.title()));
+  }
+  scrubber.ScrubAll(observation);
+}
+
 void ScrubFile(wire::Blob& blob, wire::BatchReport& report, const secrets::Scrubber& scrubber) {
   const v1::BlobRef before = blob.ref();
   const auto names_it = [&](const v1::ActionResult& result) {
@@ -80,12 +106,15 @@ void ScrubFile(wire::Blob& blob, wire::BatchReport& report, const secrets::Scrub
 }  // namespace
 
 void ScrubReport(const wire::PerformRequest& request, wire::BatchReport& report) {
-  const secrets::Scrubber scrubber(request.secrets());
+  const secrets::Scrubber scrubber(secrets::WithBrowserValues(request.secrets(), request.browser()));
   if (scrubber.empty()) return;
   for (int i = 0; i < report.results_size(); ++i) {
     v1::ActionResult& result = *report.mutable_results(i);
     result.set_message(scrubber.ScrubMessage(result.message()));
     ScrubOutput(request.actions(i), result, scrubber);
+    if (result.has_browser()) scrubber.ScrubAll(*result.mutable_browser());
+    if (result.has_observation()) ScrubObservation(*result.mutable_observation(), scrubber);
+    for (v1::Action& action : *result.mutable_resolved()) scrubber.ScrubAll(action);
   }
   for (wire::Blob& blob : *report.mutable_blobs()) ScrubFile(blob, report, scrubber);
   report.set_desktop_lost(scrubber.ScrubMessage(report.desktop_lost()));

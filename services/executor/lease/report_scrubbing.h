@@ -6,7 +6,8 @@
 
 namespace steadyhand::executor {
 
-// Takes the values of the request's secrets out of the report's messages, outputs and files.
+// Takes the values of the request's secrets, cookies, headers and URL token out of all the report's
+// texts and files.
 //
 // The desktop host cuts long output and must not know the values, so a value can straddle a cut.
 // Whatever could be such a part is replaced with "[...]".

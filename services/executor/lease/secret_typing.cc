@@ -3,12 +3,9 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
-#include <re2/re2.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/lib/secrets/totp.h"
 #include "services/lib/session/actions.h"
 
 namespace steadyhand::executor {
@@ -38,10 +35,7 @@ absl::StatusOr<std::vector<Burst>> BurstsOf(const v1::Action& action,
 
 absl::Status CheckFocus(Workstation& workstation, const v1::Secret& secret) {
   ASSIGN_OR_RETURN(const WindowNames focus, workstation.FocusedWindowNames());
-  if (RE2::PartialMatch(focus.title, RE2(secret.window_title(), RE2::Quiet)) &&
-      RE2::PartialMatch(focus.window_class, RE2(secret.window_class(), RE2::Quiet))) {
-    return absl::OkStatus();
-  }
+  if (secrets::AllowsWindow(secret, focus.title, focus.window_class)) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat(secrets::Placeholder(secret.name()), " may not be typed into the window ",
                    Quote(Abbreviate(focus.title, 200)), " of class ",
@@ -53,11 +47,9 @@ absl::StatusOr<v1::Action> Reveal(Workstation& workstation, const Burst& burst) 
   v1::Action action;
   std::string& text = *action.mutable_type_text()->mutable_text();
   for (const auto& [secret, plain] : burst.stretches) {
-    if (secret != nullptr && secret->totp()) {
-      ASSIGN_OR_RETURN(const secrets::Totp totp, secrets::Totp::Parse(secret->value()));
-      text += totp.CodeAt(absl::Now());
-    } else if (secret != nullptr) {
-      text += secret->value();
+    if (secret != nullptr) {
+      ASSIGN_OR_RETURN(const std::string value, secrets::TypedValue(*secret));
+      text += value;
     }
     absl::StrAppend(&text, plain);
   }
@@ -73,7 +65,10 @@ Performed Withheld(const absl::Status& why) {
 Performed PerformWithSecrets(Workstation& workstation, const v1::Action& action,
                              const secrets::Secrets& secrets, const ViewSettings& view,
                              const std::stop_token& stop) {
-  if (!secrets::HoldsPlaceholder(action)) return workstation.Perform(action, view, stop);
+  // A preview types nothing, and only the browser knows into which document a value would go.
+  if (action.has_preview() || action.has_browser() || !secrets::HoldsPlaceholder(action)) {
+    return workstation.Perform(action, view, stop);
+  }
   const absl::StatusOr<std::vector<Burst>> bursts = BurstsOf(action, secrets);
   if (!bursts.ok()) return Withheld(bursts.status());
   Performed performed;

@@ -5,7 +5,9 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstring>
 #include <string>
 
 #include <absl/strings/str_cat.h>
@@ -26,12 +28,51 @@ bool Await(pollfd request, absl::Time deadline) {
 
 absl::Status Closed() { return absl::UnavailableError("the connection is closed"); }
 
-absl::Status ReadExactly(int fd, void* buffer, size_t size, absl::Time deadline) {
+// Bytes, with room for one descriptor.
+struct Parcel {
+  Parcel(void* data, size_t size) : bytes{data, size} {}
+
+  iovec bytes;
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{.msg_iov = &bytes,
+                .msg_iovlen = 1,
+                .msg_control = control.data(),
+                .msg_controllen = CMSG_LEN(sizeof(int))};
+};
+
+ssize_t SendSome(int fd, absl::string_view bytes, int descriptor) {
+  constexpr int kFlags = MSG_DONTWAIT | MSG_NOSIGNAL;
+  if (descriptor < 0) return send(fd, bytes.data(), bytes.size(), kFlags);
+  Parcel parcel(const_cast<char*>(bytes.data()), bytes.size());
+  cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
+  rights->cmsg_len = CMSG_LEN(sizeof descriptor);
+  rights->cmsg_level = SOL_SOCKET;
+  rights->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+  return sendmsg(fd, &parcel.header, kFlags);
+}
+
+ssize_t ReceiveSome(int fd, void* buffer, size_t size, UniqueFd* descriptor) {
+  if (descriptor == nullptr) return recv(fd, buffer, size, MSG_DONTWAIT);
+  Parcel parcel(buffer, size);
+  const ssize_t count = recvmsg(fd, &parcel.header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  const cmsghdr* rights = count > 0 ? CMSG_FIRSTHDR(&parcel.header) : nullptr;
+  if (rights != nullptr && rights->cmsg_type == SCM_RIGHTS &&
+      rights->cmsg_len == CMSG_LEN(sizeof(int))) {
+    int received = -1;
+    std::memcpy(&received, CMSG_DATA(rights), sizeof received);
+    descriptor->Reset(received);
+  }
+  return count;
+}
+
+absl::Status ReadExactly(int fd, void* buffer, size_t size, absl::Time deadline,
+                         UniqueFd* descriptor = nullptr) {
   for (size_t done = 0; done < size;) {
     if (!Await({.fd = fd, .events = POLLIN}, deadline)) {
       return absl::DeadlineExceededError("no whole message came in time");
     }
-    const ssize_t count = recv(fd, static_cast<char*>(buffer) + done, size - done, MSG_DONTWAIT);
+    const ssize_t count = ReceiveSome(fd, static_cast<char*>(buffer) + done, size - done, descriptor);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
     if (count <= 0) return Closed();
     done += count;
@@ -42,7 +83,7 @@ absl::Status ReadExactly(int fd, void* buffer, size_t size, absl::Time deadline)
 }  // namespace
 
 absl::Status Channel::Send(const google::protobuf::MessageLite& message,
-                           absl::Time deadline) const {
+                           absl::Time deadline, int descriptor) const {
   const uint32_t length = htonl(static_cast<uint32_t>(message.ByteSizeLong()));
   std::string frame(reinterpret_cast<const char*>(&length), sizeof length);
   message.AppendToString(&frame);
@@ -50,7 +91,7 @@ absl::Status Channel::Send(const google::protobuf::MessageLite& message,
     if (!Await({.fd = fd(), .events = POLLOUT}, deadline)) {
       return absl::DeadlineExceededError("the message was not taken in time");
     }
-    const ssize_t count = send(fd(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const ssize_t count = SendSome(fd(), rest, rest.size() == frame.size() ? descriptor : -1);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
     if (count < 0) return Closed();
     rest.remove_prefix(count);
@@ -59,9 +100,9 @@ absl::Status Channel::Send(const google::protobuf::MessageLite& message,
 }
 
 absl::Status Channel::Receive(google::protobuf::MessageLite& message, size_t max_bytes,
-                              absl::Time deadline) const {
+                              absl::Time deadline, UniqueFd* descriptor) const {
   uint32_t length = 0;
-  RETURN_IF_ERROR(ReadExactly(fd(), &length, sizeof length, deadline));
+  RETURN_IF_ERROR(ReadExactly(fd(), &length, sizeof length, deadline, descriptor));
   length = ntohl(length);
   if (length > max_bytes) {
     return absl::DataLossError(

@@ -21,9 +21,12 @@ class Channel {
 
   int fd() const { return socket_.get(); }
 
-  absl::Status Send(const google::protobuf::MessageLite& message, absl::Time deadline) const;
+  // The other end gets a copy of `descriptor`, if there is one.
+  absl::Status Send(const google::protobuf::MessageLite& message, absl::Time deadline,
+                    int descriptor = -1) const;
+  // A descriptor that comes with the message is closed, unless there is a place for it.
   absl::Status Receive(google::protobuf::MessageLite& message, size_t max_bytes,
-                       absl::Time deadline) const;
+                       absl::Time deadline, UniqueFd* descriptor = nullptr) const;
 
   // Whether the other end closes within `timeout`. Safe to call from any thread.
   bool AwaitClosed(absl::Duration timeout) const;

@@ -6,10 +6,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
 #include <re2/re2.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/secrets/totp.h"
 
 namespace steadyhand::secrets {
 namespace {
@@ -68,14 +70,43 @@ absl::StatusOr<std::vector<Stretch>> SplitAtPlaceholders(absl::string_view text,
   }
 }
 
+absl::StatusOr<std::string> TypedValue(const v1::Secret& secret) {
+  if (!secret.totp()) return secret.value();
+  ASSIGN_OR_RETURN(const Totp totp, Totp::Parse(secret.value()));
+  return totp.CodeAt(absl::Now());
+}
+
+bool AllowsWindow(const v1::Secret& secret, const std::string& title,
+                  const std::string& window_class) {
+  return RE2::PartialMatch(title, RE2(secret.window_title(), RE2::Quiet)) &&
+         RE2::PartialMatch(window_class, RE2(secret.window_class(), RE2::Quiet));
+}
+
 absl::Status CheckPlaceholders(const v1::Action& action, const Secrets& declared) {
   if (!HoldsPlaceholder(action)) return absl::OkStatus();
-  if (!action.has_type_text()) {
-    return absl::InvalidArgumentError(
-        "A secret can only be typed, and never goes into a command or a file.");
+  if (action.has_preview()) {
+    for (const v1::Action& previewed : action.preview().actions()) {
+      RETURN_IF_ERROR(CheckPlaceholders(previewed, declared));
+    }
+    return absl::OkStatus();
   }
-  RETURN_IF_ERROR(SplitAtPlaceholders(action.type_text().text(), declared).status());
-  if (!IsInUrl(action.type_text().text())) return absl::OkStatus();
+  const v1::BrowserAction& browser = action.browser();
+  const std::string& typed = browser.has_fill()        ? browser.fill().value()
+                             : browser.has_type_text() ? browser.type_text().text()
+                                                       : action.type_text().text();
+  if (!absl::StrContains(typed, kOpening)) {
+    return absl::InvalidArgumentError(
+        action.has_browser()
+            ? "A secret can only be typed or filled in, and never goes into a URL, a selector or a script."
+            : "A secret can only be typed, and never goes into a command or a file.");
+  }
+  ASSIGN_OR_RETURN(const std::vector<Stretch> stretches, SplitAtPlaceholders(typed, declared));
+  for (const auto& [secret, plain] : stretches) {
+    if (secret == nullptr || secret->origin().empty() || action.has_browser()) continue;
+    return absl::InvalidArgumentError(absl::StrCat(Placeholder(secret->name()),
+        " is only for pages of ", secret->origin(), ". Enter it with a browser action."));
+  }
+  if (!IsInUrl(typed)) return absl::OkStatus();
   return absl::InvalidArgumentError("A secret never goes into a URL. Type it into its own field.");
 }
 

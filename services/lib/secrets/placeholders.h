@@ -28,8 +28,16 @@ struct Stretch {
 absl::StatusOr<std::vector<Stretch>> SplitAtPlaceholders(absl::string_view text,
                                                          const Secrets& declared);
 
+// What is typed for the secret now: its value, or the current code of a TOTP seed.
+absl::StatusOr<std::string> TypedValue(const v1::Secret& secret);
+
+// Whether the secret may be typed into a window with this title and class.
+bool AllowsWindow(const v1::Secret& secret, const std::string& title,
+                  const std::string& window_class);
+
 // INVALID_ARGUMENT, in words for the model, unless each placeholder in `action` names one of
-// `declared`, is typed, and is no part of a URL. Needs no values.
+// `declared`, is typed or filled in, is no part of a URL, and goes to the browser if its secret
+// has an origin. Needs no values.
 absl::Status CheckPlaceholders(const v1::Action& action, const Secrets& declared);
 
 }  // namespace steadyhand::secrets

@@ -36,6 +36,21 @@ std::vector<std::string> Spellings(const v1::Secret& secret) {
   std::vector<std::string> spellings = {
       value, quoted.substr(1, quoted.size() - 2), PercentEncode(value, "-._~"),
       absl::StrReplaceAll(PercentEncode(value, "*-._ "), {{" ", "+"}})};
+  // As encodeURIComponent does it, and as a browser does in a query and in a path.
+  for (const char* kept : {"-._~!*'()", "-._~!$%&()*+,/:;=?@[\\]^`{|}", "-._~!$%&'()*+,/:;=@[]"}) {
+    spellings.push_back(PercentEncode(value, kept));
+  }
+  // As a browser writes text and attributes, and as servers do.
+  const std::string text = absl::StrReplaceAll(
+      value, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\u00a0", "&nbsp;"}});
+  spellings.push_back(text);
+  spellings.push_back(absl::StrReplaceAll(value, {{"&", "&amp;"}, {"\"", "&quot;"}}));
+  for (const char* apostrophe : {"'", "&#39;", "&#x27;"}) {
+    spellings.push_back(absl::StrReplaceAll(text, {{"\"", "&quot;"}, {"'", apostrophe}}));
+  }
+  std::string shown = absl::StrJoin(
+      absl::StrSplit(value, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
+  if (!shown.empty()) spellings.push_back(std::move(shown));
   if (const auto totp = Totp::Parse(value); secret.totp() && totp.ok()) {
     spellings.push_back(totp->base32);
   }
@@ -43,6 +58,26 @@ std::vector<std::string> Spellings(const v1::Secret& secret) {
 }
 
 }  // namespace
+
+Secrets WithBrowserValues(Secrets secrets, const v1::BrowserSettings& browser) {
+  constexpr size_t kShortestValue = 6;
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (value.size() < kShortestValue) return;
+    v1::Secret& secret = *secrets.Add();
+    secret.set_name(name);
+    secret.set_value(value);
+  };
+  for (const v1::Cookie& cookie : browser.cookies()) add("cookie." + cookie.name(), cookie.value());
+  for (const v1::OriginHeader& header : browser.headers()) {
+    add("header." + header.name(), header.value());
+    // The credential of "Bearer ..." also goes about alone.
+    if (absl::EndsWithIgnoreCase(header.name(), "authorization")) {
+      add("header." + header.name(), header.value().substr(header.value().find(' ') + 1));
+    }
+  }
+  add("url_token", browser.url_token().value());
+  return secrets;
+}
 
 Scrubber::Scrubber(const Secrets& secrets) {
   for (const v1::Secret& secret : secrets) {

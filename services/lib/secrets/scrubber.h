@@ -8,8 +8,12 @@
 
 namespace steadyhand::secrets {
 
-// Replaces secrets' values with their placeholders. It knows each value as it is, escaped for JSON,
-// and escaped for a URL or a form. Thread-safe.
+// `secrets`, and as more of them the values of the browser's cookies, headers and URL token. A value
+// of under 6 bytes, such as "en", is left out: it would be found everywhere.
+Secrets WithBrowserValues(Secrets secrets, const v1::BrowserSettings& browser);
+
+// Replaces secrets' values with their placeholders. It knows each value as it is, as a page shows
+// it, and escaped for JSON, HTML, a URL or a form. Thread-safe.
 class Scrubber {
  public:
   explicit Scrubber(const Secrets& secrets);

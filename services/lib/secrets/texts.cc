@@ -10,8 +10,10 @@ namespace {
 // These are compared with their twins elsewhere.
 bool IsAnIdentifier(const google::protobuf::FieldDescriptor& field) {
   const absl::string_view name = field.name();
+  const absl::string_view full_name = field.full_name();
   return name == "request_id" || name == "call_id" || name == "controller" ||
-         name == "frame_sha256" || field.full_name() == "steadyhand.v1.Secret.name";
+         name == "frame_sha256" || name == "scene" || name == "tab_id" || name == "opened_tabs" ||
+         full_name == "steadyhand.v1.Secret.name" || full_name == "steadyhand.v1.Tab.id" || full_name == "steadyhand.v1.Cell.id";
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+steadyhand_add_folders(${CMAKE_CURRENT_SOURCE_DIR})

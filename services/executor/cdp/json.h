@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+
+#include "services/planner/json/json.h"
+
+// What the browser says is outside input: a member that is missing or of another type reads as
+// empty, 0 or false.
+namespace steadyhand::cdp {
+
+using planner::Json;
+using planner::Member;
+using planner::TextMember;
+
+// Small enough for an int.
+inline double NumberMember(const Json& object, const char* key) {
+  const Json& member = Member(object, key);
+  return member.is_number() ? std::clamp(member.get<double>(), -2e9, 2e9) : 0;
+}
+
+inline int IntMember(const Json& object, const char* key) {
+  return static_cast<int>(NumberMember(object, key));
+}
+
+inline bool FlagMember(const Json& object, const char* key) {
+  const Json& member = Member(object, key);
+  return member.is_boolean() && member.get<bool>();
+}
+
+// A string as it is, null as nothing, and anything else as JSON.
+inline std::string AsText(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+}  // namespace steadyhand::cdp
