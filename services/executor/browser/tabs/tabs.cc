@@ -186,6 +186,7 @@ void Tabs::Attach(const cdp::Event& event) {
   tab->id = absl::StrCat("tab_", ++count_);
   tab->target = in_front_ = target;
   tab->session = session;
+  tab->pointer = {settings_.viewport.width / 2.0, settings_.viewport.height / 2.0};
   tabs_.push_back(tab);
   opened_.push_back(tab->id);
   if (active_ == nullptr) active_ = tab;

@@ -7,18 +7,10 @@
 
 #include "services/executor/browser/tabs/downloads.h"
 #include "services/executor/browser/tabs/gate.h"
+#include "services/executor/browser/tabs/link.h"
 #include "services/executor/browser/tabs/tab.h"
 
 namespace steadyhand::executor::browser {
-
-// The way to a running browser.
-struct Link {
-  std::unique_ptr<cdp::Transport> transport;
-  // The folder for downloads. Empty: there are none.
-  std::string downloads;
-  // Others use the browser too, so the session gets a context of its own, which ends with the link.
-  bool shared = false;
-};
 
 // A session's tabs in one run of a browser. No tab or frame loads anything before it has been set
 // up. Not thread-safe.
