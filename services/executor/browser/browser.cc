@@ -106,6 +106,8 @@ class Browser::Driver {
     Page page(*tabs_, attempt.tab, settings_, stop);
     tab.BeginAction();
     if (!asked.has_list_tabs()) tabs_->BringToFront(tab);
+    // A page without the desktop's focus gets no focus events. Pretending it has can crash it.
+    if (SendsInput(action)) tabs_->connection().Post(tab.session, "Page.bringToFront");
     if (tab.crashed && tab.crash_reported) {
       if (asked.navigate().to() == v1::DESTINATION_RELOAD) {
         tab.crashed = false;

@@ -7,7 +7,7 @@
 
 namespace steadyhand::executor {
 
-// The host's programs and files, with the X display that it names.
+// The host's programs, files and browser, with the X display that it names.
 std::unique_ptr<Workstation> MakeX11Workstation(std::unique_ptr<HostClient> host);
 
 }  // namespace steadyhand::executor

@@ -113,7 +113,7 @@ absl::Status Tabs::Close(const std::shared_ptr<Tab>& tab, const std::stop_token&
 
 void Tabs::BringToFront(const Tab& tab) {
   if (std::exchange(in_front_, tab.target) == tab.target) return;
-  connection_.Post(cdp::kBrowserSession, "Target.activateTarget", {{"targetId", tab.target}});
+  connection_.Post(tab.session, "Page.bringToFront");
 }
 
 void Tabs::Refresh(const std::stop_token& stop) {
@@ -221,7 +221,6 @@ void Tabs::SetUp(const std::string& session, bool is_tab) {
                       {"height", settings_.viewport.height},
                       {"deviceScaleFactor", 1},
                       {"mobile", false}});
-    connection_.Post(session, "Emulation.setFocusEmulationEnabled", {{"enabled", true}});
   }
   connection_.Post(session, "Target.setAutoAttach", AttachTo("iframe"));
   connection_.Post(session, "Runtime.runIfWaitingForDebugger");
