@@ -58,16 +58,18 @@ def test_a_model_pastes_the_preloaded_clipboard_and_clicks_by_text(stack):
 def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack):
     http = Curl(stack.env["STEADYHAND_GATEWAY"], stack.env["STEADYHAND_API_KEY"])
     # A direct session plays the caller's own screen.
-    screen = stack.create(with_form({"mode": "direct"}, {"equals": "Ada|"}))
-    name = stack.create(
-        {
-            "mode": "predict",
-            "tools": {"enabled": ["computer", "targets"]},
-            "desktop": {"max_image_size": {"width": 400, "height": 400}, "settle": None},
+    spec = json.dumps(with_form({}, {"equals": "Ada|"}))
+    screen = stack.cli("open", "-f", "-", input=spec).stdout.strip()
+    name = http.call(
+        "Planner/CreateSession",
+        spec={
+            "mode": "MODE_PREDICT",
+            "tools": {"enabled": ["TOOL_COMPUTER", "TOOL_TARGETS"]},
+            "desktop": {"max_image_size": {"width": 400, "height": 400}},
             "policy": {"blocked_keys": ["Escape"]},
             "limits": {"max_steps": 5},
-        }
-    )
+        },
+    )["name"]
 
     def carry_out(*actions):
         return http.call("Planner/Act", name=screen, actions=[*actions, {"screenshot": {}}])["image"]
