@@ -44,6 +44,7 @@ absl::StatusOr<Site> Settle(const Options& options, const Folders& folders, bool
   if (in_namespaces && options.user) {
     ASSIGN_OR_RETURN(site.private_folders,
                      MakeTemporaryFoldersPrivate(*options.user, VisibleFolders(options, folders)));
+    RETURN_IF_ERROR(NameUser(*options.user, site.home));
   } else if (!options.attached() && options.connect.empty()) {
     LogInfo("the desktop is not fully isolated",
             {{"shared", in_namespaces ? "/tmp, /var/tmp, /dev/shm"

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <pwd.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -13,6 +14,7 @@
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/unique_fd.h"
 
@@ -47,6 +49,17 @@ absl::Status Reveal(const fs::path& folder, const UniqueFd& original, uid_t user
     return absl::ErrnoToStatus(error ? error.value() : errno, "cannot share " + folder.string());
   }
   return absl::OkStatus();
+}
+
+// The machine's own file stays as it is.
+absl::Status AddEntry(const fs::path& file, const std::string& entry) {
+  ASSIGN_OR_RETURN(const std::string entries, ReadFile(file));
+  const fs::path copy = "/tmp" / file.filename();
+  RETURN_IF_ERROR(
+      WriteFile(copy, absl::StrCat(entries, entries.ends_with('\n') ? "" : "\n", entry, "\n")));
+  const int error = mount(copy.c_str(), file.c_str(), nullptr, MS_BIND, nullptr) == 0 ? 0 : errno;
+  unlink(copy.c_str());
+  return absl::ErrnoToStatus(error, "cannot cover " + file.string());
 }
 
 }  // namespace
@@ -89,6 +102,17 @@ absl::StatusOr<std::vector<fs::path>> MakeTemporaryFoldersPrivate(uid_t user,
     RETURN_IF_ERROR(Reveal(visible[i], originals[i], user));
   }
   return covered;
+}
+
+absl::Status NameUser(uid_t user, const fs::path& home) {
+  if (getpwuid(user) != nullptr) return absl::OkStatus();
+  // Those two would end the field.
+  const bool fits = home.string().find_first_of(":\n") == std::string::npos;
+  RETURN_IF_ERROR(
+      AddEntry("/etc/passwd", absl::StrCat("desktop:x:", user, ":", user,
+                                           "::", fits ? home.string() : "/tmp", ":/bin/bash")));
+  if (getgrgid(user) != nullptr) return absl::OkStatus();
+  return AddEntry("/etc/group", absl::StrCat("desktop:x:", user, ":"));
 }
 
 absl::Status BecomeUser(uid_t user) {

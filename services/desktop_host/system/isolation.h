@@ -23,6 +23,10 @@ absl::Status EnterNamespaces();
 absl::StatusOr<std::vector<std::filesystem::path>> MakeTemporaryFoldersPrivate(
     uid_t user, std::vector<std::filesystem::path> visible);
 
+// Gives `user` and its group entries in this namespace's account files, unless they have them.
+// LibreOffice, ssh and others do not start without. Call it only after MakeTemporaryFoldersPrivate.
+absl::Status NameUser(uid_t user, const std::filesystem::path& home);
+
 // For good, and with the group of the same number.
 absl::Status BecomeUser(uid_t user);
 

@@ -98,7 +98,7 @@ class Desktop {
                                                 const std::stop_token& stop) = 0;
   // If not, the calls about windows find none.
   virtual bool knows_windows() const = 0;
-  // The applications' visible top-level windows.
+  // The applications' visible top-level windows, without splash screens.
   virtual absl::StatusOr<std::vector<WindowId>> Windows() = 0;
   // Empty if there is no way to tell.
   virtual absl::StatusOr<WindowStack> Stack() = 0;

@@ -15,6 +15,8 @@ absl::StatusOr<Windows> Windows::Create(Connection& connection) {
   ASSIGN_OR_RETURN(windows.client_list_, connection.Atom("_NET_CLIENT_LIST"));
   ASSIGN_OR_RETURN(windows.protocols_, connection.Atom("WM_PROTOCOLS"));
   ASSIGN_OR_RETURN(windows.ping_, connection.Atom("_NET_WM_PING"));
+  ASSIGN_OR_RETURN(windows.type_, connection.Atom("_NET_WM_WINDOW_TYPE"));
+  ASSIGN_OR_RETURN(windows.splash_, connection.Atom("_NET_WM_WINDOW_TYPE_SPLASH"));
   return windows;
 }
 
@@ -28,6 +30,11 @@ absl::StatusOr<std::vector<xcb_window_t>> Windows::List() {
   });
   RETURN_IF_ERROR(connection_.status());
   return windows;
+}
+
+bool Windows::IsSplash(xcb_window_t window) {
+  const auto types = connection_.Property(window, type_);
+  return types.ok() && std::ranges::count(*types, splash_) > 0;
 }
 
 absl::StatusOr<std::vector<xcb_window_t>> Windows::TopLevels() {

@@ -16,6 +16,7 @@ class Windows {
 
   // The visible top-level ones.
   absl::StatusOr<std::vector<xcb_window_t>> List();
+  bool IsSplash(xcb_window_t window);
 
   struct Focus {
     // The top-level window that gets the keys, or the root.
@@ -43,6 +44,8 @@ class Windows {
   xcb_atom_t client_list_ = XCB_NONE;
   xcb_atom_t protocols_ = XCB_NONE;
   xcb_atom_t ping_ = XCB_NONE;
+  xcb_atom_t type_ = XCB_NONE;
+  xcb_atom_t splash_ = XCB_NONE;
   uint32_t pings_sent_ = 0;
 };
 

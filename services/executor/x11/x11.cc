@@ -67,7 +67,11 @@ class X11Desktop final : public Desktop {
   }
 
   bool knows_windows() const override { return true; }
-  absl::StatusOr<std::vector<WindowId>> Windows() override { return windows_.List(); }
+  absl::StatusOr<std::vector<WindowId>> Windows() override {
+    ASSIGN_OR_RETURN(std::vector<WindowId> windows, windows_.List());
+    std::erase_if(windows, [&](WindowId window) { return windows_.IsSplash(window); });
+    return windows;
+  }
 
   absl::StatusOr<WindowStack> Stack() override { return stack_reader_.Read(); }
 

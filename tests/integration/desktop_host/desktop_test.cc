@@ -184,6 +184,8 @@ TEST_F(HostTest, ADesktopsOwnUserHasPrivateTemporaryFoldersAndSeesWhatIsShared) 
   Start();
   EXPECT_EQ(Output("touch ~/file $SHARED/kept; id -u; id -G"), "61002\n61002\n");
   if (Output("echo $PPID") != "1\n") GTEST_SKIP() << "namespaces are not permitted";
+  EXPECT_EQ(Output("id -un; id -gn; [ ~desktop = ~ ] && echo home"), "desktop\ndesktop\nhome\n");
+  EXPECT_THAT(Must(ReadFile("/etc/passwd")), ::testing::Not(::testing::HasSubstr(":61002:")));
   const std::string files = absl::StrCat("{/tmp,/var/tmp,/dev/shm}/", mark_);
   Output("kill 1; touch " + files);
   EXPECT_FALSE(fs::exists("/tmp/" + mark_));
