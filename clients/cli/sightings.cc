@@ -61,8 +61,9 @@ std::string DescribeDownload(const v1::Download& download) {
 std::string Describe(const v1::Observation& observation) {
   std::string lines = absl::StrCat(observation.summary(), "\nscene ", observation.scene(), "\n");
   for (const v1::Window& window : observation.windows()) {
-    absl::StrAppend(&lines, "window ", Quote(window.title()), " of ", Flat(window.window_class()),
-                    ", ", Describe(window.bounds()), window.focused() ? ", focused\n" : "\n");
+    absl::StrAppend(&lines, "window ", Quote(window.title()),
+                    window.window_class().empty() ? "" : " of ", Flat(window.window_class()), ", ",
+                    Describe(window.bounds()), window.focused() ? ", focused\n" : "\n");
   }
   return absl::StrCat(lines, DescribePhrases(observation), DescribeGrid(observation.grid()));
 }

@@ -59,7 +59,17 @@ class TargetSearch {
         target.has_cell() && target.scene().empty() ? scenes_.with_newest_grid() : target.scene();
     if (id.empty()) {
       RETURN_IF_ERROR(Glance());
-      return Noted(glance_->Locate(target, {}, stop_), glanced_points_);
+      absl::StatusOr<v1::Point> point = glance_->Locate(target, {}, stop_);
+      // A slow application may have drawn it while the words were read.
+      if (absl::IsNotFound(point.status()) && glanced_points_.empty()) {
+        RETURN_IF_ERROR(screen_.UpdatePixels());
+        if (!glance_->Shows(screen_.bitmap().view())) {
+          glance_ = nullptr;
+          RETURN_IF_ERROR(Glance());
+          point = glance_->Locate(target, {}, stop_);
+        }
+      }
+      return Noted(std::move(point), glanced_points_);
     }
     Scenes::Kept* kept = scenes_.Find(id);
     if (kept != nullptr)

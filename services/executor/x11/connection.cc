@@ -181,8 +181,14 @@ absl::StatusOr<std::vector<uint32_t>> Connection::Property(xcb_window_t window, 
   return std::vector<uint32_t>(values, values + reply->value_len);
 }
 
-void Connection::FakeInput(uint8_t type, uint8_t code) const {
-  xcb_test_fake_input(xcb(), type, code, XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
+void Connection::FakeInput(uint8_t type, uint8_t code) {
+  // A release and a press with one timestamp are how X reports a held key, and LibreOffice drops
+  // such pairs. So the server is asked to let its clock move on between them.
+  constexpr uint32_t kRepeatDelayMs = 2;
+  const bool repeats = type == XCB_KEY_PRESS && code == just_released_;
+  just_released_ = type == XCB_KEY_RELEASE ? code : 0;
+  xcb_test_fake_input(xcb(), type, code, repeats ? kRepeatDelayMs : XCB_CURRENT_TIME, XCB_NONE, 0,
+                      0, 0);
 }
 
 }  // namespace steadyhand::executor::x11

@@ -72,7 +72,7 @@ class Connection {
   absl::StatusOr<std::vector<uint32_t>> Property(xcb_window_t window, xcb_atom_t name);
 
   // Queues a key or button event, such as XCB_KEY_PRESS, for the next `Sync`.
-  void FakeInput(uint8_t type, uint8_t code) const;
+  void FakeInput(uint8_t type, uint8_t code);
 
  private:
   Connection(XcbConnection xcb, const xcb_screen_t* screen, const X11Options& options);
@@ -85,6 +85,8 @@ class Connection {
   std::string display_;
   UniqueFd stop_signal_;
   Watchdog watchdog_;
+  // The key whose release was the last input, or 0.
+  uint8_t just_released_ = 0;
 };
 
 }  // namespace steadyhand::executor::x11

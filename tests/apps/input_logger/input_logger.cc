@@ -139,7 +139,9 @@ class Logger {
     const xkb_keysym_t keysym = xkb_state_key_get_one_sym(keyboard_.get(), event.detail);
     std::array<char, 64> name = {};
     xkb_keysym_get_name(keysym, name.data(), name.size());
+    if (!down) last_release_ = {event.detail, event.time};
     if (!down) return Record(absl::StrCat("key-up ", name.data()));
+    if (options_.drops_repeats && last_release_ == std::pair(event.detail, event.time)) return;
     std::array<char, 8> text = {};
     const bool is_shortcut =
         (event.state & (XCB_MOD_MASK_CONTROL | XCB_MOD_MASK_1 | XCB_MOD_MASK_4)) != 0;
@@ -206,6 +208,7 @@ class Logger {
   uint8_t xkb_event_ = 0;
   Owned<xkb_state> keyboard_ = {nullptr, xkb_state_unref};
   uint32_t inputs_ = 0;
+  std::pair<xcb_keycode_t, xcb_timestamp_t> last_release_;
   bool ready_ = false;
   bool closed_ = false;
 };

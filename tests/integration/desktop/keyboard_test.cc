@@ -46,6 +46,13 @@ TEST_F(KeyboardTest, TypesInTheSecondGroupWithCapsLockOnAndLeavesBothAsTheyWere)
   EXPECT_THAT(RunTool({"xset", "q"}), ::testing::ContainsRegex("Group 2: +on"));
 }
 
+TEST_F(KeyboardTest, AKeyThatComesTwiceDoesNotLookLikeOneThatIsHeld) {
+  StartLogger({"--drop-repeats"});
+  Do(Type("1000000\t\tAAaa ééé"));
+  Do(Action("press_keys { keys: 'x' repeat: 5 }"));
+  EXPECT_EQ(LoggedText(), Quote("1000000\t\tAAaa éééxxxxx"));
+}
+
 TEST_F(KeyboardTest, EveryKindOfLineBreakIsOneReturn) {
   StartLogger();
   Do(Type("a\r\nb\nc\rd"));

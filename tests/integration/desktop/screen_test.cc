@@ -96,6 +96,8 @@ TEST_F(ScreenTest, ALaunchWaitsForANewWindowAndFailsWithoutOne) {
   EXPECT_THAT(TryLaunch({"true"}, absl::Milliseconds(100)),
               Ended(v1::OUTCOME_FAILED, "no new window appeared within 100ms"));
   EXPECT_THAT(TryLaunch({"true"}, absl::ZeroDuration()), Ended(v1::OUTCOME_DONE, ""));
+  EXPECT_THAT(TryLaunch({"yad", "--splash", "--text=Loading"}, absl::Seconds(2)),
+              Ended(v1::OUTCOME_FAILED, "no new window"));
 }
 
 TEST_F(ScreenTest, AClickMeantForAScreenThatHasSinceBeenResizedIsRefused) {

@@ -147,6 +147,16 @@ class SlowReadingTest : public TargetsTest {
   const std::string path_ = std::getenv("PATH");
 };
 
+TEST_F(SlowReadingTest, ATextThatIsDrawnMeanwhileIsFoundOnASecondLook) {
+  Do({Shell(absl::StrCat("(until [ -e ", PathOf("reading"), " ]; do sleep 0.02; done; ",
+                         "yad --geometry=200x50+200+175 --button=Submit:0 & ",
+                         "xdotool search --sync --onlyvisible --class yad; sleep 1; touch ",
+                         PathOf("read"), "; wait $!; echo $? >", PathOf("status"),
+                         ") >/dev/null &"))});
+  Do({ClickOn("text: 'Submit'")});
+  EXPECT_EQ(AwaitLine("status"), "0\n");
+}
+
 TEST_F(SlowReadingTest, ADialogThatOpensMeanwhileGetsNoClickAndAStopEndsTheReading) {
   Do({"launch { command: ['yad', '--geometry=200x50+200+175', '--button=Submit'] }",
       Shell(absl::StrCat("(until [ -e ", PathOf("reading"), " ]; do sleep 0.02; done; ",
