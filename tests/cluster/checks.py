@@ -62,6 +62,8 @@ def mount(access: str, volume: str) -> str:
 
 def refuses_bad_values() -> None:
     scaling = "pools.default.scaling"
+    first, second = "pools.vm.vnc.machines[0]", "pools.vm.vnc.machines[1]"
+    machines = f"{first}.name=a,{first}.address=a:1"
     for value, complaint in {
         "image.registry=": "Set image.registry",
         "planner.replica=3": "replica",
@@ -79,6 +81,11 @@ def refuses_bad_values() -> None:
         "poolDefaults.scaling.max=null": "missing property 'max'",
         "gateway.ingress.enabled=true": "gateway.ingress.host",
         "gateway.tls.enabled=false,gateway.tls.existingSecret=a": "needs gateway.tls.enabled",
+        f"{machines},pools.vm.screen=800x600": "screen is for a pool with desktops of its own",
+        f"{machines},{second}.name=a,{second}.address=b:1": "have the same name",
+        f"{machines},{second}.name=b,{second}.address=a:1": "have the same address",
+        f"{machines},{second}.name=b,{second}.address=b": "address",
+        f"{machines},pools.vm.vnc.certificateSecret=c": "needs a caSecret",
         "defaultPool=other": "not among pools",
         "tls.publicNames[0]=planner.steadyhand.internal": "a service's identity",
     }.items():

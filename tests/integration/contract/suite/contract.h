@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "tests/integration/contract/suite/stage.h"
+
+namespace steadyhand::testing {
+
+using StageMaker = std::unique_ptr<Stage> (*)();
+
+template <typename Kind>
+std::unique_ptr<Stage> MakeStage() {
+  return std::make_unique<Kind>();
+}
+
+// What every `Desktop` promises, judged by what an application on it gets and shows.
+class DesktopContract : public ::testing::TestWithParam<StageMaker> {
+ protected:
+  // Makes sure that the application has logged all input so far.
+  void Flush();
+  void TypeAll(std::u32string_view text);
+  void Click(executor::Button button);
+
+  const std::unique_ptr<Stage> stage_ = GetParam()();
+  std::unique_ptr<executor::Desktop> desktop_ = stage_->Connect();
+};
+
+// As 0xRRGGBB, now.
+uint32_t ColourAt(executor::Desktop& desktop, executor::Point point);
+
+}  // namespace steadyhand::testing
