@@ -9,7 +9,7 @@ root=$(readlink -f "$here/../..")
 source "$root/scripts/install.sh"
 
 output=$1 kernel=$cache/guest-kernel
-# In the order of loading. A kernel may have some of them built in.
+# A kernel may have some of them built in.
 modules=(evdev virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci virtio_input)
 mkdir -p "$output" "$cache"
 scratch=$(mktemp -d "$cache/guest.XXXXXX")

@@ -43,7 +43,7 @@ class Qemu {
     process::Command command = {.arguments = {
         "qemu-system-x86_64", "-accel", "tcg", "-m", "192", "-nodefaults", "-no-reboot",
         "-kernel", guest / "vmlinuz", "-initrd", guest / "initramfs",
-        "-append", "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check",
+        "-append", "console=ttyS0 quiet panic=-1 nokaslr mitigations=off cryptomgr.notests no_timer_check",
         "-device", "VGA,addr=2", "-device", "virtio-tablet-pci",
         "-serial", "file:" + here + "/console", "-serial", "pipe:" + here + "/port",
         // Its overlay holds the snapshot.

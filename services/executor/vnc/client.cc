@@ -38,8 +38,7 @@ constexpr auto kEncodings = std::to_array<gint32>(
     {VNC_CONNECTION_ENCODING_ZRLE, VNC_CONNECTION_ENCODING_HEXTILE,
      VNC_CONNECTION_ENCODING_COPY_RECT, VNC_CONNECTION_ENCODING_RAW,
      VNC_CONNECTION_ENCODING_DESKTOP_RESIZE, VNC_CONNECTION_ENCODING_RICH_CURSOR,
-     VNC_CONNECTION_ENCODING_POINTER_CHANGE, VNC_CONNECTION_ENCODING_EXT_KEY_EVENT,
-     VNC_CONNECTION_ENCODING_LED_STATE});
+     VNC_CONNECTION_ENCODING_POINTER_CHANGE, VNC_CONNECTION_ENCODING_LED_STATE});
 
 // libgvnc works only on GLib's default context, so all connections share one thread.
 void OnGlibThread(std::function<void()> task, int priority = G_PRIORITY_DEFAULT) {
@@ -68,7 +67,10 @@ struct Client::State : std::enable_shared_from_this<State> {
                  gpointer) = [](VncConnection*, Arguments... arguments, gpointer state) {
       (static_cast<State*>(state)->*Handler)(arguments...);
     };
-    g_signal_connect(connection, signal, G_CALLBACK(call), this);
+    GClosure* closure = g_cclosure_new(G_CALLBACK(call), this, nullptr);
+    // libgvnc's own marshaller for "vnc-led-state" does not fit that signal, and calls nobody.
+    g_closure_set_marshal(closure, g_cclosure_marshal_generic);
+    g_signal_connect_closure(connection, signal, closure, FALSE);
   }
 
   void Open(int socket, const std::optional<std::string>& password) {
@@ -98,7 +100,9 @@ struct Client::State : std::enable_shared_from_this<State> {
     is_qemu = absl::StartsWith(vnc_connection_get_name(connection), "QEMU");
     mirror->Learn([&](Facts& facts) { facts.is_qemu = is_qemu; });
     vnc_connection_set_pixel_format(connection, &kPixelFormat);
-    auto encodings = kEncodings;
+    std::vector<gint32> encodings(kEncodings.begin(), kEncodings.end());
+    // Other servers go by the keysym, and TigerVNC drops such an event if it has no scan code.
+    if (is_qemu) encodings.push_back(VNC_CONNECTION_ENCODING_EXT_KEY_EVENT);
     vnc_connection_set_encodings(connection, encodings.size(), encodings.data());
     OnResize(vnc_connection_get_width(connection), vnc_connection_get_height(connection));
   }

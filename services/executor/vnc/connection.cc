@@ -15,6 +15,10 @@ namespace {
 // QEMU's own shortest time between two looks at its screen.
 constexpr absl::Duration kRousingInterval = absl::Milliseconds(30);
 constexpr absl::Duration kRedialPause = absl::Milliseconds(250);
+// A guest reads its keyboard and its tablet apart, so a click can overtake a modifier's press, or
+// its release the click. This many intervals lie between events of the two.
+constexpr int kIntervalsBetweenDevices = 8;
+constexpr absl::Duration kLongestDeviceGap = absl::Milliseconds(400);
 constexpr size_t kLongestPasswordFile = 1024;
 constexpr char kLinkClosed[] = "the executor has hung up";
 
@@ -75,13 +79,20 @@ absl::Status Connection::TakeTurn(size_t events) {
   return absl::OkStatus();
 }
 
+void Connection::Use(Device device) {
+  if (std::exchange(last_device_, device) != device)
+    next_turn_ += std::min(key_interval_ * kIntervalsBetweenDevices, kLongestDeviceGap);
+}
+
 absl::Status Connection::SendKeys(std::vector<KeyEvent> events) {
+  Use(Device::kKeyboard);
   RETURN_IF_ERROR(TakeTurn(events.size()));
   client_.SendKeys(std::move(events));
   return absl::OkStatus();
 }
 
 absl::Status Connection::SendPointer(uint8_t buttons, Point point) {
+  Use(Device::kPointer);
   RETURN_IF_ERROR(TakeTurn(1));
   client_.SendPointer(buttons, point);
   return absl::OkStatus();

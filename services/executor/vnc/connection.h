@@ -47,6 +47,9 @@ class Connection {
   uint64_t confirmed() const { return confirmed_; }
 
  private:
+  enum class Device : uint8_t { kKeyboard, kPointer };
+
+  void Use(Device device);
   absl::Status TakeTurn(size_t events);
   absl::Status AwaitAnswer(absl::Duration timeout, const std::stop_token& stop);
 
@@ -56,6 +59,7 @@ class Connection {
   const std::unique_ptr<Tunnel> tunnel_;
   Client client_;
   absl::Time next_turn_ = absl::InfinitePast();
+  Device last_device_ = Device::kPointer;
   uint64_t sent_ = 0;
   uint64_t confirmed_ = 0;
 };

@@ -29,7 +29,8 @@ bool NeedsNumLock(keys::Keysym keysym) {
 
 }  // namespace
 
-absl::Status Keyboard::Admit(const Facts& facts, const std::vector<keys::Keysym>& keysyms) {
+absl::Status Keyboard::Admit(Connection& connection, const std::vector<keys::Keysym>& keysyms) {
+  const Facts facts = connection.mirror().facts();
   RETURN_IF_ERROR(facts.status);
   const size_t room = facts.is_qemu ? 0 : spare_keys_;
   std::set<keys::Keysym> added = *added_;
@@ -45,8 +46,12 @@ absl::Status Keyboard::Admit(const Facts& facts, const std::vector<keys::Keysym>
         " is not on a US keyboard, and this machine's VNC server takes ",
         room == 0 ? "no others" : absl::StrCat("only ", room, " different others in all")));
   }
+  if (added == *added_) return absl::OkStatus();
   *added_ = std::move(added);
-  return absl::OkStatus();
+  // An X server reloads its keymap when keys start to come from another keyboard, and would lose
+  // what has just been added. So the first key is one that does nothing.
+  return down_.empty() ? Send(connection, XKB_KEY_Shift_L, {Stroke::kDown, Stroke::kUp})
+                       : absl::OkStatus();
 }
 
 void Keyboard::Move(const PhysicalKey& key, Stroke stroke, bool caps_lock,
@@ -86,7 +91,7 @@ absl::Status Keyboard::Send(Connection& connection, keys::Keysym keysym,
 absl::Status Keyboard::Set(Connection& connection, keys::Keysym keysym, Stroke stroke) {
   const bool down = stroke == Stroke::kDown;
   if (held_.contains(keysym) == down) return absl::OkStatus();
-  if (down) RETURN_IF_ERROR(Admit(connection.mirror().facts(), {keysym}));
+  if (down) RETURN_IF_ERROR(Admit(connection, {keysym}));
   RETURN_IF_ERROR(Send(connection, keysym, {stroke}));
   if (held_.erase(keysym) == 0) held_.insert(keysym);
   return absl::OkStatus();
@@ -95,7 +100,7 @@ absl::Status Keyboard::Set(Connection& connection, keys::Keysym keysym, Stroke s
 absl::Status Keyboard::Tap(Connection& connection, keys::Keysym keysym) {
   if (held_.contains(keysym)) return absl::OkStatus();
   const Facts before = connection.mirror().facts();
-  RETURN_IF_ERROR(Admit(before, {keysym}));
+  RETURN_IF_ERROR(Admit(connection, {keysym}));
   RETURN_IF_ERROR(Send(connection, keysym, {Stroke::kDown, Stroke::kUp}));
   if (keysym != XKB_KEY_Caps_Lock || !before.caps_lock) return absl::OkStatus();
   // The next keys go by the light.
@@ -108,7 +113,7 @@ Typed Keyboard::Type(Connection& connection, std::u32string_view text,
   std::vector<keys::Keysym> keysyms;
   keysyms.reserve(text.size());
   for (const char32_t character : text) keysyms.push_back(KeysymToType(character));
-  Typed typed = {.status = Admit(connection.mirror().facts(), keysyms)};
+  Typed typed = {.status = Admit(connection, keysyms)};
   if (typed.status.ok()) typed.status = SuspendCapsLock(connection, stop);
   while (typed.status.ok() && typed.count < keysyms.size()) {
     typed.status = stop.stop_requested()

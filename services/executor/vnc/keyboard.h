@@ -39,7 +39,7 @@ class Keyboard {
   };
 
   // Makes room for the keysyms that the keyboard lacks, for all of them or for none.
-  absl::Status Admit(const Facts& facts, const std::vector<keys::Keysym>& keysyms);
+  absl::Status Admit(Connection& connection, const std::vector<keys::Keysym>& keysyms);
   absl::Status Send(Connection& connection, keys::Keysym keysym,
                     std::initializer_list<Stroke> strokes);
   void Move(const PhysicalKey& key, Stroke stroke, bool caps_lock, std::vector<KeyEvent>& events);

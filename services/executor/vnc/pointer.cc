@@ -17,13 +17,14 @@ absl::Status CheckAbsolute(const Facts& facts) {
 }  // namespace
 
 absl::Status CheckButton(const Facts& facts, Button button) {
+  if (button >= Button::kBack) {
+    return absl::FailedPreconditionError(
+        "VNC has no back or forward button. Press alt+Left or alt+Right instead");
+  }
   if (facts.is_qemu && button > Button::kWheelDown) {
     return absl::FailedPreconditionError(
-        "QEMU's VNC server has no side buttons and cannot scroll sideways. Use the keyboard or a "
-        "scroll bar");
+        "QEMU's VNC server cannot scroll sideways. Use the keyboard or a scroll bar");
   }
-  if (button == Button::kForward)
-    return absl::FailedPreconditionError("VNC has no forward button. Press alt+Right instead");
   return CheckAbsolute(facts);
 }
 

@@ -35,8 +35,7 @@ std::optional<Button> RarestButtonOf(const v1::Action& action) {
   const v1::Button button = action.has_click()  ? action.click().button()
                             : action.has_drag() ? action.drag().button()
                                                 : action.button_down().button();
-  if (button == v1::BUTTON_FORWARD) return Button::kForward;
-  return button == v1::BUTTON_BACK ? Button::kBack : Button::kLeft;
+  return button == v1::BUTTON_BACK || button == v1::BUTTON_FORWARD ? Button::kBack : Button::kLeft;
 }
 
 Performed NothingSent(absl::string_view why) {

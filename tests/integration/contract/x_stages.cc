@@ -110,7 +110,7 @@ TigerStage::TigerStage(const std::string& security) {
   if (absl::StrContains(security, "X509")) options.ca_file = credentials.Path("ca-cert.pem");
   options.key_interval = absl::Microseconds(100);
   options.spare_keys = 4;
-  abilities.last_button = executor::Button::kBack;
+  abilities.last_button = executor::Button::kWheelRight;
 }
 
 }  // namespace steadyhand::testing

@@ -5,7 +5,8 @@ set -e
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 mount -t sysfs sys /sys
-for module in /modules/*; do insmod "$module"; done
+# Twice, because kernels differ in which of them needs which.
+for module in /modules/* /modules/*; do insmod "$module" || true; done
 
 # device NAME
 device() {

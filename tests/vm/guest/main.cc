@@ -108,7 +108,7 @@ class Reporter {
 
   void OnText(char byte) const {
     const std::map<char, std::string> escapes = {
-        {'\r', "\\n"}, {'\t', "\\t"}, {'"', "\\\""}, {'\\', "\\\\"}};
+        {'\r', "\\n"}, {'\t', "\\u0009"}, {'"', "\\\""}, {'\\', "\\\\"}};
     if (byte < ' ' && !escapes.contains(byte)) return;
     Say("text \"" + (escapes.contains(byte) ? escapes.at(byte) : std::string(1, byte)) + '"');
   }

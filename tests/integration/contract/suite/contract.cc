@@ -23,8 +23,10 @@ std::u32string Widened(const std::string& ascii) { return {ascii.begin(), ascii.
 
 // Whether drawing is reported at `point`, after which it has that colour.
 bool SeesDrawing(Desktop& desktop, Point point, uint32_t colour) {
+  const std::stop_source stop;
   const auto sees = [&] {
-    const std::optional<image::Rect> drawn = Must(desktop.AwaitDamage(absl::Seconds(1), {}));
+    const std::optional<image::Rect> drawn =
+        Must(desktop.AwaitDamage(absl::Seconds(1), stop.get_token()));
     return drawn && drawn->x <= point.x && point.x < drawn->x + drawn->width &&
            drawn->y <= point.y && point.y < drawn->y + drawn->height &&
            ColourAt(desktop, point) == colour;
@@ -108,7 +110,10 @@ TEST_P(DesktopContract, PointsClicksDragsAndScrolls) {
   }
   Must(desktop_->Move({100, 200}));
   Must(desktop_->SetKey(Key("ctrl"), Stroke::kDown));
+  // A guest that is starved of time may take its two devices in either order.
+  stage_->AwaitLines("key-down", 1);
   Must(desktop_->SetButton(Button::kLeft, Stroke::kDown));
+  stage_->AwaitLines("button-down 1", 1);
   Must(desktop_->Move({301, 403}));
   Must(desktop_->SetButton(Button::kLeft, Stroke::kUp));
   Must(desktop_->SetKey(Key("ctrl"), Stroke::kUp));
@@ -160,9 +165,11 @@ TEST_P(DesktopContract, TypesExactlyOrNotAtAll) {
   // The last key shows that Caps Lock is on again.
   stage_->ForgetLog();
   Must(desktop_->TapKey(Key("capslock")));
+  Flush();
   TypeAll(U"Hello, 1!");
   Must(desktop_->TapKey(Key("t")));
   Must(desktop_->TapKey(Key("capslock")));
+  Flush();
   TypeAll(U"Ok");
   EXPECT_EQ(stage_->AwaitText("Hello, 1!TOk"), Quote("Hello, 1!TOk"));
 
@@ -211,12 +218,15 @@ TEST_P(DesktopContract, ReleasesWhatWasHeldWhenItsConnectionBroke) {
   ASSERT_THAT(stage_->AwaitLines("key-down", 1), ElementsAre("key-down Control_L -"));
   ASSERT_THAT(stage_->Lines("button-up"), IsEmpty());
 
+  const std::unique_ptr<Desktop> view = stage_->OpenView(*desktop_);
   stage_->Interrupt(desktop_);
   TypeAll(U"abc");
   EXPECT_EQ(stage_->AwaitText("abc"), Quote("abc"));
   EXPECT_THAT(stage_->Lines("button"),
               ElementsAre("button-down 1 100 200 -", "button-up 1 100 200"));
-  EXPECT_EQ(ColourAt(*desktop_, {500, 500}), Stage::kBackground);
+  stage_->Paint({200, 300, 50, 40}, 0xC02010);
+  EXPECT_TRUE(SeesDrawing(*desktop_, {220, 320}, 0xC02010));
+  EXPECT_TRUE(SeesDrawing(*view, {220, 320}, 0xC02010));
 }
 
 TEST_P(DesktopContract, CarriesTheClipboardExactlyOrNotAtAll) {
