@@ -1,3 +1,4 @@
+#include "services/lib/process/port.h"
 #include "tests/integration/contract/executor/vnc_executor.h"
 #include "tests/integration/contract/suite/contract.h"
 #include "tests/vm/qemu_stage.h"
@@ -39,6 +40,18 @@ TEST(QemuTest, RefusesAClientWithoutItsCertificate) {
   QemuStage stage;
   stage.options.certificate_file.clear();
   EXPECT_FALSE(stage.TryToConnect().ok());
+}
+
+TEST(QemuTest, RefusesThePointerOfAMachineWithoutATablet) {
+  const int port = Must(process::FreePort());
+  const process::Child bare =
+      Must(process::Child::Start({{"qemu-system-x86_64", "-S", "-nodefaults", "-vga", "std", "-vnc",
+                                   absl::StrCat("127.0.0.1:", port - 5900)}}));
+  const std::unique_ptr<executor::Desktop> desktop =
+      Must(executor::ConnectToVnc({.address = absl::StrCat("127.0.0.1:", port)},
+                                  std::make_shared<std::set<keys::Keysym>>(), kStagePatience, {}));
+  EXPECT_THAT(desktop->Move({1, 1}), IsError(absl::StatusCode::kFailedPrecondition, "no tablet"));
+  Must(desktop->Type(U"a", {}).status);
 }
 
 }  // namespace

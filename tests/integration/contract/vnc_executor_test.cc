@@ -21,7 +21,7 @@ MATCHER_P2(HasOutcome, outcome, words, "") {
   return arg.outcome() == outcome && absl::StrContains(arg.message(), words);
 }
 
-TEST(VncExecutorTest, RefusesWhatVncCannotDo) {
+TEST(VncExecutorTest, DoesWhatVncCanAndRefusesTheRest) {
   TigerStage stage;
   VncExecutor executor(stage, {});
   executor.BeginSession();
@@ -31,15 +31,21 @@ TEST(VncExecutorTest, RefusesWhatVncCannotDo) {
                                       v1::CAPABILITY_BROWSER, v1::CAPABILITY_WINDOWS}) {
     EXPECT_THAT(capabilities, Not(Contains(lacked)));
   }
-  for (const char* action : {"launch { command: 'xterm' }", "shell { command: 'true' }",
-                             "view_file { path: '/a' }", "browser {}", "type_text { text: 'café' }",
-                             "click { target { point { x: 1 y: 2 } } button: BUTTON_FORWARD }"}) {
+  for (const char* action :
+       {"launch { command: 'xterm' }", "shell { command: 'true' }", "view_file { path: '/a' }",
+        "browser {}", "paste { text: '5 €' }", "type_text { text: 'café' }",
+        "click { target { point { x: 1 y: 2 } } button: BUTTON_FORWARD }"}) {
     EXPECT_THAT(executor.Perform(action), HasOutcome(v1::OUTCOME_REFUSED, "VNC")) << action;
   }
   const v1::ActionResult typed = executor.Perform("type_text { text: 'Ok' }");
   EXPECT_THAT(typed, HasOutcome(v1::OUTCOME_DONE, ""));
   EXPECT_EQ(stage.AwaitText("Ok"), Quote("Ok"));
   EXPECT_THAT(stage.Lines("motion 1 2"), ElementsAre());
+
+  EXPECT_THAT(executor.Perform("paste { text: 'café' }"), HasOutcome(v1::OUTCOME_DONE, ""));
+  EXPECT_EQ(stage.Paste(), "café");
+  EXPECT_THAT(stage.AwaitLines("key-down v", 1), ElementsAre("key-down v ctrl"));
+  EXPECT_THAT(executor.Perform("observe {}"), HasOutcome(v1::OUTCOME_DONE, ""));
 }
 
 TEST(VncExecutorTest, KeepsItsLeaseOverABreakAndNeverRepeatsInput) {
