@@ -9,7 +9,9 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-INSTANTIATE_TEST_SUITE_P(Qemu, DesktopContract, ::testing::Values(&MakeStage<QemuStage>));
+INSTANTIATE_TEST_SUITE_P(, DesktopContract,
+                         ::testing::Values(Backend{"Qemu", MakeStage<QemuStage>}),
+                         ::testing::PrintToStringParamName());
 
 TEST(QemuTest, AnExecutorRevertsTheSnapshotBetweenSessions) {
   QemuStage stage;

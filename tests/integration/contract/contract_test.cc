@@ -5,7 +5,9 @@
 namespace steadyhand::testing {
 
 // tests/vm runs the same suite on QEMU.
-INSTANTIATE_TEST_SUITE_P(Xvfb, DesktopContract, ::testing::Values(&MakeStage<XvfbStage>));
-INSTANTIATE_TEST_SUITE_P(TigerVnc, DesktopContract, ::testing::Values(&MakeStage<TigerStage>));
+INSTANTIATE_TEST_SUITE_P(, DesktopContract,
+                         ::testing::Values(Backend{"Xvfb", MakeStage<XvfbStage>},
+                                           Backend{"TigerVnc", MakeStage<TigerStage>}),
+                         ::testing::PrintToStringParamName());
 
 }  // namespace steadyhand::testing

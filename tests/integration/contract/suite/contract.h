@@ -1,12 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <ostream>
 
 #include "tests/integration/contract/suite/stage.h"
 
 namespace steadyhand::testing {
 
-using StageMaker = std::unique_ptr<Stage> (*)();
+struct Backend {
+  friend void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
+
+  const char* name;
+  std::unique_ptr<Stage> (*make_stage)();
+};
 
 template <typename Kind>
 std::unique_ptr<Stage> MakeStage() {
@@ -14,14 +20,14 @@ std::unique_ptr<Stage> MakeStage() {
 }
 
 // What every `Desktop` promises, judged by what an application on it gets and shows.
-class DesktopContract : public ::testing::TestWithParam<StageMaker> {
+class DesktopContract : public ::testing::TestWithParam<Backend> {
  protected:
   // Makes sure that the application has logged all input so far.
   void Flush();
   void TypeAll(std::u32string_view text);
   void Click(executor::Button button);
 
-  const std::unique_ptr<Stage> stage_ = GetParam()();
+  const std::unique_ptr<Stage> stage_ = GetParam().make_stage();
   std::unique_ptr<executor::Desktop> desktop_ = stage_->Connect();
 };
 
