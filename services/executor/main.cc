@@ -1,5 +1,6 @@
 #include <malloc.h>
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <absl/strings/str_split.h>
 
 #include "services/executor/serve.h"
+#include "services/executor/workstation/cdp_workstation.h"
 #include "services/executor/workstation/vnc_workstation.h"
 #include "services/executor/workstation/x11_workstation.h"
 #include "services/lib/base/log.h"
@@ -26,6 +28,7 @@ struct Flags {
   HostOptions host;
   std::string host_socket;
   MachineOptions machine;
+  std::optional<std::string> cdp_endpoint;
   LeaseTimers timers;
   std::string metrics_listen;
 };
@@ -96,8 +99,18 @@ void AddDesktopFlags(CLI::App& app, Flags& flags) {
       app.add_option("--host-socket", flags.host_socket,
                      "Wait here for a steadyhand-desktop-host, which then has the desktop's flags");
   CLI::Option* machine = AddMachineFlags(app, flags.machine)->excludes(socket);
+  CLI::Option* browser =
+      app.add_option_function<std::string>(
+             "--cdp-endpoint", [&flags](const std::string& url) { flags.cdp_endpoint = url; },
+             "Drive the browser that runs behind this ws(s):// or http(s):// URL, and no desktop")
+          ->type_name("URL")
+          ->excludes(socket)
+          ->excludes(machine);
   const auto add = [&](const std::string& name, auto& value, const std::string& help) {
-    return app.add_option(name, value, help)->excludes(socket)->excludes(machine);
+    return app.add_option(name, value, help)
+        ->excludes(socket)
+        ->excludes(machine)
+        ->excludes(browser);
   };
   CLI::Option* display = add("--display", host.display, "Attach to this X display, such as :0");
   app.add_option_function<std::string>(
@@ -115,7 +128,8 @@ void AddDesktopFlags(CLI::App& app, Flags& flags) {
       ->type_name("WxH")
       ->default_str("1280x800")
       ->excludes(socket)
-      ->excludes(machine);
+      ->excludes(machine)
+      ->excludes(browser);
   add("--dir", host.dir, "Where to keep the desktop's files");
   add("--desktop-user", host.user, "The user id of the desktop's programs (needs root)");
   add("--share", host.share, "A folder that the desktop may see (repeatable)");
@@ -146,6 +160,7 @@ void AddFlags(CLI::App& app, Flags& flags) {
 }
 
 absl::StatusOr<std::unique_ptr<Workstation>> MakeWorkstation(const Flags& flags) {
+  if (flags.cdp_endpoint) return MakeCdpWorkstation(*flags.cdp_endpoint);
   if (!flags.machine.vnc.address.empty()) return MakeVncWorkstation(flags.machine);
   ASSIGN_OR_RETURN(std::unique_ptr<HostClient> host, flags.host_socket.empty()
                                                          ? HostClient::Spawn(flags.host)

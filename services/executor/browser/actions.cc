@@ -20,11 +20,13 @@ constexpr absl::Duration kLongestWait = absl::Seconds(300);
 
 absl::Status CheckZoom(const v1::Region& region, image::Size viewport) {
   if (region.x() >= 0 && region.y() >= 0 && region.width() > 0 && region.height() > 0 &&
-      region.width() <= viewport.width - region.x() && region.height() <= viewport.height - region.y()) {
+      region.width() <= viewport.width - region.x() &&
+      region.height() <= viewport.height - region.y()) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(absl::StrCat("The region must lie within the ", viewport.width,
-                                                 "x", viewport.height, " viewport, and not be empty."));
+                                                 "x", viewport.height,
+                                                 " viewport, and not be empty."));
 }
 
 absl::Status WaitFor(Page& page, absl::Duration duration) {
@@ -125,7 +127,8 @@ absl::Status CheckAction(const v1::Action& action, const Settings& settings) {
   if (browser.has_switch_tab() && browser.tab_id().empty()) {
     return absl::InvalidArgumentError("switch_tab needs a tab_id.");
   }
-  return browser.has_zoom() ? CheckZoom(browser.zoom().region(), settings.viewport) : absl::OkStatus();
+  return browser.has_zoom() ? CheckZoom(browser.zoom().region(), settings.viewport)
+                            : absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<Tab>> ChooseTab(Tabs& tabs, const v1::BrowserAction& action,
@@ -156,9 +159,11 @@ absl::Status Act(Page& page, const v1::BrowserAction& action, Memory& memory,
     case Kind::kAnswerDialog:
       return AnswerDialog(page, action.answer_dialog());
     case Kind::kReadConsole:
-      return SetOutput(ConsoleLog(page.tab()), action.read_console().offset(), page.settings(), result);
+      return SetOutput(ConsoleLog(page.tab()), action.read_console().offset(), page.settings(),
+                       result);
     case Kind::kReadNetwork:
-      return SetOutput(NetworkLog(page.tab()), action.read_network().offset(), page.settings(), result);
+      return SetOutput(NetworkLog(page.tab()), action.read_network().offset(), page.settings(),
+                       result);
     default:
       return ActOnPage(page, action, memory.refs, find_file, result);
   }

@@ -12,7 +12,8 @@ struct Memory {
   int tab_count = 0;
 };
 
-// Fails if the session may not ask for this, or if it is invalid in a way that needs no page to tell.
+// Fails if the session may not ask for this, or if it is invalid in a way that needs no page to
+// tell.
 absl::Status CheckAction(const v1::Action& action, const Settings& settings);
 
 // Opens, switches or closes a tab if the action says so. Returns the tab that it is then about.

@@ -25,7 +25,9 @@ class Browser::Driver {
     ~Turn() {
       if (driver_.tabs_ == nullptr) return;
       driver_.between_calls_ = std::jthread([&tabs = *driver_.tabs_](const std::stop_token& stop) {
-        tabs.connection().Await([] { return false; }, {stop, absl::InfiniteDuration()}).IgnoreError();
+        tabs.connection()
+            .Await([] { return false; }, {stop, absl::InfiniteDuration()})
+            .IgnoreError();
       });
     }
 
@@ -113,12 +115,14 @@ class Browser::Driver {
         tab.crashed = false;
       } else {
         RETURN_IF_ERROR(Revive(page));
-        if (!asked.has_navigate()) Remark(attempt.result, "An empty page has replaced the crashed one.");
+        if (!asked.has_navigate())
+          Remark(attempt.result, "An empty page has replaced the crashed one.");
       }
     }
     // Only for so long, since a person at the desktop needs the browser's own chooser.
     const auto intercept_choosers = [&](bool on) {
-      if (SendsInput(action)) page.PostToAll("Page.setInterceptFileChooserDialog", {{"enabled", on}});
+      if (SendsInput(action))
+        page.PostToAll("Page.setInterceptFileChooserDialog", {{"enabled", on}});
     };
     intercept_choosers(true);
     absl::Status status = Act(page, asked, memory_, options_.find_file, attempt.result);

@@ -15,8 +15,8 @@
 namespace steadyhand::executor::browser {
 
 // The absolute path of a file on the browser's machine.
-using FindFile =
-    std::function<absl::StatusOr<std::string>(const std::string& path, const std::stop_token& stop)>;
+using FindFile = std::function<absl::StatusOr<std::string>(const std::string& path,
+                                                           const std::stop_token& stop)>;
 
 // One session's browser, which starts on first use, and again after it has gone. Between calls a
 // thread of its own keeps the pages going. Not thread-safe.

@@ -1,11 +1,12 @@
 #include "services/executor/browser/camera.h"
 
+#include <png.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <absl/strings/escaping.h>
-#include <png.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
@@ -32,7 +33,8 @@ absl::StatusOr<Pixels> Capture(Page& page, Json params) {
 }  // namespace
 
 absl::StatusOr<Pixels> DecodeScreenshot(const Json& answer) {
-  const absl::Status invalid = absl::DataLossError("The browser's picture is invalid or too large.");
+  const absl::Status invalid =
+      absl::DataLossError("The browser's picture is invalid or too large.");
   std::string bytes;
   png_image png{.version = PNG_IMAGE_VERSION};
   if (!absl::Base64Unescape(TextMember(answer, "data"), &bytes) ||
@@ -65,7 +67,8 @@ absl::StatusOr<WholePage> CaptureWholePage(Page& page) {
   if (const image::Size bounds = settings.image_size; bounds.width > 0) {
     scale = std::min({scale, 1.0 * bounds.width / size.width, 1.0 * bounds.height / size.height});
   }
-  Json clip = {{"x", 0}, {"y", 0}, {"width", size.width}, {"height", size.height}, {"scale", scale}};
+  Json clip = {
+      {"x", 0}, {"y", 0}, {"width", size.width}, {"height", size.height}, {"scale", scale}};
   ASSIGN_OR_RETURN(Pixels pixels,
                    Capture(page, {{"captureBeyondViewport", true}, {"clip", std::move(clip)}}));
   return WholePage{std::move(pixels), size};

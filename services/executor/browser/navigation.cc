@@ -18,9 +18,10 @@ constexpr size_t kMaxUrlBytes = size_t{64} << 10;
 absl::Status GiveUpNavigation(Page& page) {
   page.tabs().connection().Post(page.tab().session, "Page.stopLoading");
   page.tab().navigation.clear();
-  return absl::OutOfRangeError(absl::StrCat("The page did not begin to arrive within ",
-                                            absl::FormatDuration(page.settings().navigation_timeout),
-                                            ", so the browser has stopped loading it."));
+  return absl::OutOfRangeError(
+      absl::StrCat("The page did not begin to arrive within ",
+                   absl::FormatDuration(page.settings().navigation_timeout),
+                   ", so the browser has stopped loading it."));
 }
 
 absl::Status CheckPolicy(const std::string& url, const Settings& settings) {
@@ -53,15 +54,17 @@ absl::Status Load(Page& page, const std::string& url) {
   RETURN_IF_ERROR(answer.status());
   const std::string error = TextMember(*answer, "errorText");
   // The first is a download or a block, and the second a status. The result tells of each.
-  if (error.empty() || error == "net::ERR_ABORTED" || error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE") {
+  if (error.empty() || error == "net::ERR_ABORTED" ||
+      error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE") {
     return absl::OkStatus();
   }
-  return absl::NotFoundError(absl::StrCat(page.settings().Quoted(url, 300), " did not load: ",
-                                          page.settings().Line(error, 100), "."));
+  return absl::NotFoundError(absl::StrCat(
+      page.settings().Quoted(url, 300), " did not load: ", page.settings().Line(error, 100), "."));
 }
 
 absl::Status StepThroughHistory(Page& page, int step) {
-  ASSIGN_OR_RETURN(const Json history, page.Call(page.tab().session, "Page.getNavigationHistory", {}));
+  ASSIGN_OR_RETURN(const Json history,
+                   page.Call(page.tab().session, "Page.getNavigationHistory", {}));
   const Json& entries = Member(history, "entries");
   const int index = IntMember(history, "currentIndex") + step;
   if (!entries.is_array() || index < 0 || static_cast<size_t>(index) >= entries.size()) {
@@ -78,7 +81,8 @@ absl::Status LoadEntry(Page& page, bool& token_used) {
   if (entry.empty()) return absl::FailedPreconditionError("The session has no entry page.");
   ASSIGN_OR_RETURN(const std::string url, UrlToLoad(entry, page.settings()));
   Gate& gate = page.tabs().gate();
-  if (given.has_url_token() && !std::exchange(token_used, true)) gate.SendTokenWithNext(&page.tab());
+  if (given.has_url_token() && !std::exchange(token_used, true))
+    gate.SendTokenWithNext(&page.tab());
   absl::Status loaded = Load(page, url);
   gate.SendTokenWithNext(nullptr);
   return loaded;
@@ -139,7 +143,8 @@ absl::StatusOr<v1::Settling> Settle(Page& page) {
     if (is_quiet()) {
       // A page that is busy computing is quiet too, until it gets round to its next request.
       const absl::Status idle = page.CallWhileStaying("Runtime.evaluate", {{"expression", "0"}},
-                                                      std::max(deadline - SteadyNow(), kSettleTick)).status();
+                                                      std::max(deadline - SteadyNow(), kSettleTick))
+                                    .status();
       if (idle.ok() && is_quiet()) return v1::SETTLING_SETTLED;
     }
     RETURN_IF_ERROR(page.Pause(kSettleTick));

@@ -21,8 +21,8 @@ constexpr size_t kMaxScriptBytes = size_t{1} << 20;
 // `root` is an element's index, or null for the whole document.
 absl::Status AppendContent(Document& document, const Json& root, Content content,
                            std::string& text) {
-  ASSIGN_OR_RETURN(const Json pieces,
-                   document.Run(content == Content::kText ? "text" : "html", std::vector<Json>(1, root)));
+  ASSIGN_OR_RETURN(const Json pieces, document.Run(content == Content::kText ? "text" : "html",
+                                                   std::vector<Json>(1, root)));
   for (const Json& piece : pieces) {
     if (piece.is_string()) {
       text += AsText(piece);
@@ -41,7 +41,8 @@ absl::StatusOr<Json> ValueOfScript(absl::StatusOr<Json> answer, const Settings& 
   RETURN_IF_ERROR(answer.status());
   if (!answer->contains("exceptionDetails")) return Member(*answer, "result");
   const Json& thrown = Member(Member(*answer, "exceptionDetails"), "exception");
-  const std::string what = AsText(Member(thrown, thrown.contains("value") ? "value" : "description"));
+  const std::string what =
+      AsText(Member(thrown, thrown.contains("value") ? "value" : "description"));
   return absl::InvalidArgumentError("The script threw " + settings.Quoted(what, 2000) + ".");
 }
 
@@ -122,13 +123,13 @@ absl::StatusOr<std::string> RunScript(Page& page, const v1::RunScript& script) {
                                {"timeout", absl::ToInt64Milliseconds(cdp::kAnswerTimeout / 2)}}),
                     page.settings()));
   if (result.contains("objectId")) {
-    ASSIGN_OR_RETURN(result,
-                     ValueOfScript(page.Call(session, "Runtime.callFunctionOn",
-                                             {{"objectId", TextMember(result, "objectId")},
-                                              {"functionDeclaration", "function () { return this; }"},
-                                              {"awaitPromise", true},
-                                              {"returnByValue", true}}),
-                                   page.settings()));
+    ASSIGN_OR_RETURN(
+        result, ValueOfScript(page.Call(session, "Runtime.callFunctionOn",
+                                        {{"objectId", TextMember(result, "objectId")},
+                                         {"functionDeclaration", "function () { return this; }"},
+                                         {"awaitPromise", true},
+                                         {"returnByValue", true}}),
+                              page.settings()));
   }
   return Member(result, result.contains("value") ? "value" : "unserializableValue").dump();
 }
@@ -155,7 +156,8 @@ absl::Status SetOutput(const std::string& text, int64_t offset, const Settings& 
         "The offset ", offset, " is outside the reading, which now has ", all.size(), " bytes."));
   }
   const size_t begin = StartOfCharacter(all, offset);
-  const size_t end = StartOfCharacter(all, std::min(all.size(), begin + host_channel::kMaxOutputBytes));
+  const size_t end =
+      StartOfCharacter(all, std::min(all.size(), begin + host_channel::kMaxOutputBytes));
   result.set_output(all.substr(begin, end - begin));
   if (end < all.size()) {
     result.set_next_offset(static_cast<int64_t>(end));

@@ -23,7 +23,8 @@ void SetOutcome(const Attempt& attempt, v1::ActionResult& result) {
   const absl::Status& status = attempt.status;
   if (status.ok()) return result.set_outcome(v1::OUTCOME_DONE);
   const bool was_understood = absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
-                              absl::IsFailedPrecondition(status) || absl::IsPermissionDenied(status);
+                              absl::IsFailedPrecondition(status) ||
+                              absl::IsPermissionDenied(status);
   Remark(result, status.message());
   result.set_outcome(v1::OUTCOME_FAILED);
   if (attempt.touched) {
@@ -115,10 +116,12 @@ wire::Blob Reporter::Encode(const v1::BrowserAction& action, const Picture& pict
 Performed Reporter::Report(const v1::Action& action, Attempt attempt, Tabs* tabs,
                            const std::stop_token& stop) {
   const v1::BrowserAction& asked = action.browser();
-  if (tabs != nullptr && (attempt.tab == nullptr || attempt.tab->closed)) attempt.tab = tabs->active();
+  if (tabs != nullptr && (attempt.tab == nullptr || attempt.tab->closed))
+    attempt.tab = tabs->active();
   Tab* tab = attempt.tab.get();
   // Another tab's dialog would be dismissed by that.
-  if (tab != nullptr && std::ranges::none_of(tabs->all(), [](const auto& one) { return one->dialog.has_value(); })) {
+  if (tab != nullptr &&
+      std::ranges::none_of(tabs->all(), [](const auto& one) { return one->dialog.has_value(); })) {
     tabs->BringToFront(*tab);
   }
   const Pixels before = tab == nullptr ? nullptr : views_.LastOf(*tab);

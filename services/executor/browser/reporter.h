@@ -25,7 +25,8 @@ class Reporter {
   Reporter(const Settings& settings, Views& views) : settings_(settings), views_(views) {}
 
   // `tabs` is null if no browser runs.
-  Performed Report(const v1::Action& action, Attempt attempt, Tabs* tabs, const std::stop_token& stop);
+  Performed Report(const v1::Action& action, Attempt attempt, Tabs* tabs,
+                   const std::stop_token& stop);
 
  private:
   struct Picture {

@@ -24,7 +24,8 @@ image::Rect Grown(image::Rect rect) {
   return {rect.x - kReach, rect.y - kReach, rect.width + 2 * kReach, rect.height + 2 * kReach};
 }
 
-std::vector<image::Rect> AreasThatMatter(const v1::Action& action, bool approved, image::Size size) {
+std::vector<image::Rect> AreasThatMatter(const v1::Action& action, bool approved,
+                                         image::Size size) {
   const image::Rect all = {0, 0, size.width, size.height};
   if (approved) return {all};
   std::vector<image::Rect> areas;
@@ -64,7 +65,9 @@ bool HasReallyChanged(Page& page, const Bitmap& before, const std::vector<image:
     const absl::StatusOr<Pixels> later = CaptureViewport(page);
     if (!later.ok() || (*later)->size != before.size) break;
     for (const image::Rect& moving : RealChanges(**now, **later, areas)) {
-      std::erase_if(changes, [&](image::Rect change) { return Intersection(change, Grown(moving)) == change; });
+      std::erase_if(changes, [&](image::Rect change) {
+        return Intersection(change, Grown(moving)) == change;
+      });
     }
   }
   return !changes.empty();
@@ -106,8 +109,10 @@ std::string Views::Objection(Page& page, const v1::Action& action, const Basis& 
     const bool names_its_tab = !action.browser().tab_id().empty();
     return names_its_tab ? "" : "Another tab is active than when the action was chosen.";
   }
-  if (seen->document != tab.document) return "The tab has gone to another page since the action was chosen.";
-  const std::vector<image::Rect> areas = AreasThatMatter(action, basis.approved, seen->pixels->size);
+  if (seen->document != tab.document)
+    return "The tab has gone to another page since the action was chosen.";
+  const std::vector<image::Rect> areas =
+      AreasThatMatter(action, basis.approved, seen->pixels->size);
   if (areas.empty() || !HasReallyChanged(page, *seen->pixels, areas)) return "";
   return basis.approved ? "The page has changed since the action was put up for approval."
                         : "The page has changed at that place since the action was chosen.";

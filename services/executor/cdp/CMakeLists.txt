@@ -1,2 +1,3 @@
-find_library(CIVETWEB civetweb REQUIRED)
-steadyhand_library(cdp PUBLIC base planner_json PRIVATE process)
+find_package(CURL REQUIRED)
+find_library(WSLAY wslay REQUIRED)
+steadyhand_library(cdp PUBLIC base planner_json PRIVATE CURL::libcurl ${WSLAY})

@@ -73,11 +73,11 @@ absl::Status Connection::Await(absl::FunctionRef<bool()> done, const Patience& p
     if (patience.stop.stop_requested()) return absl::CancelledError("The action was stopped.");
     const absl::Duration left = deadline - SteadyNow();
     if (left <= absl::ZeroDuration()) {
-      return absl::DeadlineExceededError(absl::StrCat(
-          "The browser did not answer within ", absl::FormatDuration(patience.timeout), "."));
+      return absl::DeadlineExceededError(absl::StrCat("The browser did not answer within ",
+                                                      absl::FormatDuration(patience.timeout), "."));
     }
-    std::array<pollfd, 2> ready = {{{.fd = transport_->incoming(), .events = POLLIN},
-                                    {.fd = alarm_.get(), .events = POLLIN}}};
+    std::array<pollfd, 2> ready = {
+        {{.fd = transport_->incoming(), .events = POLLIN}, {.fd = alarm_.get(), .events = POLLIN}}};
     const timespec limit = absl::ToTimespec(std::min(left, absl::Hours(1)));
     if (ppoll(ready.data(), ready.size(), &limit, nullptr) <= 0) continue;
     if (ready[0].revents != 0) Receive();

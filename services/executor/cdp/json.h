@@ -8,6 +8,7 @@
 // empty, 0 or false.
 namespace steadyhand::cdp {
 
+using planner::FirstItem;
 using planner::Json;
 using planner::Member;
 using planner::TextMember;

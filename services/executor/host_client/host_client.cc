@@ -45,7 +45,8 @@ size_t OutputLimit(const v1::Action& action) {
 }
 
 absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::HostRequest& request,
-                                         absl::Duration timeout, const std::stop_token& stop, UniqueFd* descriptor) {
+                                         absl::Duration timeout, const std::stop_token& stop,
+                                         UniqueFd* descriptor) {
   absl::Time deadline = SteadyNow() + timeout;
   // A host that could not start has said why and hung up, so its answer is still worth reading.
   if (absl::Status sent = channel.Send(request, SteadyNow() + kGrace);
@@ -63,8 +64,8 @@ absl::StatusOr<wire::HostReply> Exchange(const Channel& channel, const wire::Hos
   }
   wire::HostReply reply;
   const size_t file_bytes = request.action().has_get_file() ? host_channel::kMaxFileBytes : 0;
-  RETURN_IF_ERROR(
-      channel.Receive(reply, host_channel::kMaxReplyBytes + file_bytes, SteadyNow() + kGrace, descriptor));
+  RETURN_IF_ERROR(channel.Receive(reply, host_channel::kMaxReplyBytes + file_bytes,
+                                  SteadyNow() + kGrace, descriptor));
   return reply;
 }
 
@@ -112,9 +113,11 @@ class HostClient::Link {
   }
 
   absl::StatusOr<wire::HostReply> Call(const wire::HostRequest& request, absl::Duration timeout,
-                                       const std::stop_token& stop, UniqueFd* descriptor = nullptr) {
+                                       const std::stop_token& stop,
+                                       UniqueFd* descriptor = nullptr) {
     if (!Usable()) return Lose("the connection is closed");
-    absl::StatusOr<wire::HostReply> reply = Exchange(*channel(), request, timeout, stop, descriptor);
+    absl::StatusOr<wire::HostReply> reply =
+        Exchange(*channel(), request, timeout, stop, descriptor);
     if (!reply.ok()) return Lose(reply.status().message());
     return reply;
   }
@@ -215,7 +218,8 @@ absl::StatusOr<HostClient::Browser> HostClient::StartBrowser(const std::stop_tok
   wire::HostRequest request;
   request.mutable_start_browser();
   UniqueFd socket;
-  ASSIGN_OR_RETURN(const wire::HostReply reply, link_->Call(request, kAnswerTimeout, stop, &socket));
+  ASSIGN_OR_RETURN(const wire::HostReply reply,
+                   link_->Call(request, kAnswerTimeout, stop, &socket));
   if (reply.has_error()) return absl::UnavailableError(Abbreviate(reply.error(), kMaxMessageBytes));
   if (!socket.valid() || !reply.has_downloads()) return link_->Lose("it sent an invalid browser");
   return Browser{std::move(socket), reply.downloads()};

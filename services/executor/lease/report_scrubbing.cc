@@ -106,7 +106,8 @@ void ScrubFile(wire::Blob& blob, wire::BatchReport& report, const secrets::Scrub
 }  // namespace
 
 void ScrubReport(const wire::PerformRequest& request, wire::BatchReport& report) {
-  const secrets::Scrubber scrubber(secrets::WithBrowserValues(request.secrets(), request.browser()));
+  const secrets::Scrubber scrubber(
+      secrets::WithBrowserValues(request.secrets(), request.browser()));
   if (scrubber.empty()) return;
   for (int i = 0; i < report.results_size(); ++i) {
     v1::ActionResult& result = *report.mutable_results(i);

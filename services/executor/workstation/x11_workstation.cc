@@ -91,13 +91,14 @@ class X11Workstation : public ComputerWorkstation {
   }
 
   browser::Browser::Options BrowserOptions() {
-    return {.connect = [this](const std::stop_token& stop) -> absl::StatusOr<browser::Link> {
-              ASSIGN_OR_RETURN(HostClient::Browser started, host_->StartBrowser(stop));
-              return browser::Link{cdp::OverPipe(std::move(started.socket)), started.downloads};
-            },
-            .find_file = [this](const std::string& path,
-                                const std::stop_token& stop) { return host_->FindFile(path, stop); },
-            .viewport = FittingViewport()};
+    return {
+        .connect = [this](const std::stop_token& stop) -> absl::StatusOr<browser::Link> {
+          ASSIGN_OR_RETURN(HostClient::Browser started, host_->StartBrowser(stop));
+          return browser::Link{cdp::OverPipe(std::move(started.socket)), started.downloads};
+        },
+        .find_file = [this](const std::string& path,
+                            const std::stop_token& stop) { return host_->FindFile(path, stop); },
+        .viewport = FittingViewport()};
   }
 
   Performed PerformInBrowser(const v1::Action& action, const std::stop_token& stop) {

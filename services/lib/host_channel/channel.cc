@@ -72,7 +72,8 @@ absl::Status ReadExactly(int fd, void* buffer, size_t size, absl::Time deadline,
     if (!Await({.fd = fd, .events = POLLIN}, deadline)) {
       return absl::DeadlineExceededError("no whole message came in time");
     }
-    const ssize_t count = ReceiveSome(fd, static_cast<char*>(buffer) + done, size - done, descriptor);
+    const ssize_t count =
+        ReceiveSome(fd, static_cast<char*>(buffer) + done, size - done, descriptor);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
     if (count <= 0) return Closed();
     done += count;
@@ -82,8 +83,8 @@ absl::Status ReadExactly(int fd, void* buffer, size_t size, absl::Time deadline,
 
 }  // namespace
 
-absl::Status Channel::Send(const google::protobuf::MessageLite& message,
-                           absl::Time deadline, int descriptor) const {
+absl::Status Channel::Send(const google::protobuf::MessageLite& message, absl::Time deadline,
+                           int descriptor) const {
   const uint32_t length = htonl(static_cast<uint32_t>(message.ByteSizeLong()));
   std::string frame(reinterpret_cast<const char*>(&length), sizeof length);
   message.AppendToString(&frame);

@@ -97,14 +97,16 @@ absl::Status CheckPlaceholders(const v1::Action& action, const Secrets& declared
   if (!absl::StrContains(typed, kOpening)) {
     return absl::InvalidArgumentError(
         action.has_browser()
-            ? "A secret can only be typed or filled in, and never goes into a URL, a selector or a script."
+            ? "A secret can only be typed or filled in, and never goes into a URL, a selector or a "
+              "script."
             : "A secret can only be typed, and never goes into a command or a file.");
   }
   ASSIGN_OR_RETURN(const std::vector<Stretch> stretches, SplitAtPlaceholders(typed, declared));
   for (const auto& [secret, plain] : stretches) {
     if (secret == nullptr || secret->origin().empty() || action.has_browser()) continue;
     return absl::InvalidArgumentError(absl::StrCat(Placeholder(secret->name()),
-        " is only for pages of ", secret->origin(), ". Enter it with a browser action."));
+                                                   " is only for pages of ", secret->origin(),
+                                                   ". Enter it with a browser action."));
   }
   if (!IsInUrl(typed)) return absl::OkStatus();
   return absl::InvalidArgumentError("A secret never goes into a URL. Type it into its own field.");

@@ -48,8 +48,8 @@ std::vector<std::string> Spellings(const v1::Secret& secret) {
   for (const char* apostrophe : {"'", "&#39;", "&#x27;"}) {
     spellings.push_back(absl::StrReplaceAll(text, {{"\"", "&quot;"}, {"'", apostrophe}}));
   }
-  std::string shown = absl::StrJoin(
-      absl::StrSplit(value, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
+  std::string shown =
+      absl::StrJoin(absl::StrSplit(value, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
   if (!shown.empty()) spellings.push_back(std::move(shown));
   if (const auto totp = Totp::Parse(value); secret.totp() && totp.ok()) {
     spellings.push_back(totp->base32);

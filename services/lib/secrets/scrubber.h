@@ -8,8 +8,8 @@
 
 namespace steadyhand::secrets {
 
-// `secrets`, and as more of them the values of the browser's cookies, headers and URL token. A value
-// of under 6 bytes, such as "en", is left out: it would be found everywhere.
+// `secrets`, and as more of them the values of the browser's cookies, headers and URL token. A
+// value of under 6 bytes, such as "en", is left out: it would be found everywhere.
 Secrets WithBrowserValues(Secrets secrets, const v1::BrowserSettings& browser);
 
 // Replaces secrets' values with their placeholders. It knows each value as it is, as a page shows

@@ -13,7 +13,8 @@ bool IsAnIdentifier(const google::protobuf::FieldDescriptor& field) {
   const absl::string_view full_name = field.full_name();
   return name == "request_id" || name == "call_id" || name == "controller" ||
          name == "frame_sha256" || name == "scene" || name == "tab_id" || name == "opened_tabs" ||
-         full_name == "steadyhand.v1.Secret.name" || full_name == "steadyhand.v1.Tab.id" || full_name == "steadyhand.v1.Cell.id";
+         full_name == "steadyhand.v1.Secret.name" || full_name == "steadyhand.v1.Tab.id" ||
+         full_name == "steadyhand.v1.Cell.id";
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ std::string RoleOf(const Json& node) {
 
 Landmark LandmarkOf(const Json& node, const Settings& settings) {
   const auto text = [&](const char* key) {
-    return std::string(absl::StripAsciiWhitespace(settings.Line(ValueOf(node, key), kMaxNameBytes)));
+    return std::string(
+        absl::StripAsciiWhitespace(settings.Line(ValueOf(node, key), kMaxNameBytes)));
   };
   Landmark landmark{.node = IntMember(node, "backendDOMNodeId"),
                     .role = RoleOf(node),
@@ -60,7 +61,9 @@ Landmark LandmarkOf(const Json& node, const Settings& settings) {
     } else if (name == "expanded" && value == "false") {
       landmark.states += " collapsed";
     } else if (value != "false" && !is_document &&
-               IsAmong(name, "checked disabled expanded focused invalid modal pressed readonly required selected")) {
+               IsAmong(name,
+                       "checked disabled expanded focused invalid modal pressed readonly required "
+                       "selected")) {
       absl::StrAppend(&landmark.states, " ", name, value == "mixed" ? "=mixed" : "");
     }
   }
@@ -77,16 +80,22 @@ class TreeReader {
     ASSIGN_OR_RETURN(const Json answer,
                      document->page().Call(document->session(), "Accessibility.getFullAXTree",
                                            {{"frameId", document->frame()}}));
+    const Json& nodes = Member(answer, "nodes");
     Tree tree{document};
-    const Json* start = nullptr;
-    for (const Json& node : Member(answer, "nodes")) {
+    for (const Json& node : nodes) {
       tree.unvisited[TextMember(node, "nodeId")] = &node;
-      if (start == nullptr && (root == 0 || IntMember(node, "backendDOMNodeId") == root)) {
-        start = &node;
-      }
+      if (FlagMember(node, "ignored")) continue;
+      tree.ids[IntMember(node, "backendDOMNodeId")] = TextMember(node, "nodeId");
     }
-    if (start != nullptr) return Visit(tree, *start, {.depth = depth});
-    return root == 0 ? absl::OkStatus() : ReadWithin(tree, root);
+    if (root == 0) {
+      return VisitOnce(tree, TextMember(cdp::FirstItem(nodes), "nodeId"), {.depth = depth});
+    }
+    if (tree.ids.contains(root)) return VisitOnce(tree, tree.ids[root], {});
+    ASSIGN_OR_RETURN(
+        const Json described,
+        document->page().Call(document->session(), "DOM.describeNode",
+                              {{"backendNodeId", root}, {"depth", -1}, {"pierce", true}}));
+    return VisitWithin(tree, Member(described, "node"));
   }
 
   std::vector<Landmark> Take() { return std::move(landmarks_); }
@@ -95,6 +104,8 @@ class TreeReader {
   struct Tree {
     DocumentPtr document;
     std::map<std::string, const Json*> unvisited;
+    // Of the nodes that are not ignored, by their nodes in the DOM.
+    std::map<int, std::string> ids;
   };
   struct Position {
     int depth = 0;
@@ -103,13 +114,12 @@ class TreeReader {
     std::string name;
   };
 
-  // The tree leaves out elements that only group others. What is within one is then looked up.
-  absl::Status ReadWithin(Tree& tree, int root) {
-    ASSIGN_OR_RETURN(const Json answer,
-                     tree.document->page().Call(tree.document->session(),
-                                                "Accessibility.queryAXTree", {{"backendNodeId", root}}));
-    for (const Json& node : Member(answer, "nodes")) {
-      RETURN_IF_ERROR(VisitOnce(tree, TextMember(node, "nodeId"), {}));
+  // The tree leaves out elements that only group others, so the DOM must say what is within one.
+  absl::Status VisitWithin(Tree& tree, const Json& dom_node) {
+    const auto id = tree.ids.find(IntMember(dom_node, "backendNodeId"));
+    if (id != tree.ids.end()) return VisitOnce(tree, id->second, {});
+    for (const char* kind : {"shadowRoots", "children"}) {
+      for (const Json& child : Member(dom_node, kind)) RETURN_IF_ERROR(VisitWithin(tree, child));
     }
     return absl::OkStatus();
   }
@@ -127,7 +137,9 @@ class TreeReader {
         landmark.role == "text"
             ? absl::StrContains(position.name, landmark.name)
             : landmark.name.empty() && !landmark.interactive &&
-                  IsAmong(landmark.role, "generic none paragraph labeltext menulistpopup rowgroup strong emphasis");
+                  IsAmong(
+                      landmark.role,
+                      "generic none paragraph labeltext menulistpopup rowgroup strong emphasis");
     const bool listed = !FlagMember(node, "ignored") && !says_nothing && landmark.node != 0;
     const int own_node = landmark.node;
     // Within a field is only its value again, in pieces in which no secret would be recognised.
@@ -144,7 +156,9 @@ class TreeReader {
     }
     for (const DocumentPtr& inner : documents_) {
       const DocumentPtr& outer = inner->owner().document;
-      if (inner->owner_node() != own_node || outer == nullptr || outer->frame() != tree.document->frame()) continue;
+      if (inner->owner_node() != own_node || outer == nullptr ||
+          outer->frame() != tree.document->frame())
+        continue;
       RETURN_IF_ERROR(Read(inner, 0, position.depth));
     }
     return absl::OkStatus();
@@ -196,10 +210,11 @@ absl::StatusOr<std::vector<Landmark>> ReadLandmarks(Page& page, const Element* r
 }
 
 std::vector<Landmark> BestMatches(const std::vector<Landmark>& landmarks, absl::string_view query) {
-  std::vector<std::string> words = absl::StrSplit(
-      absl::AsciiStrToLower(query), absl::ByAnyChar(" \t\n,\"'"), absl::SkipEmpty());
+  std::vector<std::string> words =
+      absl::StrSplit(absl::AsciiStrToLower(query), absl::ByAnyChar(" \t\n,\"'"), absl::SkipEmpty());
   if (words.size() > 1) {
-    std::erase_if(words, [](const std::string& word) { return IsAmong(word, "a an the of for to in"); });
+    std::erase_if(words,
+                  [](const std::string& word) { return IsAmong(word, "a an the of for to in"); });
   }
   std::multimap<int, const Landmark*, std::greater<>> ranked;
   for (const Landmark& landmark : landmarks) {

@@ -90,7 +90,8 @@ absl::StatusOr<DocumentPtr> Document::Enter(const Json& frame) {
   ASSIGN_OR_RETURN(const Json node, NodeOf(index));
   const std::string id = TextMember(node, "frameId");
   const auto& sessions = page_.tab().frame_sessions;
-  auto inner = std::make_shared<Document>(page_, sessions.contains(id) ? sessions.at(id) : session_, id);
+  auto inner =
+      std::make_shared<Document>(page_, sessions.contains(id) ? sessions.at(id) : session_, id);
   inner->owner_ = {shared_from_this(), index};
   inner->owner_node_ = IntMember(node, "backendNodeId");
   inner->frames_left_ = frames_left_;

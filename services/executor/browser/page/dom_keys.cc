@@ -67,12 +67,12 @@ struct SignKey {
 };
 
 constexpr auto kSignKeys = std::to_array<SignKey>({
-    {'0', ')', "Digit0", 48}, {'1', '!', "Digit1", 49}, {'2', '@', "Digit2", 50},
-    {'3', '#', "Digit3", 51}, {'4', '$', "Digit4", 52}, {'5', '%', "Digit5", 53},
-    {'6', '^', "Digit6", 54}, {'7', '&', "Digit7", 55}, {'8', '*', "Digit8", 56},
-    {'9', '(', "Digit9", 57}, {';', ':', "Semicolon", 186}, {'=', '+', "Equal", 187},
-    {',', '<', "Comma", 188}, {'-', '_', "Minus", 189}, {'.', '>', "Period", 190},
-    {'/', '?', "Slash", 191}, {'`', '~', "Backquote", 192}, {'[', '{', "BracketLeft", 219},
+    {'0', ')', "Digit0", 48},      {'1', '!', "Digit1", 49},        {'2', '@', "Digit2", 50},
+    {'3', '#', "Digit3", 51},      {'4', '$', "Digit4", 52},        {'5', '%', "Digit5", 53},
+    {'6', '^', "Digit6", 54},      {'7', '&', "Digit7", 55},        {'8', '*', "Digit8", 56},
+    {'9', '(', "Digit9", 57},      {';', ':', "Semicolon", 186},    {'=', '+', "Equal", 187},
+    {',', '<', "Comma", 188},      {'-', '_', "Minus", 189},        {'.', '>', "Period", 190},
+    {'/', '?', "Slash", 191},      {'`', '~', "Backquote", 192},    {'[', '{', "BracketLeft", 219},
     {'\\', '|', "Backslash", 220}, {']', '}', "BracketRight", 221}, {'\'', '"', "Quote", 222},
 });
 
@@ -93,8 +93,10 @@ DomKey KeyThatTypes(const std::string& text) {
 std::optional<DomKey> DomKeyOf(keys::Keysym keysym) {
   for (const NamedKey& named : kNamedKeys) {
     if (named.keysym != keysym) continue;
-    return DomKey{named.key, named.code == nullptr ? named.key : named.code, named.key_code,
-                  named.text, named.text, false, named.modifier};
+    return DomKey{named.key,      named.code == nullptr ? named.key : named.code,
+                  named.key_code, named.text,
+                  named.text,     false,
+                  named.modifier};
   }
   if (keysym >= XKB_KEY_F1 && keysym <= XKB_KEY_F24) {
     const int number = static_cast<int>(keysym - XKB_KEY_F1) + 1;
@@ -112,7 +114,8 @@ std::optional<DomKey> DomKeyOf(keys::Keysym keysym) {
 absl::StatusOr<std::vector<DomKey>> ParseDomKeys(
     const google::protobuf::RepeatedPtrField<std::string>& names) {
   if (names.size() > kMaxChordKeys) {
-    return absl::InvalidArgumentError(absl::StrCat("A chord has at most ", kMaxChordKeys, " keys."));
+    return absl::InvalidArgumentError(
+        absl::StrCat("A chord has at most ", kMaxChordKeys, " keys."));
   }
   std::vector<DomKey> chord;
   for (const std::string& name : names) {
@@ -127,8 +130,8 @@ absl::StatusOr<std::vector<DomKey>> ParseDomKeys(
 absl::StatusOr<DomKey> KeyForCharacter(char32_t character) {
   const std::optional<keys::Keysym> keysym = keys::KeysymForCharacter(character);
   if (std::optional<DomKey> key = keysym ? DomKeyOf(*keysym) : std::nullopt) return *std::move(key);
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "The text holds U+%04X, which no key types.", static_cast<uint32_t>(character)));
+  return absl::InvalidArgumentError(absl::StrFormat("The text holds U+%04X, which no key types.",
+                                                    static_cast<uint32_t>(character)));
 }
 
 }  // namespace steadyhand::executor::browser

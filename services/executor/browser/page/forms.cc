@@ -38,15 +38,16 @@ absl::Status ProblemOf(const Json& plan, const Element& field, const Settings& s
                     listed == kMaxOptionsListed ? "and more" : settings.Quoted(AsText(option), 60));
     if (listed++ == kMaxOptionsListed) break;
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("The element ", field.Describe(), " ", TextMember(plan, "problem"), options, "."));
+  return absl::InvalidArgumentError(absl::StrCat("The element ", field.Describe(), " ",
+                                                 TextMember(plan, "problem"), options, "."));
 }
 
 absl::Status TypeOver(Page& page, const Element& field, const std::string& value) {
   ASSIGN_OR_RETURN(const Json selected, field.Run("selectAll"));
   ASSIGN_OR_RETURN(const DocumentPtr focused, Document::Focused(page));
   if (!FlagMember(selected, "done") || focused->identity() != field.document->identity()) {
-    return absl::FailedPreconditionError("The element " + field.Describe() + " does not keep the focus.");
+    return absl::FailedPreconditionError("The element " + field.Describe() +
+                                         " does not keep the focus.");
   }
   if (!value.empty()) return page.Send("Input.insertText", {{"text", value}});
   v1::PressKeys press;
@@ -54,7 +55,8 @@ absl::Status TypeOver(Page& page, const Element& field, const std::string& value
   return PressKeys(page, press);
 }
 
-absl::Status CheckHolds(Page& page, const Element& field, const std::string& value, bool is_secret) {
+absl::Status CheckHolds(Page& page, const Element& field, const std::string& value,
+                        bool is_secret) {
   absl::StatusOr<Json> held = field.Run("holds", {Json(value)});
   if (held.ok() && !FlagMember(*held, "same")) {
     // A page may show the new state only when it next draws.
@@ -68,16 +70,17 @@ absl::Status CheckHolds(Page& page, const Element& field, const std::string& val
   RETURN_IF_ERROR(held.status());
   if (FlagMember(*held, "same")) return absl::OkStatus();
   if (!is_secret) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "The page has changed the value: the field now holds ",
-        page.settings().Quoted(TextMember(*held, "has")), "."));
+    return absl::FailedPreconditionError(
+        absl::StrCat("The page has changed the value: the field now holds ",
+                     page.settings().Quoted(TextMember(*held, "has")), "."));
   }
   // An altered secret would not be recognised in later readings.
   RETURN_IF_ERROR(TypeOver(page, field, ""));
   return absl::FailedPreconditionError("The page changed the secret, so the field was emptied.");
 }
 
-absl::StatusOr<Tab::FileChooser> OpenChooser(Page& page, Locator& locator, const v1::Target& target) {
+absl::StatusOr<Tab::FileChooser> OpenChooser(Page& page, Locator& locator,
+                                             const v1::Target& target) {
   ASSIGN_OR_RETURN(const Element element, locator.Find(target));
   // File fields are often hidden behind something prettier, so they need not be visible.
   ASSIGN_OR_RETURN(const Json field, element.Run("fileField"));
@@ -132,7 +135,8 @@ absl::Status Upload(Page& page, Locator& locator, const v1::Target& target,
   }
   page.Touch();
   const absl::Status given = page.Call(chooser.session, "DOM.setFileInputFiles",
-                                       {{"files", files}, {"backendNodeId", chooser.node}}).status();
+                                       {{"files", files}, {"backendNodeId", chooser.node}})
+                                 .status();
   return page.tab().dialog ? absl::OkStatus() : given;
 }
 

@@ -23,7 +23,9 @@ Json KeyEventOf(const DomKey& key, bool down, int modifiers) {
   if (key.needs_shift) modifiers |= kShiftBit;
   const std::string& character = (modifiers & kShiftBit) != 0 ? key.shifted_text : key.text;
   const bool types = down && !character.empty() && (modifiers & ~kShiftBit) == 0;
-  Json event = {{"type", types ? "keyDown" : down ? "rawKeyDown" : "keyUp"},
+  Json event = {{"type", types  ? "keyDown"
+                         : down ? "rawKeyDown"
+                                : "keyUp"},
                 {"modifiers", modifiers},
                 {"key", key.key == key.text ? character : key.key},
                 {"code", key.code},
@@ -64,7 +66,8 @@ absl::StatusOr<std::vector<Keystroke>> KeystrokesOf(const std::string& text,
   std::vector<Keystroke> strokes;
   for (const auto& [secret, plain] : stretches) {
     if (secret != nullptr) {
-      const bool tied = !(secret->origin() + secret->window_title() + secret->window_class()).empty();
+      const bool tied =
+          !(secret->origin() + secret->window_title() + secret->window_class()).empty();
       ASSIGN_OR_RETURN(const std::string value, secrets::TypedValue(*secret));
       RETURN_IF_ERROR(AddKeystrokes(value, tied ? secret : nullptr, strokes));
     }
@@ -148,8 +151,9 @@ absl::Status CheckDestination(Page& page, const v1::Secret& secret, const std::s
   // These are the names of the browser's window.
   const std::string title = page.tab().title + " - Chromium";
   if (secrets::AllowsWindow(secret, title, "Chromium")) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      placeholder, " may not be typed into the window ", settings.Quoted(title), " of class \"Chromium\"."));
+  return absl::FailedPreconditionError(
+      absl::StrCat(placeholder, " may not be typed into the window ", settings.Quoted(title),
+                   " of class \"Chromium\"."));
 }
 
 }  // namespace steadyhand::executor::browser

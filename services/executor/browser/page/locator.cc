@@ -47,10 +47,10 @@ absl::Status Locator::Retry(absl::FunctionRef<absl::Status()> attempt) {
 absl::StatusOr<Element> Locator::FindNow(const v1::Target& target) {
   if (target.has_ref()) return refs_.Find(page_, target.ref());
   if (target.has_selector()) return Select(page_, refs_, target.selector(), target.match());
-  return absl::InvalidArgumentError(
-      target.has_cell() || target.has_text()
-          ? "Cells and texts name places on the desktop. In the browser, use a ref or a selector such as text=Save."
-          : "This action needs a ref or a selector as its target.");
+  return absl::InvalidArgumentError(target.has_cell() || target.has_text()
+                                        ? "Cells and texts name places on the desktop. In the "
+                                          "browser, use a ref or a selector such as text=Save."
+                                        : "This action needs a ref or a selector as its target.");
 }
 
 absl::StatusOr<Element> Locator::Find(const v1::Target& target) {
@@ -85,8 +85,8 @@ absl::StatusOr<Locator::Aim> Locator::AimAt(const v1::Target& target, Need need)
     const int x = target.point().x();
     const int y = target.point().y();
     if (x >= 0 && y >= 0 && x < width && y < height) return Aim{.spot = {1.0 * x, 1.0 * y}};
-    return absl::InvalidArgumentError(absl::StrCat("(", x, ", ", y, ") is outside the ", width, "x",
-                                                   height, " viewport."));
+    return absl::InvalidArgumentError(
+        absl::StrCat("(", x, ", ", y, ") is outside the ", width, "x", height, " viewport."));
   }
   // Another alignment may bring it out from under a bar that stays in place.
   constexpr std::array kAlignments = {"center", "end", "start"};

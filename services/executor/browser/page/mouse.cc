@@ -35,8 +35,11 @@ Json MouseEventOf(const Tab& tab, const char* type, const char* button, int modi
 }
 
 Json DragEventOf(const Tab& tab, const char* type, int modifiers) {
-  return {{"type", type},        {"x", tab.pointer.x},    {"y", tab.pointer.y},
-          {"data", tab.dragged}, {"modifiers", modifiers}};
+  return {{"type", type},
+          {"x", tab.pointer.x},
+          {"y", tab.pointer.y},
+          {"data", tab.dragged},
+          {"modifiers", modifiers}};
 }
 
 }  // namespace
@@ -54,7 +57,8 @@ absl::Status Mouse::MoveTo(Spot spot) {
   Tab& tab = page_.tab();
   tab.pointer = spot;
   if (!tab.dragged.is_null()) {
-    RETURN_IF_ERROR(page_.Send("Input.dispatchDragEvent", DragEventOf(tab, "dragEnter", modifiers_)));
+    RETURN_IF_ERROR(
+        page_.Send("Input.dispatchDragEvent", DragEventOf(tab, "dragEnter", modifiers_)));
     return page_.Send("Input.dispatchDragEvent", DragEventOf(tab, "dragOver", modifiers_));
   }
   const char* button =
@@ -145,7 +149,8 @@ absl::Status Mouse::Click(const v1::Click& click) {
 }
 
 absl::Status Mouse::Move(const v1::Move& move) {
-  ASSIGN_OR_RETURN(const Locator::Aim aim, locator_.AimAt(move.target(), Locator::Need::kReachable));
+  ASSIGN_OR_RETURN(const Locator::Aim aim,
+                   locator_.AimAt(move.target(), Locator::Need::kReachable));
   return page_.tab().held_buttons == 0 ? MoveTo(aim.spot) : Glide(aim.spot);
 }
 
@@ -187,7 +192,8 @@ absl::Status Mouse::Drag(const v1::Drag& drag) {
 }
 
 absl::Status Mouse::Scroll(const v1::Scroll& scroll) {
-  if (std::abs(int64_t{scroll.right()}) > kMaxNotches || std::abs(int64_t{scroll.down()}) > kMaxNotches) {
+  if (std::abs(int64_t{scroll.right()}) > kMaxNotches ||
+      std::abs(int64_t{scroll.down()}) > kMaxNotches) {
     return absl::InvalidArgumentError("The wheel turns at most 1,000 notches each way.");
   }
   Locator::Aim aim{.spot = page_.tab().pointer};

@@ -12,8 +12,8 @@ namespace steadyhand::executor::browser {
 absl::Status ObstacleOf(const Tab& tab) {
   if (tab.closed) return absl::FailedPreconditionError(tab.id + " has closed.");
   if (tab.crashed) {
-    return absl::UnavailableError(absl::StrCat(
-        "The page in ", tab.id, " has crashed. Navigate or reload to open it again."));
+    return absl::UnavailableError(
+        absl::StrCat("The page in ", tab.id, " has crashed. Navigate or reload to open it again."));
   }
   if (!tab.dialog) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
@@ -42,9 +42,9 @@ absl::StatusOr<Json> Page::Call(const std::string& session, const char* method, 
     return absl::DeadlineExceededError(
         absl::StrCat("The page does not answer while ", other->id, " shows a dialog."));
   }
-  return absl::DeadlineExceededError(
-      absl::StrCat("The page did not answer within ", absl::FormatDuration(timeout),
-                   ". If it stays so, close its tab."));
+  return absl::DeadlineExceededError(absl::StrCat("The page did not answer within ",
+                                                  absl::FormatDuration(timeout),
+                                                  ". If it stays so, close its tab."));
 }
 
 absl::StatusOr<Json> Page::CallWhileStaying(const char* method, Json params,

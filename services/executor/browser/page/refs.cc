@@ -22,8 +22,8 @@ std::string Refs::Name(const Document& document, int node) {
 
 absl::StatusOr<Element> Refs::Find(Page& page, const std::string& ref) const {
   const auto refuse = [&](absl::string_view why) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        page.settings().Quoted(ref), " ", why, ". Use read_page or find to get current refs."));
+    return absl::InvalidArgumentError(absl::StrCat(page.settings().Quoted(ref), " ", why,
+                                                   ". Use read_page or find to get current refs."));
   };
   int64_t number = 0;
   if (!ref.starts_with("ref_") || !absl::SimpleAtoi(ref.substr(4), &number) ||

@@ -126,8 +126,9 @@ absl::StatusOr<Element> Select(Page& page, Refs& refs, const std::string& select
   }
   if (match > 0 || candidates.size() == 1) return candidates[std::max(match, 1) - 1].ToElement();
   ASSIGN_OR_RETURN(const std::string list, ListOf(candidates, refs));
-  return absl::InvalidArgumentError(absl::StrCat(quoted, " matches ", candidates.size(), " elements: ",
-                                                 list, ". Choose one with `match`, or by its ref."));
+  return absl::InvalidArgumentError(absl::StrCat(quoted, " matches ", candidates.size(),
+                                                 " elements: ", list,
+                                                 ". Choose one with `match`, or by its ref."));
 }
 
 }  // namespace steadyhand::executor::browser

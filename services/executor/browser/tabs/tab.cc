@@ -34,8 +34,8 @@ void NoteRequest(Tab& tab, const Json& params, const Settings& settings) {
   }
   const Json& request = Member(params, "request");
   if (settings.Allows("read_network")) {
-    const std::string line =
-        absl::StrCat(TextMember(request, "method"), " ", TextMember(request, "url"), " (", type, ")");
+    const std::string line = absl::StrCat(TextMember(request, "method"), " ",
+                                          TextMember(request, "url"), " (", type, ")");
     AddEntry(tab.requests, {id, settings.Line(line, kMaxEntryBytes)});
   }
   if (type == "Document" && frame == tab.target) {
@@ -57,7 +57,10 @@ void NoteTraffic(Tab& tab, const cdp::Event& event, const Settings& settings) {
   } else if (event.method == "Network.responseReceived") {
     const int status = IntMember(Member(event.params, "response"), "status");
     NoteOutcome(tab, id, absl::StrCat(status));
-    if (id == tab.navigation) tab.navigation_status = status;
+    if (TextMember(event.params, "type") == "Document" &&
+        TextMember(event.params, "frameId") == tab.target) {
+      tab.navigation_status = status;
+    }
   } else if (failed || event.method == "Network.loadingFinished") {
     if (failed) NoteOutcome(tab, id, settings.Line(TextMember(event.params, "errorText"), 100));
     if (failed && id == tab.navigation) tab.navigation.clear();
@@ -87,7 +90,8 @@ std::string ConsoleLine(const cdp::Event& event) {
   if (event.method == "Runtime.consoleAPICalled") {
     std::string line = TextMember(event.params, "type") + ":";
     for (const Json& value : Member(event.params, "args")) {
-      absl::StrAppend(&line, " ", AsText(Member(value, value.contains("value") ? "value" : "description")));
+      absl::StrAppend(&line, " ",
+                      AsText(Member(value, value.contains("value") ? "value" : "description")));
     }
     return line;
   }

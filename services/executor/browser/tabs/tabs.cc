@@ -54,6 +54,10 @@ absl::Status Tabs::Start(const std::stop_token& stop) {
   RETURN_IF_ERROR(shared_ ? Open(stop).status()
                           : connection_.Await([&] { return !tabs_.empty(); }, patience));
   opened_.clear();
+  // Its empty page must have arrived, or that would be taken for the end of the first navigation.
+  const std::string first = tabs_.empty() ? "" : tabs_.front()->session;
+  RETURN_IF_ERROR(
+      connection_.Call(first, "Runtime.evaluate", {{"expression", "0"}}, patience).status());
   return SetCookies(stop);
 }
 
@@ -207,8 +211,9 @@ void Tabs::Detach(const std::string& session) {
 void Tabs::SetUp(const std::string& session, bool is_tab) {
   connection_.Post(session, "Page.enable");
   // No bodies are ever asked for.
-  connection_.Post(session, "Network.enable",
-                   {{"maxTotalBufferSize", 1}, {"maxResourceBufferSize", 1}, {"maxPostDataSize", 1}});
+  connection_.Post(
+      session, "Network.enable",
+      {{"maxTotalBufferSize", 1}, {"maxResourceBufferSize", 1}, {"maxPostDataSize", 1}});
   gate_.Guard(session);
   if (settings_.Allows("read_console")) {
     connection_.Post(session, "Runtime.enable");

@@ -1,0 +1,5 @@
+find_library(CIVETWEB civetweb REQUIRED)
+find_package(PNG REQUIRED)
+steadyhand_tests(browser_test process rpc session PNG::PNG ${CIVETWEB})
+target_sources(browser_test PRIVATE ../executor/executor_process.cc)
+add_dependencies(browser_test steadyhand-executor)
