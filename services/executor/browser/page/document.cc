@@ -9,14 +9,31 @@
 
 namespace steadyhand::executor::browser {
 
-// page.js
-std::string_view PageScript();
+// The files of scripts/.
+std::string_view AimingScript();
+std::string_view ElementsScript();
+std::string_view FieldsScript();
+std::string_view ReadingScript();
+std::string_view SelectingScript();
 
 namespace {
 
 constexpr int kMaxFrames = 100;
 // One frame that hangs must not make the whole page unusable.
 constexpr absl::Duration kFrameTimeout = absl::Seconds(5);
+
+// Its value is the object that has all the methods. It leaves no name behind in the world, where an
+// element's id could take its place.
+std::string PageScript() {
+  std::string source = "(() => {\n";
+  for (const auto part :
+       {ElementsScript, ReadingScript, SelectingScript, AimingScript, FieldsScript}) {
+    source += part();
+  }
+  return source +
+         "return {...elementsMethods, ...readingMethods, ...selectingMethods, "
+         "...aimingMethods, ...fieldsMethods};\n})()";
+}
 
 // The `result` of an answer to running a script.
 absl::StatusOr<Json> ResultOf(absl::StatusOr<Json> answer, const Settings& settings) {

@@ -11,12 +11,12 @@ namespace steadyhand::executor::browser {
 class Document;
 using DocumentPtr = std::shared_ptr<Document>;
 
-// An element that page.js has kept.
+// An element that the scripts have kept.
 struct Element {
   DocumentPtr document;
   int index = 0;
 
-  // Calls the method of page.js with the element and `more`.
+  // Calls the method of the scripts with the element and `more`.
   absl::StatusOr<Json> Run(const char* method, std::vector<Json> more = {}) const;
   // The browser's id for it, within the document's session.
   absl::StatusOr<int> Node() const;
@@ -24,8 +24,8 @@ struct Element {
   std::string Describe() const;
 };
 
-// The document of one frame, with page.js in it. Once the frame has gone on to another, calls are
-// ABORTED.
+// The document of one frame, with our scripts in it. Once the frame has gone on to another, calls
+// are ABORTED.
 class Document : public std::enable_shared_from_this<Document> {
  public:
   static absl::StatusOr<DocumentPtr> OfMainFrame(Page& page);
@@ -37,8 +37,8 @@ class Document : public std::enable_shared_from_this<Document> {
   Document(Page& page, std::string session, std::string frame)
       : page_(page), session_(std::move(session)), frame_(std::move(frame)) {}
 
-  // The document in a frame that page.js has named as `{frame: index}`. Null if that has none that
-  // answers, or is one too many.
+  // The document in a frame that the scripts have named as `{frame: index}`. Null if that has none
+  // that answers, or is one too many.
   absl::StatusOr<DocumentPtr> Enter(const Json& frame);
 
   Page& page() const { return page_; }
@@ -51,7 +51,7 @@ class Document : public std::enable_shared_from_this<Document> {
   const Element& owner() const { return owner_; }
   int owner_node() const { return owner_node_; }
 
-  // Calls a method of page.js.
+  // Calls a method of the scripts.
   absl::StatusOr<Json> Run(const char* method, std::vector<Json> arguments = {});
   // The element for one of the browser's nodes. NOT_FOUND if it has left the document.
   absl::StatusOr<Element> Adopt(int node);

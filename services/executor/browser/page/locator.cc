@@ -14,7 +14,7 @@ namespace {
 
 constexpr absl::Duration kRetryPause = absl::Milliseconds(50);
 
-// Of what page.js has said in `where` about `element`.
+// Of what the scripts have said in `where` about `element`.
 absl::Status ObstacleIn(const Json& answer, const DocumentPtr& where, const Element& element) {
   if (!answer.contains("obstacle")) return absl::OkStatus();
   const std::string cover =
