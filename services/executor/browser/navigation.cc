@@ -129,9 +129,13 @@ absl::StatusOr<v1::Settling> Settle(Page& page) {
   const Tab& tab = page.tab();
   const absl::Time start = SteadyNow();
   absl::Time deadline = start + settings.settle_timeout;
+  const auto is_busy = [&](const std::shared_ptr<Tab>& one) {
+    if (one.get() != &tab && (!one->is_new || one->dialog)) return false;
+    return !one->navigation.empty() || !one->unfinished.empty() ||
+           SteadyNow() < std::max(start, one->last_traffic) + settings.network_quiet;
+  };
   const auto is_quiet = [&] {
-    return tab.navigation.empty() && tab.unfinished.empty() && !page.tabs().downloads().busy() &&
-           SteadyNow() >= std::max(start, tab.last_traffic) + settings.network_quiet;
+    return !page.tabs().downloads().busy() && std::ranges::none_of(page.tabs().all(), is_busy);
   };
   bool has_travelled = false;
   do {
@@ -145,7 +149,8 @@ absl::StatusOr<v1::Settling> Settle(Page& page) {
       const absl::Status idle = page.CallWhileStaying("Runtime.evaluate", {{"expression", "0"}},
                                                       std::max(deadline - SteadyNow(), kSettleTick))
                                     .status();
-      if (idle.ok() && is_quiet()) return v1::SETTLING_SETTLED;
+      if ((idle.ok() || page.tabs().WithDialog() != nullptr) && is_quiet())
+        return v1::SETTLING_SETTLED;
     }
     RETURN_IF_ERROR(page.Pause(kSettleTick));
   } while (SteadyNow() < deadline);

@@ -15,7 +15,8 @@ absl::Status Revive(Page& page);
 // Waits for the page that the tab has asked for, if any. One that is late is given up.
 absl::Status AwaitArrival(Page& page);
 
-// Waits until the requests that have begun during the action are over and no more follow.
+// Waits until the requests that have begun during the action, in its tab and in those that it has
+// opened, are over and no more follow.
 absl::StatusOr<v1::Settling> Settle(Page& page);
 
 }  // namespace steadyhand::executor::browser

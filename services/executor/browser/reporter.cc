@@ -1,6 +1,5 @@
 #include "services/executor/browser/reporter.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <absl/strings/match.h>
@@ -47,6 +46,7 @@ void AddNews(Tabs& tabs, Tab* tab, v1::ActionResult& result) {
     Remark(result, tabs.connection().status().message());
     Remark(result, "The next browser action starts it afresh, with one empty tab.");
   }
+  if (const Tab* asking = tabs.WithDialog()) Remark(result, ObstacleOf(*asking).message());
   if (tab == nullptr) return;
   if (std::exchange(tab->file_chooser, std::nullopt)) {
     Remark(result, "The page asked for a file, which only the upload action can give it.");
@@ -120,10 +120,7 @@ Performed Reporter::Report(const v1::Action& action, Attempt attempt, Tabs* tabs
     attempt.tab = tabs->active();
   Tab* tab = attempt.tab.get();
   // Another tab's dialog would be dismissed by that.
-  if (tab != nullptr &&
-      std::ranges::none_of(tabs->all(), [](const auto& one) { return one->dialog.has_value(); })) {
-    tabs->BringToFront(*tab);
-  }
+  if (tab != nullptr && tabs->WithDialog() == nullptr) tabs->BringToFront(*tab);
   const Pixels before = tab == nullptr ? nullptr : views_.LastOf(*tab);
   const Picture picture = TakePicture(asked, attempt, tabs, stop);
   if (tabs != nullptr) tabs->Refresh(stop);

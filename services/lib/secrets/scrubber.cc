@@ -30,8 +30,7 @@ std::string PercentEncode(absl::string_view value, absl::string_view unreserved)
   return encoded;
 }
 
-std::vector<std::string> Spellings(const v1::Secret& secret) {
-  const std::string& value = secret.value();
+std::vector<std::string> Escapes(const std::string& value) {
   const std::string quoted = Quote(value);
   std::vector<std::string> spellings = {
       value, quoted.substr(1, quoted.size() - 2), PercentEncode(value, "-._~"),
@@ -48,9 +47,18 @@ std::vector<std::string> Spellings(const v1::Secret& secret) {
   for (const char* apostrophe : {"'", "&#39;", "&#x27;"}) {
     spellings.push_back(absl::StrReplaceAll(text, {{"\"", "&quot;"}, {"'", apostrophe}}));
   }
-  std::string shown =
+  return spellings;
+}
+
+std::vector<std::string> Spellings(const v1::Secret& secret) {
+  const std::string& value = secret.value();
+  std::vector<std::string> spellings = Escapes(value);
+  // A page shows each run of white space as one space.
+  const std::string shown =
       absl::StrJoin(absl::StrSplit(value, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
-  if (!shown.empty()) spellings.push_back(std::move(shown));
+  if (!shown.empty() && shown != value) {
+    for (std::string& spelling : Escapes(shown)) spellings.push_back(std::move(spelling));
+  }
   if (const auto totp = Totp::Parse(value); secret.totp() && totp.ok()) {
     spellings.push_back(totp->base32);
   }

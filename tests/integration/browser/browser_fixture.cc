@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/text_format.h>
 
@@ -89,6 +90,11 @@ std::string BrowserTest::Text(const std::string& selector) {
 
 std::string BrowserTest::Shell(const std::string& command) {
   return Perform("shell { command: " + Quote(command) + " }").output();
+}
+
+bool BrowserTest::IsSoonSaid(const v1::ActionResult& result, const std::string& words) {
+  return absl::StrContains(result.message(), words) ||
+         Eventually([&] { return absl::StrContains(Do("list_tabs {}").message(), words); });
 }
 
 void BrowserTest::ExpectNote(const std::string& note) {

@@ -54,6 +54,8 @@ class BrowserTest : public ::testing::Test {
   v1::ActionResult Do(const std::string& action);
   std::string Text(const std::string& selector = "");
   std::string Shell(const std::string& command);
+  // Whether the message of `result`, or of a later one, has the words.
+  bool IsSoonSaid(const v1::ActionResult& result, const std::string& words);
   void ExpectNote(const std::string& note);
   // As 0xRRGGBB, in the picture of the last result.
   int ColourAt(int x, int y) const;

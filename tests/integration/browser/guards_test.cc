@@ -18,19 +18,14 @@ TEST_F(BrowserTest, TheUrlPolicyHoldsForRedirectsPopUpsFramesAndDownloads) {
   EXPECT_THAT(Try(ClickOn("text=Away")), IsFailed(blocked));
   for (const char* opener :
        {"text=Away in a tab", "text=Pop up", "text=Embed", "text=Foreign report"}) {
-    std::string said = Try(ClickOn(opener)).message();
-    EXPECT_TRUE(Eventually([&] {
-      if (::testing::Value(said, HasSubstr(blocked))) return true;
-      said = Do("list_tabs {}").message();
-      return false;
-    })) << opener;
+    EXPECT_TRUE(IsSoonSaid(Try(ClickOn(opener)), blocked)) << opener;
   }
   for (const Site::Request& request : site_.Requests(site_.other())) {
     EXPECT_THAT(request.url, Not(::testing::StartsWith(site_.other())));
   }
   EXPECT_EQ(Shell("ls ~/Downloads 2>/dev/null"), "");
 
-  Set("url_patterns { block: '/form$' }");
+  Set("url_patterns { block: ':[0-9]+/form$' }");
   EXPECT_THAT(Try(GoTo("/to?/form")), IsFailed("kept the browser from loading"));
 }
 

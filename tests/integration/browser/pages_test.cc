@@ -155,9 +155,14 @@ TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   EXPECT_EQ(Shell("printf %s ~/Downloads/*q3.csv"), download.path());
   EXPECT_EQ(Shell("cat ~/Downloads/*"), "a,b\n1,2\n");
 
-  EXPECT_EQ(Do("new_tab {}").browser().tab_id(), "tab_3");
+  // This dialog also stops the tab that has opened its page.
+  EXPECT_TRUE(IsSoonSaid(Do(ClickOn("text=Greet")), "is open in tab_3"));
+  EXPECT_EQ(Do("tab_id: 'tab_3' answer_dialog {}").browser().title(), "Dialogs");
+  Do("tab_id: 'tab_3' close_tab {}");
+
+  EXPECT_EQ(Do("new_tab {}").browser().tab_id(), "tab_4");
   Do("tab_id: 'tab_1' close_tab {}");
-  EXPECT_EQ(Do("tab_id: 'tab_3' close_tab {}").browser().url(), "about:blank");
+  EXPECT_EQ(Do("tab_id: 'tab_4' close_tab {}").browser().url(), "about:blank");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "services/executor/browser/page/page.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -8,6 +9,12 @@
 #include "services/lib/base/text.h"
 
 namespace steadyhand::executor::browser {
+namespace {
+
+// Another tab's dialog may have stopped this one too, and nothing says whether it has.
+constexpr absl::Duration kTimeoutBesideDialog = absl::Seconds(2);
+
+}  // namespace
 
 absl::Status ObstacleOf(const Tab& tab) {
   if (tab.closed) return absl::FailedPreconditionError(tab.id + " has closed.");
@@ -36,9 +43,7 @@ absl::StatusOr<Json> Page::Call(const std::string& session, const char* method, 
   absl::StatusOr<Json> answer =
       tabs_.connection().Call(session, method, std::move(params), PatienceFor(timeout));
   if (!absl::IsDeadlineExceeded(answer.status())) return answer;
-  for (const std::shared_ptr<Tab>& other : tabs_.all()) {
-    // Tabs can share a process, which a dialog stops.
-    if (!other->dialog) continue;
+  if (const Tab* other = tabs_.WithDialog()) {
     return absl::DeadlineExceededError(
         absl::StrCat("The page does not answer while ", other->id, " shows a dialog."));
   }
@@ -55,6 +60,7 @@ absl::StatusOr<Json> Page::CallWhileStaying(const char* method, Json params,
     return absl::AbortedError("The tab is going to another page.");
   };
   RETURN_IF_ERROR(obstacle());
+  if (tabs_.WithDialog() != nullptr) timeout = std::min(timeout, kTimeoutBesideDialog);
   return tabs_.connection().Call(tab_->session, method, std::move(params),
                                  {stop_, timeout, obstacle});
 }

@@ -115,6 +115,8 @@ void Tab::Observe(const cdp::Event& event, const Settings& settings) {
     NoteTraffic(*this, event, settings);
   } else if (method == "Page.frameNavigated") {
     NoteDocument(*this, Member(params, "frame"));
+  } else if (method == "Page.windowOpen") {
+    last_traffic = SteadyNow();
   } else if (method == "Page.frameStoppedLoading" && TextMember(params, "frameId") == target) {
     navigation.clear();
   } else if (method == "Page.frameDetached" && TextMember(params, "reason") != "swap") {

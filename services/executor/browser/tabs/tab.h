@@ -58,6 +58,8 @@ struct Tab {
   int document = 0;
   int http_status = 0;
   std::optional<v1::Dialog> dialog;
+  // No result has told of it yet.
+  bool is_new = true;
   bool closed = false;
   bool crashed = false;
   bool crash_reported = false;

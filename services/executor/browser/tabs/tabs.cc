@@ -8,6 +8,7 @@
 #include <absl/strings/str_join.h>
 
 #include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
 
 namespace steadyhand::executor::browser {
 namespace {
@@ -53,7 +54,7 @@ absl::Status Tabs::Start(const std::stop_token& stop) {
   RETURN_IF_ERROR(Call("Target.setAutoAttach", AttachTo("page"), stop).status());
   RETURN_IF_ERROR(shared_ ? Open(stop).status()
                           : connection_.Await([&] { return !tabs_.empty(); }, patience));
-  opened_.clear();
+  for (const std::shared_ptr<Tab>& tab : tabs_) tab->is_new = false;
   // Its empty page must have arrived, or that would be taken for the end of the first navigation.
   const std::string first = tabs_.empty() ? "" : tabs_.front()->session;
   RETURN_IF_ERROR(
@@ -78,6 +79,12 @@ absl::Status Tabs::SetCookies(const std::stop_token& stop) {
                              "the cookie " + settings_.Quoted(cookie.name())));
   }
   return absl::OkStatus();
+}
+
+const Tab* Tabs::WithDialog() const {
+  const auto found =
+      std::ranges::find_if(tabs_, [](const auto& tab) { return tab->dialog.has_value(); });
+  return found == tabs_.end() ? nullptr : found->get();
 }
 
 absl::StatusOr<std::shared_ptr<Tab>> Tabs::Find(const std::string& id,
@@ -150,8 +157,8 @@ v1::BrowserState Tabs::TakeState(const Tab* tab) {
     entry.set_url(one->url);
     entry.set_title(one->title);
     entry.set_active(one == active_);
+    if (std::exchange(one->is_new, false)) state.add_opened_tabs(one->id);
   }
-  for (std::string& id : std::exchange(opened_, {})) state.add_opened_tabs(std::move(id));
   return state;
 }
 
@@ -190,9 +197,9 @@ void Tabs::Attach(const cdp::Event& event) {
   tab->id = absl::StrCat("tab_", ++count_);
   tab->target = in_front_ = target;
   tab->session = session;
+  tab->last_traffic = SteadyNow();
   tab->pointer = {settings_.viewport.width / 2.0, settings_.viewport.height / 2.0};
   tabs_.push_back(tab);
-  opened_.push_back(tab->id);
   if (active_ == nullptr) active_ = tab;
   SetUp(session, /*is_tab=*/true);
 }
@@ -204,7 +211,6 @@ void Tabs::Detach(const std::string& session) {
   if (tab->session != session) return;
   tab->closed = true;
   std::erase(tabs_, tab);
-  std::erase(opened_, tab->id);
   if (active_ == tab) active_ = tabs_.empty() ? nullptr : tabs_.back();
 }
 

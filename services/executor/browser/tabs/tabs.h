@@ -32,6 +32,9 @@ class Tabs {
   // Null if there is no tab.
   const std::shared_ptr<Tab>& active() const { return active_; }
 
+  // One that shows a dialog, or null. That stops all tabs that share its process.
+  const Tab* WithDialog() const;
+
   // The active tab for an empty `id`, which is opened if there is none.
   absl::StatusOr<std::shared_ptr<Tab>> Find(const std::string& id, const std::stop_token& stop);
   // Opens an empty tab as the active one.
@@ -66,7 +69,6 @@ class Tabs {
   std::vector<std::shared_ptr<Tab>> tabs_;
   std::shared_ptr<Tab> active_;
   std::string in_front_;
-  std::vector<std::string> opened_;
 };
 
 }  // namespace steadyhand::executor::browser

@@ -87,7 +87,8 @@ const fieldsMethods = {
   setValue(index, value) {
     const field = fieldAt(index);
     field.focus();
-    if (field instanceof HTMLSelectElement) field.selectedIndex = optionFor(field, value)?.index ?? -1;
+    if (field instanceof HTMLSelectElement)
+      field.selectedIndex = optionFor(field, value)?.index ?? -1;
     if (field instanceof HTMLInputElement) field.value = value;
     field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     field.dispatchEvent(new Event("change", { bubbles: true }));
