@@ -112,4 +112,5 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     answer = http.call("Planner/Predict", name=name, screenshot=carry_out(click), lastGoal=True)
     assert answer["state"] == "SESSION_STATE_SUCCEEDED", answer
     assert http.call("Planner/Act", name=screen, done={})["grade"]["reached"]
+    assert [stack.get(session)["steps"] for session in (screen, name)] == [4, 4]
     assert "A first look" in stack.cli("history", name).stdout

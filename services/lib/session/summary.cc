@@ -25,7 +25,11 @@ bool BeginsStep(const v1::Session& session, const v1::Event& event) {
 
 void Apply(v1::Session& session, const v1::Event& event) {
   session.set_last_sequence(event.sequence());
-  if (BeginsStep(session, event)) session.set_steps(session.steps() + 1);
+  // The recorder folds without the spec, so for a call of `Act` the event's own number decides.
+  if (event.turn_requested().has_act() ? event.step() > session.steps()
+                                       : BeginsStep(session, event)) {
+    session.set_steps(session.steps() + 1);
+  }
   switch (event.kind_case()) {
     case v1::Event::kSessionCreated:
       session.set_name(event.session());
