@@ -67,7 +67,8 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
       NoteRefusal(tenure.conduct, result.refusal(), result.message());
     }
     if (!MayHaveRun(result)) continue;
-    policy::Advance(tenure.context, actions[i]);
+    const bool resolved = HasNamedTarget(actions[i]) && !result.resolved().empty();
+    policy::Advance(tenure.context, resolved ? result.resolved(0) : actions[i]);
     if (tenure.dialogue) tenure.dialogue->fruitless_replies = 0;
     if (SendsInput(actions[i]) && !refused) tenure.conduct.refusals_in_a_row = 0;
   }
