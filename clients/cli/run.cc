@@ -117,6 +117,12 @@ absl::StatusOr<ExitCode> Run(const RunOptions& options) {
   ASSIGN_OR_RETURN(v1::SessionSpec spec, MakeSpec(options.spec));
   if (options.dry_run) {
     for (v1::Secret& secret : *spec.mutable_secrets()) secret.clear_value();
+    if (spec.has_browser()) {
+      v1::BrowserSettings& browser = *spec.mutable_browser();
+      for (v1::Cookie& cookie : *browser.mutable_cookies()) cookie.clear_value();
+      for (v1::OriginHeader& header : *browser.mutable_headers()) header.clear_value();
+      if (browser.has_url_token()) browser.mutable_url_token()->clear_value();
+    }
     RETURN_IF_ERROR(PrintJson(spec));
     return ExitCode::kSucceeded;
   }

@@ -99,7 +99,7 @@ def posted(site):
 def test_a_model_posts_a_form_and_no_credential_reaches_it_or_the_record(stack, model):
     with web_site() as site:
         check = {"page": {"selector": "h1", "text": {"equals": "Invoice 7 is posted"}}}
-        name = stack.create(
+        spec = json.dumps(
             {
                 "goals": [{"task": "Post it", "checks": [posted(site), check]}],
                 "model": {"id": model},
@@ -122,8 +122,9 @@ def test_a_model_posts_a_form_and_no_credential_reaches_it_or_the_record(stack, 
                 },
             }
         )
-        session = stack.wait(name)
+        session = json.loads(stack.cli("run", "--json", "-f", "-", input=spec).stdout)
 
+    name = session["name"]
     assert session["result"].get("verification") == "VERIFICATION_CHECKED", session["result"]
     [post] = site.at("/erp/post")
     assert post.fields == {"customer": "Müller & Söhne", "pin": PIN, "urgent": "on"}
@@ -167,7 +168,7 @@ def test_an_approver_sees_the_page_and_a_false_claim_fails_its_page_check(stack)
         name = stack.create(spec | {"goals": [{"task": "Ask first", "checks": [posted(site)]}]})
         [wait] = stack.wait(name, "waits")["waits"]
         assert wait["frame"]["ofPage"] and not site.at("/erp/post")
-        stack.cli("approve", name)
+        stack.cli("respond", name, wait["id"], "--yes")
         assert stack.wait(name)["state"] == "SESSION_STATE_SUCCEEDED"
         assert len(site.at("/erp/post")) == 1
 

@@ -124,7 +124,10 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
   }
   if (!spec.browser().entry_url().empty()) {
     action.mutable_browser()->mutable_navigate()->set_url(spec.browser().entry_url());
-    CheckAllowed(resolver, "the browser's entry page", action, policies);
+    // The browser holds every page to the session's own patterns too.
+    std::vector<v1::Policy> with_own = policies;
+    *with_own.emplace_back().mutable_urls() = spec.policy().urls();
+    CheckAllowed(resolver, "the browser's entry page", action, with_own);
   }
   for (const v1::InputFile& input : spec.inputs()) {
     action.mutable_put_file()->set_path(input.path());
