@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
@@ -12,6 +14,8 @@ TEST_F(BrowserTest, TheUrlPolicyHoldsForRedirectsPopUpsFramesAndDownloads) {
   const v1::ActionResult refused = Try(GoTo(site_.other() + "/echo"));
   EXPECT_THAT(refused, IsRefused("The URL policy forbids"));
   EXPECT_EQ(refused.refusal(), v1::REFUSAL_ACTION_POLICY_VIOLATION);
+  const std::string disguised = site_.origin() + "@" + site_.other().substr(strlen("http://"));
+  EXPECT_THAT(Try(GoTo(disguised)), IsRefused("The URL policy forbids"));
   Do(GoTo("/links"));
   const std::string blocked = "kept the browser from loading \"" + site_.other();
   EXPECT_THAT(Try(GoTo("/to?/to?" + site_.other() + "/echo")), IsFailed(blocked));
@@ -87,6 +91,7 @@ TEST_F(BrowserTest, SecretsCookiesHeadersAndTheTokenReachOnlyTheirSiteAndNeverTh
 
 TEST_F(BrowserTest, RefusesAnActionThatWasChosenOnAPageThatHasSinceChanged) {
   Start();
+  common_.mutable_browser()->clear_viewport();
   const auto on = [](const v1::ActionResult& seen) {
     return "frame_sha256: '" + seen.frame().image().sha256() + "'";
   };
@@ -110,6 +115,12 @@ TEST_F(BrowserTest, RefusesAnActionThatWasChosenOnAPageThatHasSinceChanged) {
   ExpectNote("left");
   EXPECT_THAT(Try(ClickOn("#act"), on(beside)), IsRefused("has gone to another page"));
   EXPECT_THAT(site_.Notes(), ElementsAre("Keep", "relabelled", "left"));
+
+  // The far corner of the default viewport is on the desktop, just above the panel.
+  EXPECT_TRUE(Eventually([&] {
+    Perform("screenshot {}");
+    return ColourAt(1278, 765) == 0x00ff00;
+  }));
 }
 
 }  // namespace
