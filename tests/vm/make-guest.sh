@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# make-guest.sh FOLDER: leaves a kernel and an initramfs there. Debian's kernel package is unpacked
+# make-guest.sh FOLDER: makes a kernel and an initramfs beside vm-guest. Debian's kernel is unpacked
 # into the user's cache folder once, and is not installed.
 set -euo pipefail
 
@@ -11,7 +11,7 @@ source "$root/scripts/install.sh"
 output=$1 kernel=$cache/guest-kernel
 # A kernel may have some of them built in.
 modules=(evdev virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci virtio_input)
-mkdir -p "$output" "$cache"
+mkdir -p "$cache"
 scratch=$(mktemp -d "$cache/guest.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 
@@ -40,6 +40,6 @@ mkdir -p "$scratch"/files/{bin,dev,sys}
 cp -r "$kernel/modules" "$scratch/files/"
 cp /bin/busybox "$scratch/files/bin/"
 install "$here/guest/init.sh" "$scratch/files/init"
-g++ -std=c++20 -static -O1 -s -o "$scratch/files/guest" "$here/guest/main.cc"
+cp "$output/vm-guest" "$scratch/files/guest"
 (cd "$scratch/files" && find . | cpio --quiet --create --format=newc --owner=0:0) >"$output/initramfs"
 cp "$kernel/vmlinuz" "$output/"

@@ -15,6 +15,6 @@ if [[ $(uname -m) != x86_64 ]]; then
 fi
 install_packages build test vm
 configure ON
-compile vm_tests
+compile vm_tests vm-guest
 "$here/make-guest.sh" "$build/guest"
 exec "$build/test-bin/vm_tests" --gtest_filter="*${1:-}*"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "services/executor/screen/changes.h"
+#include "services/lib/base/status.h"
 
 namespace steadyhand::executor::vnc {
 namespace {
@@ -103,7 +104,7 @@ absl::StatusOr<std::optional<image::Rect>> Mirror::AwaitDamage(const void* reade
     if (missing_ == 0) taken = std::exchange(damage, std::nullopt);
     return taken.has_value();
   };
-  if (const absl::Status status = Await(take, timeout, stop).status(); !status.ok()) return status;
+  RETURN_IF_ERROR(Await(take, timeout, stop).status());
   return taken;
 }
 
