@@ -101,7 +101,7 @@ def test_a_model_posts_a_form_and_no_credential_reaches_it_or_the_record(stack, 
         check = {"page": {"selector": "h1", "text": {"equals": "Invoice 7 is posted"}}}
         spec = json.dumps(
             {
-                "goals": [{"task": "Post it", "checks": [posted(site), check]}],
+                "goals": [{"task": f"Post it, as {COOKIE}", "checks": [posted(site), check]}],
                 "model": {"id": model},
                 "tools": {"enabled": ["browser"]},
                 "desktop": {"max_image_size": {"width": 500, "height": 500}},

@@ -17,6 +17,8 @@ conversations:
       - expect: [Müller, 'Window "Order"', Submit, Cell]
         calls: [clipboard_paste, {name: screen_click, input: {text: Submit, preview: true}}]
       - expect: Nothing was sent
+        calls: [{name: clipboard_paste, input: {keys: Return}}]
+      - expect: must be ctrl+v
         calls: [{name: screen_click, input: {cell: Z9}}]
       - calls: [{name: screen_click, input: {text: submit}}]
       - text: Done.

@@ -47,6 +47,8 @@ KindsOfAction::KindsOfAction(const v1::Action& action) : name(KindName(action)),
     absl::StrAppend(&name, " ", KindName(action.browser()));
   }
   if (action.browser().has_fill()) names.insert("type_text");
+  // A paste would then put the text in.
+  if (action.has_write_clipboard()) effects.insert("type_text");
   if (!action.has_paste()) return;
   if (action.paste().has_text()) {
     names.insert("type_text");

@@ -54,7 +54,8 @@ bool SendsInput(const v1::Action& action) {
 bool IsAimed(const v1::Action& action) {
   const v1::BrowserAction& browser = action.browser();
   return PointsOrTypes(action) || action.has_key_down() || action.has_paste() ||
-         PointsOrTypes(browser) || browser.has_fill() || browser.has_upload();
+         PointsOrTypes(browser) || browser.has_fill() || browser.has_upload() ||
+         browser.has_run_script();
 }
 
 std::vector<const v1::Target*> TargetsOf(const v1::Action& action) {

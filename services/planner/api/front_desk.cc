@@ -116,8 +116,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
       ResolveResponse(request, session, caller.key, surroundings_.settings);
   *envelope.mutable_respond() = resolved.value_or(request);
   RETURN_IF_ERROR(VaultOf(caller, request.name())
-                      .SealWords(session.spec().secrets(),
-                                 *envelope.mutable_respond()->mutable_response(),
+                      .SealWords(session.spec(), *envelope.mutable_respond()->mutable_response(),
                                  *envelope.mutable_request_digest()));
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
                    Submit(surroundings_.journal, envelope, resolved.status()));
@@ -136,9 +135,8 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                    surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));
   v1::MessageReceived words;
   words.set_text(request.text());
-  RETURN_IF_ERROR(
-      VaultOf(caller, request.name())
-          .SealWords(session.spec().secrets(), words, *envelope.mutable_request_digest()));
+  RETURN_IF_ERROR(VaultOf(caller, request.name())
+                      .SealWords(session.spec(), words, *envelope.mutable_request_digest()));
   *envelope.mutable_send_message() = request;
   envelope.mutable_send_message()->set_text(words.text());
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));

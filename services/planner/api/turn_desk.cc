@@ -149,8 +149,7 @@ absl::StatusOr<v1::ActResponse> TurnDesk::Handle(const Caller& caller,
     if (action.has_put_file())
       *letter.envelope.mutable_post()->add_blobs() = action.put_file().content();
   }
-  RETURN_IF_ERROR(
-      letter.vault.SealWords(spec.secrets(), act, *letter.envelope.mutable_request_digest()));
+  RETURN_IF_ERROR(letter.vault.SealWords(spec, act, *letter.envelope.mutable_request_digest()));
   ASSIGN_OR_RETURN(const v1::Event event, Post(letter, validity, audience));
 
   v1::ActResponse response = event.turn_answered().act();
@@ -214,7 +213,7 @@ absl::StatusOr<v1::Session> TurnDesk::Handle(const Caller& caller,
   ASSIGN_OR_RETURN(Letter letter, Address(caller, request));
   v1::ControlsChanged words;
   words.set_note(request.note());
-  RETURN_IF_ERROR(letter.vault.SealWords(letter.session.spec().secrets(), words,
+  RETURN_IF_ERROR(letter.vault.SealWords(letter.session.spec(), words,
                                          *letter.envelope.mutable_request_digest()));
   letter.Controls().set_note(words.note());
   RETURN_IF_ERROR(Post(letter, absl::OkStatus(), audience).status());

@@ -55,6 +55,7 @@ absl::Status Runner::Drive() {
   if (withdrawn.ok()) {
     secrets_ = std::move(withdrawn->secrets);
     browser_ = std::move(withdrawn->browser);
+    hidden_ = secrets::WithBrowserValues(secrets_, browser_);
   }
   while (!HasEnded(log_.state().session)) {
     ASSIGN_OR_RETURN(const std::stop_token stop, BeginStep());
@@ -102,13 +103,14 @@ absl::StatusOr<std::stop_token> Runner::BeginStep() {
 absl::Status Runner::ConsumeInbox() {
   if (log_.state().turns.people.empty()) typed_text_.Forget();
   return log_.ConsumeInbox([this](v1::Event& event) {
-    if (secrets_.empty() && !HasTypedText(event.turn_requested().input())) return;
+    if (!HidesValues(log_.state().session.spec()) && !HasTypedText(event.turn_requested().input()))
+      return;
     const bool opened = vault_.OpenWords(event);
     if (event.has_turn_requested()) {
       if (!opened) event.mutable_turn_requested()->clear_kind();
       typed_text_.Mask(*event.mutable_turn_requested());
     }
-    secrets::Scrubber(secrets_).ScrubAll(event);
+    secrets::Scrubber(hidden_).ScrubAll(event);
   });
 }
 

@@ -73,6 +73,8 @@ class Runner {
   // With their values.
   secrets::Secrets secrets_;
   v1::BrowserSettings browser_;
+  // All the values of both, which are kept out of the record.
+  secrets::Secrets hidden_;
   TypedText typed_text_;
   Inspector inspector_;
   ModelFacts model_;

@@ -95,11 +95,13 @@ absl::Status Runner::Take(const steps::Lease& /*step*/, const std::stop_token& s
   }
   log_.Add(std::move(event));
   log_.AddLeaseToken(grant->lease.token());
+  // When the session was created, there may have been no executor to ask. The unused lease expires.
+  if (const absl::Status served = CheckNeeds(spec, grant->lease.capabilities()); !served.ok()) {
+    return End(Failed(v1::FAILURE_REASON_SETUP_FAILED, served.message()));
+  }
   RETURN_IF_ERROR(log_.Commit());
   SetDesktop(grant->link, grant->lease.token());
-  // When the session was created, there may have been no executor to ask.
-  const absl::Status served = CheckNeeds(spec, grant->lease.capabilities());
-  return served.ok() ? served : End(Failed(v1::FAILURE_REASON_SETUP_FAILED, served.message()));
+  return absl::OkStatus();
 }
 
 absl::Status Runner::Take(const steps::Start& step, const std::stop_token& stop) {

@@ -73,8 +73,7 @@ absl::Status Runner::Take(const steps::Decide& step, const std::stop_token& stop
       .earlier_failures = dialogue->failures_in_a_row,
       .last_http_status = dialogue->failure ? dialogue->failure->http_status() : 0};
   const absl::Time start = SteadyNow();
-  absl::StatusOr<Answer> answer =
-      AskDiscreetly(*chat_, question, secrets::Scrubber(secrets_), stop);
+  absl::StatusOr<Answer> answer = AskDiscreetly(*chat_, question, secrets::Scrubber(hidden_), stop);
   surroundings_.newsroom.ForgetText(claim().session());
   RETURN_IF_ERROR(answer.status());
   // An interrupted call is no failure of the model's, and is recorded only for what it cost.

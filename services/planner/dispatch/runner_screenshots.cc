@@ -10,11 +10,13 @@
 namespace steadyhand::planner {
 namespace {
 
-Inspector::Setting SettingOf(const State& state, const CallersScreen& screen,
-                             const v1::Frame& shown) {
-  return {screen.native,  shown,
-          screen.grid,    screen.grid_scene,
-          state.policies, state.tenure ? state.tenure->context : policy::Context()};
+Inspector::Setting SettingOf(const State& state, const LaidGrid& grid, const v1::Frame& shown) {
+  return {state.turns.native_screen,
+          shown,
+          grid.size,
+          grid.scene,
+          state.policies,
+          state.tenure ? state.tenure->context : policy::Context()};
 }
 
 }  // namespace
@@ -32,16 +34,17 @@ absl::StatusOr<v1::ActionResult> Runner::Inspect(const v1::Action& action,
 absl::StatusOr<v1::Event> Runner::InspectForCaller(const PendingTurn& turn,
                                                    const std::stop_token& stop) {
   const State& state = log_.state();
-  CallersScreen screen = state.turns.screen;
+  const v1::Frame& screen = state.turns.native_screen;
+  LaidGrid grid = state.turns.callers_grid;
   PendingTurn answered = turn;
   for (const v1::Action& action : turn.request.act().actions()) {
-    if (!screen.native.has_image()) {
+    if (!screen.has_image()) {
       return Rejection(turn.request.request_id(),
                        "the session has no screenshot in its own pixels, so send one");
     }
     ASSIGN_OR_RETURN(const v1::ActionResult result,
-                     Inspect(action, SettingOf(state, screen, screen.native), stop));
-    screen.NoteGrid(result);
+                     Inspect(action, SettingOf(state, grid, screen), stop));
+    grid.Note(result);
     *answered.acted.add_results() = result;
     if (result.outcome() != v1::OUTCOME_DONE) break;
   }
@@ -55,7 +58,7 @@ absl::StatusOr<v1::Event> Runner::InspectForModel(const PendingTurn& turn,
   if (batch == nullptr) return absl::InternalError("there is no batch");
   ASSIGN_OR_RETURN(const v1::ActionResult result,
                    Inspect(RunningActions(*batch).front(),
-                           SettingOf(state, state.turns.screen, turn.request.screen()), stop));
+                           SettingOf(state, state.turns.models_grid, turn.request.screen()), stop));
   return AfterInspection(state, *batch, turn, result).event;
 }
 

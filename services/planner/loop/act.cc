@@ -66,6 +66,8 @@ steps::Start StartPart(const State& state, const Tenure& tenure, const Batch& ba
   int count = calls[place.call].actions_size();
   for (int i = place.call + 1; i < calls.size(); ++i) {
     if (calls[i].actions().empty() || calls[i].has_approval()) break;
+    // The approver's screenshot, which is then the basis, need not be one of the page.
+    if (calls[place.call].has_approval() && calls[i].actions(0).has_browser()) break;
     if (state.session.spec().mode() == v1::MODE_PREDICT &&
         (NeedsInspection(calls[i].actions(0)) || (NeedsInspection(first) && !SendsInput(first)))) {
       break;

@@ -25,6 +25,7 @@ void NotePersonsInput(State& state, Tenure& tenure) {
   tenure.overtaken = true;
   tenure.screen_unseen = true;
   tenure.context.pointer.reset();
+  tenure.context.pointer_at_named_target = false;
   tenure.conduct.repeats = 0;
   tenure.seen_since_person.emplace();
   if (!state.held) tenure.collected.clear();

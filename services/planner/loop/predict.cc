@@ -74,7 +74,7 @@ void BeginPrediction(State& state, Tenure& tenure) {
   if (state.turns.callers.empty() || state.turns.callers.front().begun) return;
   PendingTurn& turn = state.turns.callers.front();
   turn.begun = true;
-  if (turn.request.has_screen()) state.turns.screen.native = turn.request.native_screen();
+  if (turn.request.has_screen()) state.turns.native_screen = turn.request.native_screen();
   if (turn.request.has_act()) return;
   const v1::Frame& screen = turn.request.screen();
   if (tenure.batch && Differs(screen.native_size(), tenure.desktop.screen_size())) {

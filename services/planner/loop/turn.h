@@ -24,19 +24,16 @@ struct PendingTurn {
   v1::PredictResponse predicted;
 };
 
-// What a predict session knows of its caller's screen.
-struct CallersScreen {
-  void NoteGrid(const v1::ActionResult& result) {
+// The newest grid that somebody has laid over a caller's screenshot.
+struct LaidGrid {
+  void Note(const v1::ActionResult& result) {
     if (!result.observation().has_grid()) return;
-    grid = result.observation().grid().size();
-    grid_scene = result.observation().scene();
+    size = result.observation().grid().size();
+    scene = result.observation().scene();
   }
 
-  // The newest screenshot in its own pixels. Empty if only a scaled one was kept.
-  v1::Frame native;
-  // The newest grid, and the scene over which it was laid.
-  v1::GridSize grid;
-  std::string grid_scene;
+  v1::GridSize size;
+  std::string scene;
 };
 
 // The calls that wait. Each queue is served from its front.
@@ -47,7 +44,11 @@ struct Turns {
   // When the session last had work from a caller or a person, or last waited for one.
   absl::Time last_active;
   std::string last_instruction;
-  CallersScreen screen;
+  // In a predict session: the newest screenshot in its own pixels, or nothing if only a scaled one
+  // was kept. The model's cells are those of its own grid, whatever the caller observes meanwhile.
+  v1::Frame native_screen;
+  LaidGrid models_grid;
+  LaidGrid callers_grid;
 };
 
 }  // namespace steadyhand::planner

@@ -110,9 +110,11 @@ void SayHowItStands(const State& state, const v1::SessionEnded* ending, Response
 
 void ApplyToTurns(State& state, const v1::Event& event) {
   std::deque<PendingTurn>& callers = state.turns.callers;
-  for (const auto* results :
-       {&event.batch_finished().results(), &event.turn_answered().act().results()}) {
-    for (const v1::ActionResult& result : *results) state.turns.screen.NoteGrid(result);
+  for (const v1::ActionResult& result : event.batch_finished().results()) {
+    state.turns.models_grid.Note(result);
+  }
+  for (const v1::ActionResult& result : event.turn_answered().act().results()) {
+    state.turns.callers_grid.Note(result);
   }
   if (event.has_turn_requested()) {
     Enqueue(state, event);

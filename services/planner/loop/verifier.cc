@@ -67,6 +67,9 @@ v1::Event VerifierQuestion(const State& state, const v1::Goal& goal, const Claim
   if (const std::string& url = claim.evidence.front().browser().url(); !url.empty()) {
     say("The screenshot shows the page at " + Quote(url));
   }
+  if (const std::string& remark = claim.evidence.front().message(); !remark.empty()) {
+    say("This was noted when the screenshot was taken, and counts as evidence: " + remark);
+  }
   *event.mutable_message_added()->add_parts() = ImagePart(claim.evidence.front().frame());
   return event;
 }

@@ -91,6 +91,12 @@ absl::Status CheckOnlyWordsHoldSecrets(const v1::SessionSpec& spec) {
 
 }  // namespace
 
+bool HidesValues(const v1::SessionSpec& spec) {
+  const v1::BrowserSettings& browser = spec.browser();
+  return !spec.secrets().empty() || !browser.cookies().empty() || !browser.headers().empty() ||
+         browser.has_url_token();
+}
+
 absl::StatusOr<std::string> Vault::ReadMounted(const std::string& name) const {
   // The error names no path: the caller need not know how the planner's files are laid out.
   absl::Status missing = absl::FailedPreconditionError(
@@ -133,8 +139,9 @@ absl::StatusOr<std::string> Vault::Deposit(v1::SessionSpec& spec) const {
   }
   RETURN_IF_ERROR(CheckDeclarations(all));
   RETURN_IF_ERROR(FillMounted(all));
-  secrets::Scrubber(all).ScrubAll(spec);
-  RETURN_IF_ERROR(FillSignIn(browser, all));
+  const absl::Status filled = FillSignIn(browser, all);
+  secrets::Scrubber(secrets::WithBrowserValues(all, browser)).ScrubAll(spec);
+  RETURN_IF_ERROR(filled);
   RETURN_IF_ERROR(CheckOnlyWordsHoldSecrets(spec));
   if (sent.secrets().empty() && !signs_in) return "";
   ASSIGN_OR_RETURN(const Sealer sealer, Sealer::Load(config_.sealing_key_file()));
@@ -163,12 +170,12 @@ absl::StatusOr<Vault::Contents> Vault::Withdraw(secrets::Secrets declared,
   return Contents{std::move(declared), std::move(browser)};
 }
 
-absl::Status Vault::SealWords(const secrets::Secrets& declared, google::protobuf::Message& words,
+absl::Status Vault::SealWords(const v1::SessionSpec& spec, google::protobuf::Message& words,
                               std::string& digest) const {
-  if (declared.empty()) return absl::OkStatus();
+  if (!HidesValues(spec)) return absl::OkStatus();
   if (config_.sealing_key_file().empty()) {
     // Then every secret is mounted, and this planner can scrub as well as the owner.
-    ASSIGN_OR_RETURN(const Contents all, Withdraw(declared, {}, ""));
+    ASSIGN_OR_RETURN(const Contents all, Withdraw(spec.secrets(), {}, ""));
     if (secrets::Scrubber(all.secrets).ScrubAll(words)) {
       digest = Sha256Hex(session_.name() + words.SerializeAsString());
     }

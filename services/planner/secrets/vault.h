@@ -10,6 +10,9 @@
 
 namespace steadyhand::planner {
 
+// Whether the session has secrets, or a browser that signs in.
+bool HidesValues(const v1::SessionSpec& spec);
+
 // Keeps one session's secrets out of the database, and finds them again. Files are read at each
 // call, so a changed mount needs no restart. No error holds a value.
 class Vault {
@@ -33,7 +36,7 @@ class Vault {
 
   // Makes a caller's later words fit for the inbox. Only the session's owner has the values that
   // they may hold, so they wait there sealed. The request's `digest` becomes unguessable.
-  absl::Status SealWords(const secrets::Secrets& declared, google::protobuf::Message& words,
+  absl::Status SealWords(const v1::SessionSpec& spec, google::protobuf::Message& words,
                          std::string& digest) const;
   // The same, whatever secrets the session has. It needs a sealing key.
   absl::Status Seal(google::protobuf::Message& words, std::string& digest) const;

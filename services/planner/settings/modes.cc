@@ -7,6 +7,7 @@
 
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
+#include "services/lib/policy/chords.h"
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/file_limits.h"
@@ -81,7 +82,8 @@ v1::Tool ToolFor(const v1::Action& action) {
   if (action.has_browser()) return v1::TOOL_BROWSER;
   if (action.has_observe() || action.has_preview() || HasNamedTarget(action))
     return v1::TOOL_TARGETS;
-  if (action.has_read_clipboard() || action.has_write_clipboard() || action.has_paste()) {
+  if (action.has_read_clipboard() || action.has_write_clipboard() ||
+      (action.has_paste() && policy::HasUsualChord(action.paste()))) {
     return v1::TOOL_CLIPBOARD;
   }
   const bool on_a_file = action.has_view_file() || action.has_create_file() ||
@@ -102,7 +104,8 @@ void CheckTool(Resolver& resolver, const std::string& field, const v1::Action& a
   const bool of_the_computer = tool == v1::TOOL_TARGETS || tool == v1::TOOL_CLIPBOARD;
   resolver.Require(
       tool == v1::TOOL_UNSPECIFIED || HasTool(spec, tool) ||
-          (of_the_computer && HasTool(spec, v1::TOOL_COMPUTER)),
+          (of_the_computer && HasTool(spec, v1::TOOL_COMPUTER)) ||
+          (action.has_type_text() && HasTool(spec, v1::TOOL_TARGETS)),
       absl::StrCat(field, " needs ", v1::Tool_Name(tool), " in the session's tools.enabled"));
   resolver.Require(
       !action.has_browser() || action.browser().kind_case() != v1::BrowserAction::KIND_NOT_SET,

@@ -1,3 +1,4 @@
+#include "services/lib/policy/chords.h"
 #include "services/planner/toolsets/action_writer.h"
 #include "services/planner/toolsets/toolset.h"
 
@@ -34,6 +35,10 @@ class ClipboardToolset : public Toolset {
       if (!input.Has("keys")) return;
       const ActionWriter::Keys keys = ActionWriter(input, {}).KeysOf({input.Text("keys")});
       paste.mutable_keys()->Add(keys.begin(), keys.end());
+      // Otherwise this tool would be a whole keyboard.
+      if (!policy::HasUsualChord(paste)) {
+        input.Reject("`keys` must be ctrl+v or cmd+v, with or without shift, or shift+Insert");
+      }
     }
   }
 

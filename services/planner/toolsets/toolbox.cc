@@ -144,10 +144,12 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
         part.set_text(absl::StrCat("It stopped after ", done, " of its ", call.actions_size(),
                                    " parts. ", part.text()));
       }
-      if (!ShowsScreen(call.actions(done), *result)) continue;
+      // A second picture would crowd out the one that was asked for.
+      if (part.has_image()) (part.image().of_page() ? unseen_page : unseen) = nullptr;
+      if (part.has_image() || !ShowsScreen(call.actions(done), *result)) continue;
       const v1::Grid& grid = result->observation().grid();
       const v1::Frame& frame = grid.has_picture() ? grid.picture() : result->frame();
-      (frame.of_page() ? unseen_page : unseen) = part.has_image() ? nullptr : &frame;
+      (frame.of_page() ? unseen_page : unseen) = &frame;
     }
     answer.set_is_error(halted);
     if (owner != nullptr && owner->AlwaysShowsScreen() && !part.has_image()) {

@@ -257,6 +257,7 @@ TEST(PolicyTest, BrowserActionsAndPastesCountAsWhatTheyDo) {
   ExpectSorted("allowed_actions: ['navigate', 'paste']", {fill, "paste { keys: 'enter' }"},
                {page_shot, InBrowser("navigate {}"), "paste { keys: ['shift', 'ctrl', 'V'] }"});
   ExpectSorted("blocked_actions: 'write_clipboard'", {"paste { text: 'a' }"}, {"paste {}"});
+  ExpectSorted("blocked_actions: 'type_text'", {"write_clipboard { text: 'a' }"}, {"paste {}"});
   ExpectSorted("blocked_keys: ['ctrl+v', 'enter', 'alt']",
                {"paste {}", InBrowser(Press("ctrl+v")), InBrowser(Type("a\n")),
                 InBrowser("click { modifiers: 'alt' }")},
