@@ -280,6 +280,6 @@ def test_the_browser_is_driven_by_short_words(stack, tmp_path):
         rest = browse("text", "from", offset)
         assert "Clause 0:" not in rest and "Clause 700:" in rest
         assert "(HTTP 404)" in browse("goto", "/gone")
-        browse("script", "1", status=4)
+        browse("script", "1", status=2)
     assert "browser: accept the dialog" in stack.cli("history", session).stdout
     assert "browser" in stack.cli("pools").stdout
