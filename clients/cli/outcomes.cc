@@ -46,7 +46,7 @@ std::string Format(absl::string_view action, const v1::ActionResult& result, siz
   }
   if (result.exit_status() != 0) absl::StrAppend(&line, ": exit status ", result.exit_status());
   if (!result.message().empty()) {
-    absl::StrAppend(&line, ": ", OneLine(result.message(), kLongestRemark));
+    absl::StrAppend(&line, ": ", OneLine(result.message(), most_output));
   }
   line += "\n";
   const auto add = [&](absl::string_view mark, absl::string_view lines) {

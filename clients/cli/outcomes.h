@@ -11,7 +11,7 @@ namespace steadyhand::cli {
 using Actions = google::protobuf::RepeatedPtrField<v1::Action>;
 
 // A line with the outcome of `action`, which is in words, and then up to `most_output` bytes each
-// of what it saw and printed.
+// of its message, what it saw and what it printed.
 std::string Format(absl::string_view action, const v1::ActionResult& result, size_t most_output);
 std::string Format(const Actions& actions, const v1::ActResponse& response);
 std::string Format(const v1::PredictResponse& response);

@@ -72,7 +72,8 @@ export function replayPane(redraw) {
   function showPictures({ action, actions, pointer, ...entry }) {
     const offScreen = action && describe(action).offScreen;
     const gesture = action?.browser ?? action;
-    const first = offScreen || (gesture?.screenshot && entry.after) ? undefined : entry.before;
+    const onlyLooks = gesture?.screenshot || action?.observe;
+    const first = offScreen || (onlyLooks && entry.after) ? undefined : entry.before;
     const pair = first && entry.after;
     const showsFirst = first && !(pair && side === "After");
     const showsSecond = !(pair && side === "Before") && entry.after;
