@@ -174,8 +174,11 @@ void Transcript::ShowTurn(const std::string& actor, const v1::TurnRequested& tur
     return BehindMargin(kTextMargin, Abbreviate(words, kLongestOutput));
   };
   if (turn.has_act()) {
+    const std::string title = session_.spec().mode() == v1::MODE_PREDICT
+                                  ? "A look at the screenshot"
+                                  : absl::StrCat("Step ", session_.steps());
     std::string heading =
-        absl::StrCat("\nStep ", session_.steps(), ", by ", caller, "\n", quoted(turn.act().note()));
+        absl::StrCat("\n", title, ", by ", caller, "\n", quoted(turn.act().note()));
     if (turn.act().has_done()) {
       absl::StrAppend(&heading, "  Says that the goal is ",
                       turn.act().actions().empty() ? "" : "then ", "reached\n",

@@ -135,8 +135,8 @@ TEST_F(TranscriptTest, OutsideTextCannotDriveTheTerminalOrPassForOurs) {
 }
 
 TEST_F(TranscriptTest, HeadsACallersActionsWhenTheirTurnComes) {
-  Event("{actor: ada, turn_requested: {request_id: a, act: {note: First}}}");
-  Event("{actor: bo, turn_requested: {request_id: b, act: {done: {}}}}");
+  Event("{actor: ada, step: 1, turn_requested: {request_id: a, act: {note: First}}}");
+  Event("{actor: bo, step: 2, turn_requested: {request_id: b, act: {done: {}}}}");
   Event("batch_proposed: {errand: set_up}");
   Event("batch_proposed: {}");
   Event("turn_answered: {request_id: a, act: {}}");

@@ -92,12 +92,13 @@ function aboutPeople({ actor, waitStarted, waitEnded, messageReceived, controlsC
   return { icon: "person", title, text: controller ? `by ${controller}` : note, heading: true };
 }
 
-/** @param {v1.Event} event @returns {Line | undefined} */
-function aboutCalls({ step, turnRequested, turnAnswered }) {
+/** @param {v1.Event} event @param {v1.Session} session @returns {Line | undefined} */
+function aboutCalls({ step, turnRequested, turnAnswered }, { spec }) {
   const { act, predict } = turnRequested ?? {};
   if (act) {
     const text = [act.note, act.done && `Done. ${act.done.summary ?? ""}`].filter(Boolean);
-    return { icon: "terminal", title: `Step ${step}`, text: text.join("\n\n"), heading: true };
+    const title = spec?.mode === "MODE_PREDICT" ? "Look" : `Step ${step}`;
+    return { icon: "terminal", title, text: text.join("\n\n"), heading: true };
   }
   if (predict) {
     const title = predict.verifyOnly ? "Verify" : "Predict";
@@ -120,7 +121,7 @@ export function narrate(event, session, wait) {
     aboutTheSession(event, session) ??
     aboutTheModel(event) ??
     aboutPeople(event, wait) ??
-    aboutCalls(event)
+    aboutCalls(event, session)
   );
 }
 
