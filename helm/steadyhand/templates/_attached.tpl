@@ -10,7 +10,7 @@
 {{- $unverified := list -}}
 {{- range $targets -}}
   {{- $names = append $names .name -}}
-  {{- if and .address (not $vnc.sidecars) }}{{ $addresses = append $addresses .address }}{{ end -}}
+  {{- if and .address (not (and $vnc.sidecars (regexMatch "^(localhost|127[.]0[.]0[.]1|.::1.):" .address))) }}{{ $addresses = append $addresses .address }}{{ end -}}
   {{- if and $vnc.certificateSecret (not (or .caSecret $vnc.caSecret)) }}{{ $unverified = append $unverified .name }}{{ end -}}
 {{- end -}}
 {{- if and .vnc .cdp -}}
