@@ -40,9 +40,12 @@ absl::Status WaitFor(Page& page, absl::Duration duration) {
 absl::Status AnswerDialog(Page& page, const v1::AnswerDialog& answer) {
   Tab& tab = page.tab();
   if (!tab.dialog) return absl::FailedPreconditionError("No dialog is open in " + tab.id + ".");
-  tab.dialog.reset();
-  return page.Send("Page.handleJavaScriptDialog",
-                   {{"accept", answer.accept()}, {"promptText", answer.text()}});
+  // First, because the answer can open the next one.
+  auto answered = std::exchange(tab.dialog, std::nullopt);
+  absl::Status sent = page.Send("Page.handleJavaScriptDialog",
+                                {{"accept", answer.accept()}, {"promptText", answer.text()}});
+  if (!page.touched()) tab.dialog = std::move(answered);
+  return sent;
 }
 
 absl::Status UploadFiles(Page& page, Locator& locator, const v1::Upload& upload,

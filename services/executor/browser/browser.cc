@@ -41,7 +41,13 @@ class Browser::Driver {
       : options_(std::move(options)), settings_({}, options_.viewport) {}
 
   void BeginBatch(const wire::PerformRequest& request) {
-    settings_ = Settings(request, options_.viewport);
+    Settings next(request, options_.viewport);
+    // A person's batch brings no secrets, but the page may still hold them.
+    if (request.secrets().empty() && !settings_.secrets.empty()) {
+      next.secrets = settings_.secrets;
+      next.scrubber = settings_.scrubber;
+    }
+    settings_ = std::move(next);
   }
 
   Performed Perform(const v1::Action& action, const std::stop_token& stop) {

@@ -107,6 +107,7 @@ std::string Views::Objection(Page& page, const v1::Action& action, const Basis& 
   if (seen->precedes_other_input && !basis.approved) return "";
   if (seen->tab != tab.id) {
     const bool names_its_tab = !action.browser().tab_id().empty();
+    if (basis.approved) return "The approver was shown another tab.";
     return names_its_tab ? "" : "Another tab is active than when the action was chosen.";
   }
   if (seen->document != tab.document)

@@ -6,11 +6,11 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include "services/lib/base/percent.h"
 #include "services/lib/base/text.h"
 #include "services/lib/secrets/texts.h"
 #include "services/lib/secrets/totp.h"
@@ -18,26 +18,27 @@
 namespace steadyhand::secrets {
 namespace {
 
-std::string PercentEncode(absl::string_view value, absl::string_view unreserved) {
-  std::string encoded;
-  for (const char c : value) {
-    if (absl::ascii_isalnum(c) || absl::StrContains(unreserved, c)) {
-      encoded += c;
-    } else {
-      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
-    }
+std::string WithSmallHexDigits(std::string encoded) {
+  for (size_t at = 0; (at = encoded.find('%', at)) != std::string::npos; at += 3) {
+    for (const size_t digit : {at + 1, at + 2})
+      encoded[digit] = absl::ascii_tolower(encoded[digit]);
   }
   return encoded;
 }
 
 std::vector<std::string> Escapes(const std::string& value) {
   const std::string quoted = Quote(value);
+  const std::string encoded = PercentEncodeAllBut(value);
   std::vector<std::string> spellings = {
-      value, quoted.substr(1, quoted.size() - 2), PercentEncode(value, "-._~"),
-      absl::StrReplaceAll(PercentEncode(value, "*-._ "), {{" ", "+"}})};
+      value, quoted.substr(1, quoted.size() - 2), encoded,
+      absl::StrReplaceAll(PercentEncodeAllBut(value, "*-._ "), {{" ", "+"}})};
+  // As some servers write it, and as a login page carries the URL that was asked for.
+  for (const std::string& again : {encoded, PercentEncodeAllBut(encoded)}) {
+    spellings.insert(spellings.end(), {again, WithSmallHexDigits(again)});
+  }
   // As encodeURIComponent does it, and as a browser does in a query and in a path.
   for (const char* kept : {"-._~!*'()", "-._~!$%&()*+,/:;=?@[\\]^`{|}", "-._~!$%&'()*+,/:;=@[]"}) {
-    spellings.push_back(PercentEncode(value, kept));
+    spellings.push_back(PercentEncodeAllBut(value, kept));
   }
   // As a browser writes text and attributes, and as servers do.
   const std::string text = absl::StrReplaceAll(

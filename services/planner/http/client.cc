@@ -13,6 +13,7 @@
 #include <curl/curl.h>
 #include <openssl/evp.h>
 
+#include "services/lib/base/percent.h"
 #include "services/lib/base/wait.h"
 
 namespace steadyhand::http {
@@ -203,15 +204,7 @@ struct Client::Connection {
 };
 
 std::string PercentEncode(absl::string_view text, absl::string_view spared) {
-  std::string encoded;
-  for (const char c : text) {
-    if (absl::ascii_isalnum(c) || absl::StrContains("-._~", c) || absl::StrContains(spared, c)) {
-      encoded += c;
-    } else {
-      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
+  return PercentEncodeAllBut(text, absl::StrCat(kUnreservedInUrls, spared));
 }
 
 std::string ResponseHead::Header(const std::string& name) const {

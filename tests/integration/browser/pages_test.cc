@@ -122,6 +122,21 @@ TEST_F(BrowserTest, FillsTypesDragsAndUploadsOrSaysWhatIsInTheWay) {
   ExpectNote("buy");
 }
 
+TEST_F(BrowserTest, CopesWithKeyListenersListBoxesHoverMenusAndRouters) {
+  Start();
+  Set("url_patterns { block: '/admin' }");
+  Do(GoTo("/awkward"));
+  EXPECT_THAT(Do("read_html {}").output(), HasSubstr("<form>"));
+  Do(FillIn("#filter", "wri"));
+  ExpectNote("filter wri");
+  Do("click { count: 2 " + At("text=Write") + " }");
+  ExpectNote("chose Write");
+  EXPECT_THAT(Try(ClickOn("text=Shy")), IsFailed("no button was pressed"));
+  Do(GoTo("/awkward"));
+  EXPECT_THAT(Try(ClickOn("text=Route")), IsFailed("forbidden"));
+  EXPECT_THAT(site_.Notes(), AllOf(Not(Contains("shy")), Not(Contains("menu"))));
+}
+
 TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   Start();
   EXPECT_EQ(Do(GoTo("/dialogs")).browser().dialog().message(), "Welcome back");

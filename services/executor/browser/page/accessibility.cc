@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -18,6 +19,7 @@ namespace {
 constexpr size_t kMaxNameBytes = 1000;
 constexpr size_t kMaxMatches = 20;
 // Of the browser's tree, whose walk recurses.
+constexpr size_t kMaxLandmarks = 200'000;
 constexpr int kMaxTreeLevels = 1000;
 
 bool IsAmong(absl::string_view word, absl::string_view words) {
@@ -109,7 +111,6 @@ class TreeReader {
   };
   struct Position {
     int depth = 0;
-    int level = 0;
     // Of the landmark around it.
     std::string name;
   };
@@ -130,7 +131,13 @@ class TreeReader {
   }
 
   absl::Status Visit(Tree& tree, const Json& node, Position position) {
-    if (++position.level > kMaxTreeLevels) return absl::OkStatus();
+    if (levels_ == kMaxTreeLevels) return absl::OkStatus();
+    if (landmarks_.size() == kMaxLandmarks) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("The page has more than ", kMaxLandmarks, " elements. Read a part of it."));
+    }
+    ++levels_;
+    const absl::Cleanup leave = [this] { --levels_; };
     Landmark landmark = LandmarkOf(node, settings_);
     if (IsAmong(landmark.role, "inlinetextbox linebreak listmarker")) return absl::OkStatus();
     const bool says_nothing =
@@ -167,6 +174,8 @@ class TreeReader {
   std::vector<DocumentPtr> documents_;
   const Settings& settings_;
   std::vector<Landmark> landmarks_;
+  // Of the present recursion, through all frames.
+  int levels_ = 0;
 };
 
 // The role, and what people call it.

@@ -43,15 +43,19 @@ absl::Status ProblemOf(const Json& plan, const Element& field, const Settings& s
 }
 
 absl::Status TypeOver(Page& page, const Element& field, const std::string& value) {
+  // Moving the focus already runs the handlers of the field before.
+  page.Touch();
   ASSIGN_OR_RETURN(const Json selected, field.Run("selectAll"));
   ASSIGN_OR_RETURN(const DocumentPtr focused, Document::Focused(page));
   if (!FlagMember(selected, "done") || focused->identity() != field.document->identity()) {
     return absl::FailedPreconditionError("The element " + field.Describe() +
                                          " does not keep the focus.");
   }
-  if (!value.empty()) return page.Send("Input.insertText", {{"text", value}});
+  if (!value.empty()) RETURN_IF_ERROR(page.Send("Input.insertText", {{"text", value}}));
+  if (page.tab().dialog) return absl::OkStatus();
   v1::PressKeys press;
-  press.add_keys("Delete");
+  // Many pages filter or check a field only when a key comes up, as one does after a real paste.
+  press.add_keys(value.empty() ? "Delete" : "shift");
   return PressKeys(page, press);
 }
 
@@ -92,7 +96,7 @@ absl::StatusOr<Tab::FileChooser> OpenChooser(Page& page, Locator& locator,
     return Tab::FileChooser{element.document->session(), node, FlagMember(field, "many")};
   }
   ASSIGN_OR_RETURN(const Locator::Aim aim, locator.AimAt(target, Locator::Need::kEnabled));
-  RETURN_IF_ERROR(Mouse(page, locator).ClickAt(aim.spot));
+  RETURN_IF_ERROR(Mouse(page, locator).ClickAt(aim));
   std::optional<Tab::FileChooser>& chooser = page.tab().file_chooser;
   RETURN_IF_ERROR(
       page.Await([&] { return chooser.has_value(); }, page.settings().element_timeout).status());
@@ -116,7 +120,7 @@ absl::Status Fill(Page& page, Locator& locator, const v1::Fill& fill) {
     RETURN_IF_ERROR(TypeOver(page, field, value));
   } else if (way == "tick") {
     ASSIGN_OR_RETURN(const Json held, field.Run("holds", {Json(value)}));
-    if (!FlagMember(held, "same")) RETURN_IF_ERROR(Mouse(page, locator).ClickAt(aim.spot));
+    if (!FlagMember(held, "same")) RETURN_IF_ERROR(Mouse(page, locator).ClickAt(aim));
   } else if (way == "set") {
     page.Touch();
     const absl::Status set = field.Run("setValue", {Json(value)}).status();

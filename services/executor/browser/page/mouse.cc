@@ -124,8 +124,21 @@ bool Mouse::ReleaseAll(cdp::Connection& connection, Tab& tab) {
   return any;
 }
 
-absl::Status Mouse::ClickAt(Spot spot) {
-  RETURN_IF_ERROR(MoveTo(spot));
+absl::Status Mouse::Approach(const Locator::Aim& aim) {
+  RETURN_IF_ERROR(MoveTo(aim.spot));
+  if (aim.element.document == nullptr) return absl::OkStatus();
+  // The pointer's arrival can open a menu over the element, or move it.
+  const absl::StatusOr<Spot> spot = locator_.SpotOf(aim.element, Locator::Need::kEnabled);
+  if (absl::IsNotFound(spot.status())) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "The pointer was moved, but no button was pressed. ", spot.status().message()));
+  }
+  RETURN_IF_ERROR(spot.status());
+  return spot->x == aim.spot.x && spot->y == aim.spot.y ? absl::OkStatus() : MoveTo(*spot);
+}
+
+absl::Status Mouse::ClickAt(const Locator::Aim& aim) {
+  RETURN_IF_ERROR(Approach(aim));
   absl::Status sent = Down(v1::BUTTON_LEFT, 1);
   sent.Update(Up(v1::BUTTON_LEFT, 1));
   return sent;
@@ -139,7 +152,7 @@ absl::Status Mouse::Click(const v1::Click& click) {
   }
   ASSIGN_OR_RETURN(const Locator::Aim aim, locator_.AimAt(click.target(), Locator::Need::kEnabled));
   return Holding(click.modifiers(), [&] {
-    absl::Status sent = MoveTo(aim.spot);
+    absl::Status sent = Approach(aim);
     for (int count = 1; count <= std::max(click.count(), 1) && sent.ok(); ++count) {
       sent = Down(click.button(), count);
       sent.Update(Up(click.button(), count));

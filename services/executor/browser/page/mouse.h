@@ -10,7 +10,7 @@ class Mouse {
   Mouse(Page& page, Locator& locator) : page_(page), locator_(locator) {}
 
   absl::Status Click(const v1::Click& click);
-  absl::Status ClickAt(Spot spot);
+  absl::Status ClickAt(const Locator::Aim& aim);
   absl::Status Move(const v1::Move& move);
   absl::Status Press(v1::Button button);
   absl::Status Release(v1::Button button);
@@ -21,6 +21,8 @@ class Mouse {
   static bool ReleaseAll(cdp::Connection& connection, Tab& tab);
 
  private:
+  // Moves the pointer there, and checks that a press would still reach the element.
+  absl::Status Approach(const Locator::Aim& aim);
   absl::Status MoveTo(Spot spot);
   // In small steps, as pages expect of a drag.
   absl::Status Glide(Spot to);

@@ -3,29 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+
+#include "services/lib/base/percent.h"
 
 namespace steadyhand::executor::browser {
 namespace {
 
 constexpr size_t kMaxBlocked = 5;
-
-std::string ForQuery(absl::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    if (absl::ascii_isalnum(c) || absl::StrContains("-._~", c)) {
-      encoded += c;
-    } else {
-      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
-}
 
 std::string WithoutPair(const std::string& url, const std::string& pair) {
   const size_t mark = url.find('?');
@@ -76,10 +64,13 @@ void Gate::Guard(const std::string& session) {
 
 void Gate::Observe(const cdp::Event& event, Tab& tab) {
   if (event.method == "Fetch.requestPaused") return Decide(event, tab);
-  if (event.method != "Page.frameNavigated") return;
-  // Some pages come without a request, such as those of the browser itself.
-  const Json& frame = Member(event.params, "frame");
-  if (TextMember(frame, "id") != tab.target || Admits(TextMember(frame, "url"))) return;
+  // Some pages come without a request: the browser's own, and those that a script routes to.
+  const bool routed = event.method == "Page.navigatedWithinDocument";
+  if (!routed && event.method != "Page.frameNavigated") return;
+  const Json& frame = routed ? event.params : Member(event.params, "frame");
+  if (TextMember(frame, routed ? "frameId" : "id") != tab.target ||
+      Admits(TextMember(frame, "url")))
+    return;
   tab.navigation_blocked = true;
   connection_.Post(tab.session, "Page.navigate", {{"url", "about:blank"}});
 }
@@ -96,7 +87,8 @@ void Gate::SendTokenWithNext(const Tab* tab) { token_frame_ = tab == nullptr ? "
 
 std::string Gate::TokenPair() const {
   const v1::UrlToken& token = settings_.given.url_token();
-  return absl::StrCat(ForQuery(token.parameter()), "=", ForQuery(token.value()));
+  return absl::StrCat(PercentEncodeAllBut(token.parameter()), "=",
+                      PercentEncodeAllBut(token.value()));
 }
 
 void Gate::Decide(const cdp::Event& paused, Tab& tab) {

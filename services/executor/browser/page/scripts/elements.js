@@ -22,6 +22,16 @@ const plain = (text) => text.replace(/\s+/g, " ").trim();
 const isFrame = (node) => node instanceof HTMLIFrameElement || node instanceof HTMLFrameElement;
 
 /**
+ * Reads a property past a form's fields, whose names hide those of the form itself.
+ * @template {object} T
+ * @template {keyof T} K
+ * @param {T} object
+ * @param {K} name
+ * @returns {T[K]}
+ */
+const builtIn = (object, name) => Reflect.get(Object.getPrototypeOf(object), name, object);
+
+/**
  * The children as they are drawn: those of a shadow tree, or what is put into a slot.
  * @param {Node} node
  * @returns {Node[]}
@@ -40,8 +50,10 @@ function lineage(element) {
   const line = [];
   for (let next = /** @type {Element | null} */ (element); next; ) {
     line.push(next);
-    const parent = /** @type {Node | null} */ (next.parentNode);
-    next = next.assignedSlot ?? (parent instanceof ShadowRoot ? parent.host : next.parentElement);
+    const parent = /** @type {Node | null} */ (builtIn(next, "parentNode"));
+    /** @type {Element | null} */
+    const outer = parent instanceof ShadowRoot ? parent.host : builtIn(next, "parentElement");
+    next = builtIn(next, "assignedSlot") ?? outer;
   }
   return line;
 }

@@ -55,7 +55,9 @@ function visibleText(root, withFields) {
     const shown = style.visibility === "visible";
     const isCell = style.display === "table-cell";
     const isBlock = isFrame(element) || !(isCell || /^(inline|contents|ruby)/.test(style.display));
-    const field = fieldText(element);
+    const isOpenList =
+      element instanceof HTMLSelectElement && (element.multiple || element.size > 1);
+    const field = isOpenList && !withFields ? null : fieldText(element);
     if (isBlock) separate("\n");
     if (element.localName === "br") {
       gap = `${gap.replace(/[ \t]/g, "")}\n`;
@@ -104,7 +106,7 @@ function addHtml(node, pieces) {
   if (node instanceof Comment) pieces.push(`<!--${node.data}-->`);
   if (!(node instanceof Element)) return;
   pieces.push(`<${node.localName}`);
-  for (const { name, value } of node.attributes) {
+  for (const { name, value } of builtIn(node, "attributes")) {
     // Some frameworks copy a password into this attribute.
     if (name === "value" && node.matches("input[type=password]")) continue;
     pieces.push(` ${name}="${escaped(value).replaceAll('"', "&quot;")}"`);
@@ -142,7 +144,7 @@ const readingMethods = {
   /** @param {number} index */
   describe(index) {
     const element = at(index);
-    const id = element.id ? `#${element.id}` : "";
+    const id = builtIn(element, "id") ? `#${builtIn(element, "id")}` : "";
     const kind = element.classList[0] ? `.${element.classList[0]}` : "";
     const label = ["aria-label", "placeholder", "name", "alt"].map((n) => element.getAttribute(n));
     const text = ownText(element) || label.find(Boolean) || "";
