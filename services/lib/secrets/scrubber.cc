@@ -33,9 +33,9 @@ std::vector<std::string> Escapes(const std::string& value) {
       value, quoted.substr(1, quoted.size() - 2), encoded,
       absl::StrReplaceAll(PercentEncodeAllBut(value, "*-._ "), {{" ", "+"}})};
   // As some servers write it, and as a login page carries the URL that was asked for.
-  for (const std::string& again : {encoded, PercentEncodeAllBut(encoded)}) {
-    spellings.insert(spellings.end(), {again, WithSmallHexDigits(again)});
-  }
+  const std::string small = WithSmallHexDigits(encoded);
+  spellings.insert(spellings.end(),
+                   {small, PercentEncodeAllBut(encoded), PercentEncodeAllBut(small)});
   // As encodeURIComponent does it, and as a browser does in a query and in a path.
   for (const char* kept : {"-._~!*'()", "-._~!$%&()*+,/:;=?@[\\]^`{|}", "-._~!$%&'()*+,/:;=@[]"}) {
     spellings.push_back(PercentEncodeAllBut(value, kept));

@@ -129,7 +129,7 @@ TEST_F(BrowserTest, CopesWithKeyListenersListBoxesHoverMenusAndRouters) {
   EXPECT_THAT(Do("read_html {}").output(), HasSubstr("<form>"));
   Do(FillIn("#filter", "wri"));
   ExpectNote("filter wri");
-  Do("click { count: 2 " + At("text=Write") + " }");
+  Do("click { count: 2 target " + At("text=Write") + " }");
   ExpectNote("chose Write");
   EXPECT_THAT(Try(ClickOn("text=Shy")), IsFailed("no button was pressed"));
   Do(GoTo("/awkward"));

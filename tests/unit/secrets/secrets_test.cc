@@ -70,6 +70,12 @@ TEST(PlaceholderTest, IsOnlyTypedAndNeverInAUrl) {
   }
 }
 
+TEST(ScrubberTest, KnowsAValueInAUrlWithinAUrl) {
+  const secrets::Scrubber scrubber(Declare({{"t", "ab+c/d=="}}));
+  EXPECT_EQ(scrubber.Scrub("?next=%3Ft%3Dab%252Bc%252Fd%253D%253D&t=ab%2bc%2fd%3d%3d"),
+            "?next=%3Ft%3D{{secret:t}}&t={{secret:t}}");
+}
+
 TEST(ScrubberTest, LeavesNoPartOfAValueHoweverTheTextIsSplit) {
   const secrets::Scrubber scrubber(
       Declare({{"a", "abcd"}, {"b", "cdef"}, {"q", "p\"w d"}, {"admin", "admin"}}));
