@@ -75,7 +75,7 @@ TEST_F(BrowserTest, FillsTypesDragsAndUploadsOrSaysWhatIsInTheWay) {
   Do("press_keys { keys: ['ctrl', 'a'] }");
   Do("type_text { text: 'Hi é🙂!' }");
   EXPECT_EQ(Text("[name=name]"), "Hi é🙂!");
-  EXPECT_EQ(Text("#keys"), "ControlLeft KeyA KeyH KeyI Space Digit1");
+  EXPECT_EQ(Text("#keys"), "ShiftLeft ControlLeft KeyA KeyH KeyI Space Digit1");
   Do(FillIn("textarea", "a\nb"));
   Do(FillIn("select", "Large"));
   Do(FillIn("text=Gift", "true"));
