@@ -33,8 +33,7 @@ absl::StatusOr<Pixels> Capture(Page& page, Json params) {
 }  // namespace
 
 absl::StatusOr<Pixels> DecodeScreenshot(const Json& answer) {
-  const absl::Status invalid =
-      absl::DataLossError("The browser's picture is invalid or too large.");
+  absl::Status invalid = absl::DataLossError("The browser's picture is invalid or too large.");
   std::string bytes;
   png_image png{.version = PNG_IMAGE_VERSION};
   if (!absl::Base64Unescape(TextMember(answer, "data"), &bytes) ||

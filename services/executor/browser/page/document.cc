@@ -155,7 +155,7 @@ absl::StatusOr<Json> Document::Run(const char* method, std::vector<Json> argumen
 }
 
 absl::StatusOr<Element> Document::Adopt(int node) {
-  const absl::Status gone = absl::NotFoundError("The element is no longer on the page.");
+  absl::Status gone = absl::NotFoundError("The element is no longer on the page.");
   const absl::StatusOr<Json> resolved = page_.Call(
       session_, "DOM.resolveNode",
       {{"backendNodeId", node}, {"executionContextId", context_}, {"objectGroup", kObjectGroup}});

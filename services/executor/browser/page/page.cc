@@ -84,7 +84,7 @@ void Page::PostToAll(const char* method, const Json& params) {
 }
 
 absl::StatusOr<bool> Page::Await(absl::FunctionRef<bool()> done, absl::Duration timeout) {
-  const absl::Status waited = tabs_.connection().Await(done, PatienceFor(timeout));
+  absl::Status waited = tabs_.connection().Await(done, PatienceFor(timeout));
   if (waited.ok() || absl::IsDeadlineExceeded(waited)) return waited.ok();
   return waited;
 }
