@@ -1,5 +1,6 @@
 // The part of `Computer` that describes the screen, and finds and checks places on it.
 
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -16,6 +17,7 @@ namespace steadyhand::executor {
 namespace {
 
 constexpr size_t kMaxDescribedWindows = 100;
+constexpr int kSamePlacePixels = 2;
 // The stale guard's name for the screen on which a text without a scene was looked for.
 constexpr absl::string_view kGlanceName = "glance";
 // Nobody chose such a text by what lay around it, so only its own line has to stay as it was.
@@ -51,8 +53,13 @@ absl::StatusOr<std::vector<v1::Window>> DescribeWindows(Desktop& desktop) {
 // Finds cells and texts, each in its scene, and then checks that they are still there.
 class TargetSearch {
  public:
-  TargetSearch(Screen& screen, StaleGuard& guard, Scenes& scenes, std::stop_token stop)
-      : screen_(screen), guard_(guard), scenes_(scenes), stop_(std::move(stop)) {}
+  TargetSearch(Desktop& desktop, Screen& screen, StaleGuard& guard, Scenes& scenes,
+               std::stop_token stop)
+      : desktop_(desktop),
+        screen_(screen),
+        guard_(guard),
+        scenes_(scenes),
+        stop_(std::move(stop)) {}
 
   absl::StatusOr<v1::Point> Locate(const v1::Target& target) {
     const std::string id =
@@ -69,6 +76,7 @@ class TargetSearch {
           point = glance_->Locate(target, {}, stop_);
         }
       }
+      glanced_targets_.push_back(target);
       return Noted(std::move(point), glanced_points_);
     }
     Scenes::Kept* kept = scenes_.Find(id);
@@ -85,19 +93,41 @@ class TargetSearch {
                             "since the observation that this target is from", "Observe again."));
     }
     if (glanced_points_.empty()) return absl::OkStatus();
-    return Check(kGlanceName,
-                 {.points = glanced_points_, .pointer = pointer, .surroundings = kLineAroundText},
-                 "while its words were read", "Look at the new screenshot, and decide again.");
+    const auto check = [&] {
+      return Check(kGlanceName,
+                   {.points = glanced_points_, .pointer = pointer, .surroundings = kLineAroundText},
+                   "while its words were read", "Look at the new screenshot, and decide again.");
+    };
+    absl::Status first = check();
+    if (!is_stale() || !points_by_scene_.empty() || !AreTextsStillThere()) return first;
+    staleness_.clear();
+    return check();
   }
 
   // Whether the search has failed because a scene is out of date.
   bool is_stale() const { return !staleness_.empty(); }
 
  private:
+  // As they are on a button that was only fading in. Takes a new glance.
+  bool AreTextsStillThere() {
+    glance_ = nullptr;
+    if (desktop_.Stack().value_or(WindowStack()) != glanced_windows_ || !Glance().ok())
+      return false;
+    for (size_t i = 0; i < glanced_points_.size(); ++i) {
+      const absl::StatusOr<v1::Point> now = glance_->Locate(glanced_targets_[i], {}, stop_);
+      if (!now.ok() || std::max(std::abs(now->x() - glanced_points_[i].x),
+                                std::abs(now->y() - glanced_points_[i].y)) > kSamePlacePixels) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   absl::Status Glance() {
     if (glance_ != nullptr) return absl::OkStatus();
     RETURN_IF_ERROR(screen_.UpdatePixels());
     RETURN_IF_ERROR(guard_.Mark(kGlanceName));
+    ASSIGN_OR_RETURN(glanced_windows_, desktop_.Stack());
     glance_ = &scenes_.Glance(screen_.bitmap().view());
     return absl::OkStatus();
   }
@@ -116,11 +146,14 @@ class TargetSearch {
     return absl::AbortedError(staleness_);
   }
 
+  Desktop& desktop_;
   Screen& screen_;
   StaleGuard& guard_;
   Scenes& scenes_;
   const std::stop_token stop_;
   observation::Scene* glance_ = nullptr;
+  WindowStack glanced_windows_;
+  std::vector<v1::Target> glanced_targets_;
   std::vector<Point> glanced_points_;
   std::map<std::string, std::vector<Point>> points_by_scene_;
   std::string staleness_;
@@ -164,7 +197,7 @@ absl::StatusOr<Performed> Computer::Parts::Observe(const v1::Observe& request,
 
 Resolution Computer::Parts::Resolve(const std::vector<v1::Action>& actions,
                                     const ViewSettings& view, const std::stop_token& stop) {
-  TargetSearch search(screen, guard, scenes, stop);
+  TargetSearch search(*desktop, screen, guard, scenes, stop);
   std::vector<v1::Action> resolved;
   const absl::Status status = [&] {
     RETURN_IF_ERROR(CheckImageSize(view.image_size));

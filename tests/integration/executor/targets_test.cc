@@ -3,6 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/base/text.h"
 #include "tests/integration/executor/executor_fixture.h"
 
 namespace steadyhand::testing {
@@ -155,6 +156,17 @@ TEST_F(SlowReadingTest, ATextThatIsDrawnMeanwhileIsFoundOnASecondLook) {
                          ") >/dev/null &"))});
   Do({ClickOn("text: 'Submit'")});
   EXPECT_EQ(AwaitLine("status"), "0\n");
+}
+
+TEST_F(SlowReadingTest, ATextThatOnlyChangesItsColourMeanwhileIsClicked) {
+  const std::string script =
+      R"(printf '\n\n  Submit\n\n'; until [ -e "$0" ]; do sleep 0.02; done; )"
+      R"(printf '\033]11;orange\007'; touch "$1"; exec sleep 100)";
+  Do({absl::StrCat("launch { command: ['xterm', '-fa', 'DejaVu Sans Mono', '-fs', '14', '-bg', ",
+                   "'white', '-fg', 'black', '-geometry', '30x8', '-e', 'sh', '-c', ",
+                   Quote(script), ", ", Quote(PathOf("reading")), ", ", Quote(PathOf("read")),
+                   "] }")});
+  Do({ClickOn("text: 'Submit'")});
 }
 
 TEST_F(SlowReadingTest, ADialogThatOpensMeanwhileGetsNoClickAndAStopEndsTheReading) {
