@@ -19,13 +19,14 @@ if (($# == 0)); then
     -o -path ./clients/python/src/steadyhand/v1 \) -prune -o -type f -printf '%P\n' | sort)
 fi
 
-cpp=() protos=() shell=() python=() go=() node=() console=() chart=()
+cpp=() protos=() shell=() python=() go=() node=() console=() page=() chart=()
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
     *.proto) protos+=("$file") ;;
     *.sh | dev | .ci/run) shell+=("$file") ;;
     services/gateway/console/* | scripts/console/* | biome.json) console+=("$file") ;;
+    services/executor/browser/page/scripts/*.js) page+=("$file") ;;
     *.py) python+=("$file") ;;
     *.go) go+=("$file") ;;
     clients/examples/*.mjs) node+=("$file") ;;
@@ -81,6 +82,15 @@ if ((${#console[@]} > 0)); then
   buf generate --template scripts/console/buf.gen.yaml
   check tsc "$tools/tsc" --project scripts/console
   check biome "$tools/biome" check --error-on-warnings
+fi
+if ((${#page[@]} > 0)); then
+  make_node_modules .tools/console "$root/scripts/console/package.json"
+  tools=.tools/console/node_modules/.bin
+  # All of them, since they share one scope.
+  page=(services/executor/browser/page/scripts/*.js)
+  check "tsc on the page's scripts" "$tools/tsc" --allowJs --checkJs --noEmit --strict \
+    --noUncheckedIndexedAccess --target es2023 --lib es2023,dom,dom.iterable "${page[@]}"
+  check "biome on the page's scripts" "$tools/biome" check --error-on-warnings "${page[@]}"
 fi
 if ((${#node[@]} > 0)); then
   make_node_modules .tools/console "$root/scripts/console/package.json"

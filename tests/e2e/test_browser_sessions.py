@@ -189,7 +189,10 @@ def test_an_approver_sees_the_page_and_a_false_claim_fails_its_page_check(stack)
         ("browser: {viewport: {width: 800}}", "200 to 4096"),
         ("browser: {optional_actions: [javascript]}", "run_script"),
         ("browser: {headers: [{origin: 'http://a.test/', name: A, value: b}]}", "an origin"),
-        ('browser: {headers: [{origin: "http://a.test", name: A, value: "b\\r\\nC: d"}]}', "control"),
+        (
+            'browser: {headers: [{origin: "http://a.test", name: A, value: "b\\r\\nC: d"}]}',
+            "control",
+        ),
         ("browser: {cookies: [{url: 'http://a.test', name: a, value: 'b; c=d'}]}", "semicolon"),
         ("{browser: {base_url: 'http://a.test'}, policy: {urls: {block: a}}}", "breaks the policy"),
         (

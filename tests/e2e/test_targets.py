@@ -74,7 +74,9 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     )["name"]
 
     def carry_out(*actions):
-        return http.call("Planner/Act", name=screen, actions=[*actions, {"screenshot": {}}])["image"]
+        return http.call("Planner/Act", name=screen, actions=[*actions, {"screenshot": {}}])[
+            "image"
+        ]
 
     def inspect(*actions, **fields):
         return http.call("Planner/Act", name=name, actions=actions, **fields)

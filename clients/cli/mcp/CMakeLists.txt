@@ -1,2 +1,2 @@
-steadyhand_library(cli_mcp PUBLIC cli PRIVATE keys planner_json planner_toolsets)
+steadyhand_library(cli_mcp PUBLIC cli PRIVATE keys json planner_toolsets)
 steadyhand_embed(cli_mcp tools.json steadyhand::cli::mcp ToolDeclarations)

@@ -66,7 +66,7 @@ planner::Axis Down(const v1::Frame& picture) {
 }
 
 absl::StatusOr<Batch> ReadItems(const Json& arguments, ItemReader read) {
-  const Json& items = planner::Member(arguments, "actions");
+  const Json& items = Member(arguments, "actions");
   if (!items.is_array() || items.empty() || items.size() > kMostToolActions) {
     return absl::InvalidArgumentError(
         absl::StrCat("`actions` must be a list of 1 to ", kMostToolActions, " actions"));
@@ -82,7 +82,7 @@ absl::StatusOr<Batch> ReadItems(const Json& arguments, ItemReader read) {
     if (!actions.ok()) return Annotate(actions.status(), absl::StrCat("action ", i + 1));
     batch.request.mutable_actions()->Add(actions->begin(), actions->end());
     batch.names.resize(batch.request.actions_size(),
-                       absl::StrCat(i + 1, ". ", planner::TextMember(items[i], "action")));
+                       absl::StrCat(i + 1, ". ", TextMember(items[i], "action")));
   }
   return batch;
 }

@@ -19,8 +19,8 @@ namespace {
 absl::Status AddPlaceholders(Json& item) {
   for (const auto& [named, point] :
        {std::pair{"start_target", "start_coordinate"}, {"target", "coordinate"}}) {
-    if (planner::Member(item, named).is_null()) continue;
-    if (!planner::Member(item, point).is_null()) {
+    if (Member(item, named).is_null()) continue;
+    if (!Member(item, point).is_null()) {
       return absl::InvalidArgumentError(
           absl::StrCat("give `", named, "` or `", point, "`, not both"));
     }
@@ -85,12 +85,12 @@ std::vector<std::string> ActionNames(const v1::SessionSpec& spec) {
 }
 
 absl::StatusOr<Batch> ReadBatch(Json arguments, const v1::Frame& screen) {
-  const Json preview = planner::Member(arguments, "preview");
+  const Json preview = Member(arguments, "preview");
   if (!preview.is_null() && !preview.is_boolean()) {
     return absl::InvalidArgumentError("`preview` must be true or false");
   }
   arguments.erase("preview");
-  if (planner::Member(arguments, "actions").is_array()) {
+  if (Member(arguments, "actions").is_array()) {
     for (Json& item : arguments["actions"]) RETURN_IF_ERROR(AddPlaceholders(item));
   }
   ASSIGN_OR_RETURN(Batch batch,

@@ -13,9 +13,6 @@
 namespace steadyhand::cli::mcp {
 namespace {
 
-using planner::Member;
-using planner::TextMember;
-
 constexpr char kModernRevision[] = "2026-07-28";
 // Newest first.
 constexpr std::array kLegacyRevisions = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};

@@ -139,7 +139,7 @@ absl::StatusOr<Result> Tasks::Cancel(const Call& call) {
     told_waits_[name] = std::numeric_limits<int64_t>::max();
   }
   Result result = Follow(name, call);
-  if (planner::TextMember(result.structured, "state") == "cancelled") result.is_error = false;
+  if (TextMember(result.structured, "state") == "cancelled") result.is_error = false;
   return result;
 }
 

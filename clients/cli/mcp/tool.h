@@ -8,11 +8,9 @@
 #include <absl/time/time.h>
 
 #include "services/lib/base/wait.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::cli::mcp {
-
-using Json = planner::Json;
 
 // One call of a tool.
 struct Call {

@@ -8,6 +8,8 @@
 namespace steadyhand::executor::browser {
 namespace {
 
+constexpr absl::Duration kFirstFrameTimeout = absl::Seconds(5);
+
 class PageView : public Desktop {
  public:
   PageView(std::unique_ptr<cdp::Transport> transport, std::function<std::string()> target,
@@ -87,7 +89,11 @@ class PageView : public Desktop {
 
 std::unique_ptr<Desktop> ViewOfPage(std::unique_ptr<cdp::Transport> transport,
                                     std::function<std::string()> target, image::Size blank) {
-  return std::make_unique<PageView>(std::move(transport), std::move(target), blank);
+  const bool has_page = !target().empty();
+  auto view = std::make_unique<PageView>(std::move(transport), std::move(target), blank);
+  // Whoever takes a single frame must not get the blank one. A lost browser shows in the next call.
+  if (has_page) view->AwaitDamage(kFirstFrameTimeout, {}).IgnoreError();
+  return view;
 }
 
 }  // namespace steadyhand::executor::browser

@@ -28,7 +28,7 @@ bool IsShallow(const Json& value, int levels = 400) {
 Json ParseMessage(absl::string_view text) {
   Json message = Json::parse(text.begin(), text.end(), nullptr, /*allow_exceptions=*/false);
   // A page's strings can hold half of a surrogate pair.
-  if (message.is_discarded()) message = Json::parse(planner::MendJson(text), nullptr, false);
+  if (message.is_discarded()) message = Json::parse(MendJson(text), nullptr, false);
   if (!message.is_object() || !IsShallow(message)) message = nullptr;
   return message;
 }

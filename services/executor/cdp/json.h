@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 // What the browser says is outside input: a member that is missing or of another type reads as
 // empty, 0 or false.
 namespace steadyhand::cdp {
-
-using planner::FirstItem;
-using planner::Json;
-using planner::Member;
-using planner::TextMember;
 
 // Small enough for an int.
 inline double NumberMember(const Json& object, const char* key) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 // What a server without a parser for the model leaves in a reply's content.
 namespace steadyhand::planner::chat {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "services/lib/json/json.h"
 #include "services/planner/dialects/reply_decoder.h"
-#include "services/planner/json/json.h"
 #include "services/planner/models/chat.h"
 
 namespace steadyhand::planner {

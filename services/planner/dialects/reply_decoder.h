@@ -4,7 +4,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/models/chat.h"
 
 namespace steadyhand::planner {

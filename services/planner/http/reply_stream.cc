@@ -10,12 +10,10 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::http {
 namespace {
-
-using planner::Json;
 
 constexpr absl::string_view kEvents = "text/event-stream";
 constexpr absl::string_view kFrames = "application/vnd.amazon.eventstream";
@@ -68,16 +66,16 @@ absl::StatusOr<std::string> ReadFrame(absl::string_view frame) {
       frame.substr(kPreludeBytes, frame.size() - kPreludeBytes - kChecksumBytes);
   if (!EndsInItsChecksum(frame) || header_bytes > inside.size()) return Damaged();
   ASSIGN_OR_RETURN(auto headers, ReadHeaders(inside.substr(0, header_bytes)));
-  const absl::StatusOr<Json> payload = planner::ParseObject(inside.substr(header_bytes));
+  const absl::StatusOr<Json> payload = ParseObject(inside.substr(header_bytes));
   if (headers[":message-type"] == "exception" || headers[":message-type"] == "error") {
-    const std::string message = planner::TextMember(payload.value_or(Json()), "message");
+    const std::string message = TextMember(payload.value_or(Json()), "message");
     const Json error = {{"type", ToValidUtf8(headers[":exception-type"] + headers[":error-code"])},
                         {"message", ToValidUtf8(message + headers[":error-message"])}};
     return Json({{"error", error}}).dump();
   }
   if (headers[":event-type"] != "chunk") return "";
   std::string event;
-  if (!payload.ok() || !absl::Base64Unescape(planner::TextMember(*payload, "bytes"), &event)) {
+  if (!payload.ok() || !absl::Base64Unescape(TextMember(*payload, "bytes"), &event)) {
     return Damaged();
   }
   return event;

@@ -1,1 +1,1 @@
-steadyhand_library(planner_kubernetes PUBLIC planner_http PRIVATE planner_json)
+steadyhand_library(planner_kubernetes PUBLIC planner_http PRIVATE json)

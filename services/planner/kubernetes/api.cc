@@ -10,7 +10,7 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::kubernetes {
 namespace {
@@ -32,8 +32,8 @@ absl::StatusOr<std::string> ReadToken(const Access& access) {
 }
 
 absl::Status Refusal(int http_status, const std::string& body) {
-  const absl::StatusOr<planner::Json> object = planner::ParseObject(body);
-  const std::string cause = object.ok() ? planner::TextMember(*object, "message") : body;
+  const absl::StatusOr<Json> object = ParseObject(body);
+  const std::string cause = object.ok() ? TextMember(*object, "message") : body;
   return {http_status == 409 ? absl::StatusCode::kAborted : absl::StatusCode::kUnavailable,
           absl::StrCat("HTTP ", http_status, ": ", Abbreviate(cause, 500))};
 }

@@ -6,16 +6,10 @@
 #include <absl/time/clock.h>
 
 #include "services/lib/base/status.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::kubernetes {
 namespace {
-
-using planner::CountMember;
-using planner::Json;
-using planner::Member;
-using planner::ParseObject;
-using planner::TextMember;
 
 constexpr char kCore[] = "api/v1";
 constexpr char kApps[] = "apis/apps/v1";

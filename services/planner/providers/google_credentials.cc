@@ -8,7 +8,7 @@
 #include <openssl/pem.h>
 
 #include "services/lib/base/status.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/providers/credentials.h"
 
 namespace steadyhand::planner {

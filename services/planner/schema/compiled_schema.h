@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 #include <re2/re2.h>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::planner {
 

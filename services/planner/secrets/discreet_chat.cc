@@ -9,9 +9,9 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/status.h"
+#include "services/lib/json/json.h"
 #include "services/lib/session/blobs.h"
 #include "services/planner/http/reply_stream.h"
-#include "services/planner/json/json.h"
 
 namespace steadyhand::planner {
 namespace {

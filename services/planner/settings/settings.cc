@@ -8,8 +8,8 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/json/json.h"
 #include "services/lib/policy/policy.h"
-#include "services/planner/json/json.h"
 #include "services/planner/kubernetes/api.h"
 #include "services/planner/settings/resolver.h"
 #include "services/planner/settings/webhooks.h"

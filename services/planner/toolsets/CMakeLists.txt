@@ -1,2 +1,2 @@
-steadyhand_library(planner_toolsets PUBLIC planner_models PRIVATE planner_json planner_schema keys policy
+steadyhand_library(planner_toolsets PUBLIC planner_models PRIVATE json planner_schema keys policy
   secrets)

@@ -5,8 +5,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "services/lib/json/json.h"
 #include "services/lib/session/time.h"
-#include "services/planner/json/json.h"
 #include "services/planner/toolsets/browser_members.h"
 
 namespace steadyhand::planner {

@@ -5,7 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/toolsets/computer.h"
 
 namespace steadyhand::planner {

@@ -8,7 +8,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/schema/schema.h"
 #include "services/planner/toolsets/toolset.h"
 

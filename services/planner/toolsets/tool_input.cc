@@ -6,7 +6,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 namespace steadyhand::planner {
 namespace {

@@ -57,8 +57,7 @@ TEST_F(BrowserTest, AnAttachedBrowserGivesEachSessionAContextOfItsOwn) {
   key.set_name(session_);
   const auto frames = stub->WatchScreen(&context, key);
   v1::LiveFrame frame;
-  while (frames->Read(&frame) && frame.native_size().width() != 800) {
-  }
+  ASSERT_TRUE(frames->Read(&frame));
   EXPECT_EQ(frame.native_size().height(), 600);
   context.TryCancel();
 

@@ -140,7 +140,7 @@ TEST_F(BrowserTest, CopesWithKeyListenersListBoxesHoverMenusAndRouters) {
 TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   Start();
   EXPECT_EQ(Do(GoTo("/dialogs")).browser().dialog().message(), "Welcome back");
-  EXPECT_THAT(Try("screenshot {}"), IsDone("says \"Welcome back\". Answer it with answer_dialog"));
+  EXPECT_THAT(Try("screenshot {}"), IsDone("says \"Welcome back\". Accept or dismiss it"));
   EXPECT_THAT(Try(ClickOn("text=Ask")), IsRefused("answer_dialog"));
   EXPECT_FALSE(Do("answer_dialog { accept: true }").browser().has_dialog());
   EXPECT_THAT(Try("answer_dialog {}"), IsRefused("No dialog is open"));

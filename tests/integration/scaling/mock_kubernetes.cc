@@ -58,12 +58,10 @@ std::vector<std::string> MockKubernetes::Patches() const {
 }
 
 std::string MockKubernetes::holder() const {
-  return planner::TextMember(Object(kLease)["spec"], "holderIdentity");
+  return TextMember(Object(kLease)["spec"], "holderIdentity");
 }
 
-int64_t MockKubernetes::replicas() const {
-  return planner::CountMember(Object(kScale)["spec"], "replicas");
-}
+int64_t MockKubernetes::replicas() const { return CountMember(Object(kScale)["spec"], "replicas"); }
 
 MockKubernetes::Answer MockKubernetes::Handle(HttpsServer::Request request) {
   auto& [method, path, query, headers, body] = request;

@@ -5,14 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/kubernetes/api.h"
 #include "tests/integration/scaling/https_server.h"
 #include "tests/support/temp_dir.h"
 
 namespace steadyhand::testing {
-
-using planner::Json;
 
 // An API server on a free loopback port, with TLS and a token. Its namespace "work" has the Lease
 // "scaler" and the Deployment "desktops", and it allows only what the documented Role does.

@@ -173,13 +173,12 @@ class OperatedStackTest : public ::testing::Test {
     for (const char* service : {"planner-0", "recorder", "executor-0"}) {
       const std::string log = Must(ReadFile(local::Folder(folder_.path()).LogOf(service)));
       for (const absl::string_view line : absl::StrSplit(log, '\n', absl::SkipEmpty())) {
-        const Json entry = Must(planner::ParseObject(line));
-        EXPECT_THAT(planner::TextMember(entry, "time"), ::testing::MatchesRegex("2.*T.*Z"));
-        EXPECT_THAT(planner::TextMember(entry, "level"),
-                    ::testing::AnyOf("info", "warning", "error"));
-        const std::string named = planner::TextMember(entry, "session");
-        if (named == session) about_session.insert(planner::TextMember(entry, "message"));
-        if (named.empty()) general.insert(planner::TextMember(entry, "message"));
+        const Json entry = Must(ParseObject(line));
+        EXPECT_THAT(TextMember(entry, "time"), ::testing::MatchesRegex("2.*T.*Z"));
+        EXPECT_THAT(TextMember(entry, "level"), ::testing::AnyOf("info", "warning", "error"));
+        const std::string named = TextMember(entry, "session");
+        if (named == session) about_session.insert(TextMember(entry, "message"));
+        if (named.empty()) general.insert(TextMember(entry, "message"));
         EXPECT_EQ(absl::StrContains(line, session), named == session) << line;
       }
     }
@@ -197,7 +196,7 @@ class OperatedStackTest : public ::testing::Test {
 };
 
 TEST_F(OperatedStackTest, ScalesCountsAndLogs) {
-  const Json session = Must(planner::ParseObject(Output({"run", "Look", "--json"})));
+  const Json session = Must(ParseObject(Output({"run", "Look", "--json"})));
   CheckCountsOf(session);
   CheckCallMetrics();
   CheckThatABurstGrowsAndShrinksThePool();

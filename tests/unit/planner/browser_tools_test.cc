@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 #include "services/planner/schema/schema.h"
 #include "services/planner/toolsets/toolbox.h"
 #include "tests/unit/planner/tables.h"

@@ -2,9 +2,9 @@
 
 #include <random>
 
+#include "services/lib/json/json.h"
 #include "services/planner/http/retry.h"
 #include "services/planner/http/sse.h"
-#include "services/planner/json/json.h"
 #include "tests/support/checks.h"
 
 namespace steadyhand::planner {

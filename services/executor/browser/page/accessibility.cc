@@ -90,7 +90,7 @@ class TreeReader {
       tree.ids[IntMember(node, "backendDOMNodeId")] = TextMember(node, "nodeId");
     }
     if (root == 0) {
-      return VisitOnce(tree, TextMember(cdp::FirstItem(nodes), "nodeId"), {.depth = depth});
+      return VisitOnce(tree, TextMember(FirstItem(nodes), "nodeId"), {.depth = depth});
     }
     if (tree.ids.contains(root)) return VisitOnce(tree, tree.ids[root], {});
     ASSIGN_OR_RETURN(

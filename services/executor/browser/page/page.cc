@@ -23,9 +23,10 @@ absl::Status ObstacleOf(const Tab& tab) {
         absl::StrCat("The page in ", tab.id, " has crashed. Navigate or reload to open it again."));
   }
   if (!tab.dialog) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      "A dialog (", tab.dialog->type(), ") is open in ", tab.id, ", and says ",
-      Quote(tab.dialog->message()), ". Answer it with answer_dialog before anything else."));
+  return absl::FailedPreconditionError(
+      absl::StrCat("A dialog (", tab.dialog->type(), ") is open in ", tab.id, ", and says ",
+                   Quote(tab.dialog->message()),
+                   ". Accept or dismiss it (answer_dialog) before anything else."));
 }
 
 Page::Page(Tabs& tabs, std::shared_ptr<Tab> tab, const Settings& settings, std::stop_token stop)

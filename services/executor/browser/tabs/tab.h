@@ -13,10 +13,7 @@ namespace steadyhand::executor::browser {
 using cdp::AsText;
 using cdp::FlagMember;
 using cdp::IntMember;
-using cdp::Json;
-using cdp::Member;
 using cdp::NumberMember;
-using cdp::TextMember;
 
 // A position in a viewport.
 struct Spot {

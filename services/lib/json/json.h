@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 // Reading JSON that came from outside, without exceptions.
-namespace steadyhand::planner {
+namespace steadyhand {
 
 // Keeps the order of keys, on which prompt caching depends.
 using Json = nlohmann::ordered_json;
@@ -26,4 +26,4 @@ int64_t CountMember(const Json& object, const char* key);
 // Null unless `list` is an array with an item.
 const Json& FirstItem(const Json& list);
 
-}  // namespace steadyhand::planner
+}  // namespace steadyhand

@@ -1,4 +1,4 @@
-#include "services/planner/json/json.h"
+#include "services/lib/json/json.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 
 #include "services/lib/base/text.h"
 
-namespace steadyhand::planner {
+namespace steadyhand {
 namespace {
 
 constexpr int kMaxDepth = 100;
@@ -75,4 +75,4 @@ int64_t CountMember(const Json& object, const char* key) {
   return static_cast<int64_t>(std::min(member.get<uint64_t>(), kMaxCount));
 }
 
-}  // namespace steadyhand::planner
+}  // namespace steadyhand

@@ -1,2 +1,0 @@
-find_package(nlohmann_json REQUIRED)
-steadyhand_library(planner_json PUBLIC base nlohmann_json::nlohmann_json)
