@@ -1,4 +1,4 @@
-"""Targets by text and cell, for a model and for a caller, on our desktop and on the caller's own."""
+"""Targets by text and cell, for a model and for a caller, on our desktop and on its own."""
 
 import base64
 import json

@@ -143,11 +143,13 @@ absl::Status Keyboard::SuspendCapsLock(Connection& connection, const std::stop_t
   owes_caps_lock_ = false;
   ASSIGN_OR_RETURN(off, SwitchCapsLock(connection, false, stop));
   // Or the guest had only stalled, and the light shows the first press with the second to come.
-  ASSIGN_OR_RETURN(const bool on_again,
-                   connection.mirror().Await([](const Facts& facts) { return facts.caps_lock == true; },
-                                             kLightTimeout, stop));
+  ASSIGN_OR_RETURN(
+      const bool on_again,
+      connection.mirror().Await([](const Facts& facts) { return facts.caps_lock == true; },
+                                kLightTimeout, stop));
   if (stop.stop_requested()) return absl::CancelledError("stopped on request");
-  return off && !on_again ? absl::OkStatus()
+  return off && !on_again
+             ? absl::OkStatus()
              : absl::AbortedError("Caps Lock is on, and pressing it twice had no effect");
 }
 
