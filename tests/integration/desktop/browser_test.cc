@@ -82,13 +82,21 @@ TEST_F(BrowserTest, AFieldHoldsExactlyWhatWasSentEveryTime) {
   }
 
   Do(Press("ctrl+a"));
-  const executor::Performed stopped = StopWhen(Type(std::string(50'000, '1')), [&] {
-    return ReadFile(PathOf("field")).value_or("").starts_with(std::string(300, '1'));
+  const std::string same_key(300, '0');
+  Do(Type(same_key));
+  ASSERT_EQ(AwaitFile("field", same_key), same_key);
+
+  // Not one key throughout: its presses come evenly, and leave the page no gap in which to report.
+  std::string digits;
+  while (digits.size() < 50'000) digits += "12";
+  Do(Press("ctrl+a"));
+  const executor::Performed stopped = StopWhen(Type(digits), [&] {
+    return ReadFile(PathOf("field")).value_or("").starts_with(digits.substr(0, 300));
   });
   size_t sent = 0;
   ASSERT_EQ(std::sscanf(stopped.result.message().c_str(), "stopped on request, after %zu", &sent),
             1);
-  EXPECT_EQ(AwaitFile("field", std::string(sent, '1')).size(), sent);
+  EXPECT_EQ(AwaitFile("field", digits.substr(0, sent)).size(), sent);
 }
 
 TEST_F(BrowserTest, ThePageSeesADropADoubleClickAndExactNotches) {
