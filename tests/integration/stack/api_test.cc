@@ -46,7 +46,7 @@ TEST(ApiTest, ABadRequestIsRefusedWithItsCause) {
       {"labels: {'a b': c}", "the label \"a b\""},
       {"queue: {concurrency_limit: 2}", "needs a queue.concurrency_key"},
       {"goals: [{}, {}]", "goals[1]: the task is empty"},
-      {"goals: [{checks: [{}]}]", "needs a command, a file or a question"},
+      {"goals: [{checks: [{}]}]", "needs a command, a file, a page or a question"},
       {"goals: [{checks: [{file: {path: a, content: {pattern: '('}}}]}]", "content.pattern"},
       {"goals: [{commits: true}]", "needs a check or verification"},
       {"business_key: INV-1", "needs a goal that is marked"},

@@ -85,9 +85,13 @@ TEST(LiveScreenTest, ShowsEachChangeToEveryWatcherAndLeavesHeldInputAlone) {
 
   product.ActAs("ada", "[run, read]");
   const std::string predicts = product.Create(Parse<v1::SessionSpec>("mode: predict"));
-  EXPECT_EQ(ReasonOf(ScreenWatcher(product, predicts, 0).End()), "WRONG_MODE");
   EXPECT_THAT(product.List("creator: ada"), ElementsAre(predicts));
   EXPECT_THAT(product.List("{creator: ada, states: cancelled}"), ElementsAre());
+  // Its caller never sends a screenshot.
+  ScreenWatcher unfed(product, predicts, 0);
+  product.Cancel(predicts);
+  EXPECT_TRUE(unfed.End().ok());
+  EXPECT_TRUE(unfed.frames().empty());
 }
 
 }  // namespace
