@@ -77,7 +77,9 @@ class Browser::Driver {
     if (tabs_ == nullptr) return false;
     bool any = false;
     for (const std::shared_ptr<Tab>& tab : tabs_->all()) {
-      if (tab->held_buttons != 0) any |= Mouse::ReleaseAll(tabs_->connection(), *tab);
+      if (tab->held_buttons == 0) continue;
+      Mouse::ReleaseAll(tabs_->connection(), *tab);
+      any = true;
     }
     return any;
   }

@@ -108,8 +108,7 @@ absl::Status Mouse::Up(v1::Button button, int count) {
   return sent;
 }
 
-bool Mouse::ReleaseAll(cdp::Connection& connection, Tab& tab) {
-  const bool any = tab.held_buttons != 0;
+void Mouse::ReleaseAll(cdp::Connection& connection, Tab& tab) {
   if (!tab.dragged.is_null()) {
     connection.Post(tab.session, "Input.dispatchDragEvent", DragEventOf(tab, "dragCancel", 0));
     tab.dragged = nullptr;
@@ -121,7 +120,6 @@ bool Mouse::ReleaseAll(cdp::Connection& connection, Tab& tab) {
                     MouseEventOf(tab, "mouseReleased", kButtonNames[index], 0));
   }
   connection.Post(tab.session, "Input.setInterceptDrags", {{"enabled", false}});
-  return any;
 }
 
 absl::Status Mouse::Approach(const Locator::Aim& aim) {

@@ -17,8 +17,8 @@ class Mouse {
   absl::Status Drag(const v1::Drag& drag);
   absl::Status Scroll(const v1::Scroll& scroll);
 
-  // Lets go of a tab's buttons without waiting. Returns whether any were down.
-  static bool ReleaseAll(cdp::Connection& connection, Tab& tab);
+  // Lets go of a tab's buttons without waiting.
+  static void ReleaseAll(cdp::Connection& connection, Tab& tab);
 
  private:
   // Moves the pointer there, and checks that a press would still reach the element.
