@@ -54,12 +54,12 @@ absl::Status WithItsRecorder(const HistoryOptions& options, const std::string& s
 absl::StatusOr<v1::ListSessionsRequest> MakeListRequest(const SessionFilter& filter) {
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(filter.labels));
   v1::ListSessionsRequest request;
-  request.mutable_labels()->insert(labels.begin(), labels.end());
-  request.set_creator(filter.creator);
+  request.mutable_filter()->mutable_labels()->insert(labels.begin(), labels.end());
+  request.mutable_filter()->set_creator(filter.creator);
   for (const std::string& name : filter.states) {
     const auto state = config::FindEnumValue(*v1::SessionState_descriptor(), name);
     if (!state.ok()) return Annotate(state.status(), "--state");
-    request.add_states(static_cast<v1::SessionState>((*state)->number()));
+    request.mutable_filter()->add_states(static_cast<v1::SessionState>((*state)->number()));
   }
   return request;
 }

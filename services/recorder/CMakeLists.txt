@@ -1,6 +1,8 @@
 add_subdirectory(sql)
 add_subdirectory(store)
+add_subdirectory(custody)
+add_subdirectory(reports)
 
 find_package(CLI11 REQUIRED)
-steadyhand_library(recorder PUBLIC auth recorder_store rpc PRIVATE secrets)
+steadyhand_library(recorder PUBLIC auth recorder_store rpc PRIVATE recorder_custody recorder_reports secrets)
 steadyhand_program(steadyhand-recorder recorder metrics CLI11::CLI11)

@@ -18,8 +18,11 @@ namespace {
 
 class JournalService final : public wire::Journal::Service {
  public:
-  JournalService(sql::Database& database, NoticeHub& hub, auth::FindKey find_key)
-      : database_(database), hub_(hub), find_key_(std::move(find_key)) {}
+  JournalService(const Backing& backing, auth::FindKey find_key)
+      : database_(backing.database),
+        hub_(backing.hub),
+        signing_key_(backing.signing_key),
+        find_key_(std::move(find_key)) {}
 
   grpc::Status Submit(grpc::ServerContext*, const wire::SubmitRequest* request,
                       v1::RequestAnswer* response) override {
@@ -69,7 +72,7 @@ class JournalService final : public wire::Journal::Service {
 
   grpc::Status Append(grpc::ServerContext*, const wire::AppendRequest* request,
                       wire::AppendResponse* response) override {
-    return rpc::Reply(database_.Run(recorder::Append, *request), response);
+    return rpc::Reply(database_.Run(recorder::Append, signing_key_, *request), response);
   }
 
   grpc::Status WriteBlob(grpc::ServerContext*, const wire::WriteBlobRequest* request,
@@ -123,14 +126,14 @@ class JournalService final : public wire::Journal::Service {
  private:
   sql::Database& database_;
   NoticeHub& hub_;
+  const evidence::SigningKey& signing_key_;
   const auth::FindKey find_key_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::Service> MakeJournalService(sql::Database& database, NoticeHub& hub,
-                                                  auth::FindKey find_key) {
-  return std::make_shared<JournalService>(database, hub, std::move(find_key));
+std::shared_ptr<grpc::Service> MakeJournalService(const Backing& backing, auth::FindKey find_key) {
+  return std::make_shared<JournalService>(backing, std::move(find_key));
 }
 
 }  // namespace steadyhand::recorder

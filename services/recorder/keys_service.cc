@@ -8,7 +8,7 @@ namespace {
 
 class KeysService final : public v1::Keys::Service {
  public:
-  KeysService(sql::Database& database, auth::Gate& gate) : database_(database), gate_(gate) {}
+  KeysService(const Backing& backing, auth::Gate& gate) : backing_(backing), gate_(gate) {}
 
   grpc::Status CreateKey(grpc::ServerContext* context, const v1::CreateKeyRequest* request,
                          v1::CreateKeyResponse* response) override {
@@ -36,17 +36,18 @@ class KeysService final : public v1::Keys::Service {
     }
     const absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
-    return rpc::Reply(database_.Run(work, pass->key(), request), response);
+    const Author author = Author::Caller(backing_.signing_key, pass->key());
+    return rpc::Reply(backing_.database.Run(work, author, request), response);
   }
 
-  sql::Database& database_;
+  const Backing& backing_;
   auth::Gate& gate_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::Service> MakeKeysService(sql::Database& database, auth::Gate& gate) {
-  return std::make_shared<KeysService>(database, gate);
+std::shared_ptr<grpc::Service> MakeKeysService(const Backing& backing, auth::Gate& gate) {
+  return std::make_shared<KeysService>(backing, gate);
 }
 
 }  // namespace steadyhand::recorder

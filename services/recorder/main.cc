@@ -58,6 +58,9 @@ int Main(int argc, char** argv) {
                  "A file with 32 or more random characters: a key that has every role")
       ->check(CLI::ExistingFile)
       ->needs(tls_dir);
+  app.add_option("--signing-key-file", options.signing_key_file,
+                 "A PEM file with the Ed25519 private key that signs the ledger and exports")
+      ->check(CLI::ExistingFile);
   app.add_flag("--allow-insecure", options.allow_insecure,
                "Listen beyond loopback without TLS or without authentication");
   app.add_option("--database-url-file", url_file,

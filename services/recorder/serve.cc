@@ -7,6 +7,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/files.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
@@ -17,22 +18,35 @@
 #include "services/recorder/listener.h"
 #include "services/recorder/services.h"
 #include "services/recorder/sql/settings.h"
-#include "services/recorder/store/schema.h"
 #include "services/recorder/sweeper.h"
 
 namespace steadyhand::recorder {
 namespace {
 
-absl::Status AwaitSchema(sql::Database& database, const std::stop_token& stop) {
+absl::Status AwaitSchema(sql::Database& database, const Migrations& migrations,
+                         const std::stop_token& stop) {
   absl::Status logged;
   do {
     const auto db = database.Connect();
-    absl::Status status = db.ok() ? Migrate(**db) : db.status();
+    absl::Status status = db.ok() ? Migrate(**db, migrations) : db.status();
     if (!absl::IsUnavailable(status)) return status;
     if (status != logged) LogWarning("waiting for PostgreSQL", {{"error", status.message()}});
     logged = std::move(status);
   } while (Pause(sql::kReconnectPause, stop));
   return absl::CancelledError();
+}
+
+absl::StatusOr<evidence::SigningKey> LoadSigningKey(const std::string& file) {
+  if (file.empty()) {
+    LogWarning(
+        "there is no --signing-key-file, so the ledger is signed with a key that no auditor holds");
+    return evidence::SigningKey::Generate();
+  }
+  ASSIGN_OR_RETURN(const std::string pem, ReadFile(file, 1 << 16));
+  absl::StatusOr<evidence::SigningKey> key = evidence::SigningKey::FromPem(pem);
+  if (!key.ok()) return Annotate(key.status(), file);
+  LogInfo("signing the ledger", {{"key_id", key->id()}});
+  return key;
 }
 
 // The two listening ports.
@@ -65,9 +79,13 @@ absl::Status Serve(const Options& options) {
   ASSIGN_OR_RETURN(const auth::FindKey find_key,
                    MakeKeyFinder(database, options.bootstrap_key_file));
   auth::Gate gate(options.tls_dir.empty() ? nullptr : find_key);
-  const auto recorder = MakeRecorderService(database, hub, gate);
-  const auto keys = MakeKeysService(database, gate);
-  const auto journal = MakeJournalService(database, hub, find_key);
+  ASSIGN_OR_RETURN(const evidence::SigningKey signing_key,
+                   LoadSigningKey(options.signing_key_file));
+  Doorbell sweep_wanted;
+  const Backing backing{database, hub, signing_key, sweep_wanted};
+  const auto recorder = MakeRecorderService(backing, gate);
+  const auto keys = MakeKeysService(backing, gate);
+  const auto journal = MakeJournalService(backing, find_key);
   Servers servers;
   ASSIGN_OR_RETURN(servers.recorder, StartNotServing({.address = options.listen,
                                                       .is_public = true,
@@ -82,14 +100,14 @@ absl::Status Serve(const Options& options) {
                                                     {journal.get()}));
   absl::Status schema;
   std::jthread background([&](const std::stop_token& stop) {
-    schema = AwaitSchema(database, stop);
+    schema = AwaitSchema(database, options.migrations, stop);
     if (!schema.ok()) {
       kill(getpid(), SIGTERM);
       return;
     }
     database.Open();
     servers.SetServing(true);
-    const std::jthread sweeper([&] { SweepUploads(database, stop); });
+    const std::jthread sweeper([&] { Sweep(backing, stop); });
     RelayNotices(database, hub, stop);
   });
 

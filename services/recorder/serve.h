@@ -4,6 +4,8 @@
 
 #include <absl/status/status.h>
 
+#include "services/recorder/store/schema.h"
+
 namespace steadyhand::recorder {
 
 struct Options {
@@ -17,11 +19,14 @@ struct Options {
   std::string tls_dir;
   std::string public_tls_dir;
   std::string bootstrap_key_file;
+  // The private key for the ledger. Without one, a key is made that lasts as long as the process.
+  std::string signing_key_file;
   // Permits addresses that are not loopback without those.
   bool allow_insecure = false;
   std::string database_url;
   // The size of the pool. One more connection listens for notices.
   int database_connections = 16;
+  Migrations migrations = BuiltInMigrations();
 };
 
 // Runs a recorder until SIGTERM or SIGINT, which the caller has blocked. It outlasts any absence of

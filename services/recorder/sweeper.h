@@ -2,11 +2,12 @@
 
 #include <stop_token>
 
-#include "services/recorder/sql/database.h"
+#include "services/recorder/services.h"
 
 namespace steadyhand::recorder {
 
-// Deletes expired uploads, now and every few minutes, until `stop`.
-void SweepUploads(sql::Database& database, const std::stop_token& stop);
+// Applies retention and finishes deletions, until stopped. It rests for as long as each batch took,
+// and looks again every few seconds, or when `sweep_wanted` rings.
+void Sweep(const Backing& backing, const std::stop_token& stop);
 
 }  // namespace steadyhand::recorder

@@ -37,6 +37,7 @@ void Apply(v1::Session& session, const v1::Event& event) {
       session.set_state(v1::SESSION_STATE_QUEUED);
       session.set_creator(event.actor());
       session.set_traceparent(event.session_created().traceparent());
+      session.set_retry_of(event.session_created().retry_of());
       *session.mutable_create_time() = event.time();
       break;
     case v1::Event::kDesktopLeased:
@@ -84,5 +85,11 @@ void Apply(v1::Session& session, const v1::Event& event) {
 }
 
 bool HasEnded(const v1::Session& session) { return session.has_end_time(); }
+
+v1::Commit CommitOf(const v1::Session& session) {
+  return session.has_resolution() ? session.resolution().commit() : session.result().commit();
+}
+
+bool IsInDoubt(const v1::Session& session) { return CommitOf(session) == v1::COMMIT_IN_DOUBT; }
 
 }  // namespace steadyhand

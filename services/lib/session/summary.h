@@ -22,4 +22,8 @@ void AddUsage(v1::Usage& total, const v1::Usage& more);
 
 bool HasEnded(const v1::Session& session);
 
+// What a person has found, or else what the result says.
+v1::Commit CommitOf(const v1::Session& session);
+bool IsInDoubt(const v1::Session& session);
+
 }  // namespace steadyhand

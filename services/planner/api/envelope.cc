@@ -1,36 +1,11 @@
 #include "services/planner/api/envelope.h"
 
-#include <algorithm>
-
-#include <absl/strings/ascii.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
+#include "services/lib/session/requests.h"
 
 namespace steadyhand::planner {
-namespace {
-
-// The same for equal requests, in whatever order their labels were sent.
-std::string DigestOf(const google::protobuf::Message& request) {
-  std::string bytes = request.GetTypeName() + '\n';
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    request.SerializeToCodedStream(&stream);
-  }
-  return Sha256Hex(bytes);
-}
-
-}  // namespace
-
-absl::Status CheckRequestId(const std::string& id) {
-  if (id.size() <= 128 && std::ranges::all_of(id, absl::ascii_isprint)) return absl::OkStatus();
-  return absl::InvalidArgumentError("request_id must be at most 128 printable ASCII characters");
-}
 
 absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller,
                                              const google::protobuf::Message& request,
@@ -40,7 +15,7 @@ absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller,
   envelope.set_tenant(caller.key.tenant());
   envelope.set_actor(caller.key.owner());
   envelope.set_request_id(request_id.empty() ? RandomHex(16) : request_id);
-  envelope.set_request_digest(DigestOf(request));
+  envelope.set_request_digest(DigestOfRequest(request));
   return envelope;
 }
 

@@ -14,8 +14,6 @@ struct Caller {
   std::string traceparent;
 };
 
-absl::Status CheckRequestId(const std::string& id);
-
 // Everything but the request itself. It makes an id up if `request_id` is empty.
 absl::StatusOr<wire::SubmitRequest> Envelope(const Caller& caller,
                                              const google::protobuf::Message& request,

@@ -1,103 +1,21 @@
 #include "services/planner/api/front_desk.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/time/clock.h>
 
 #include "services/lib/auth/roles.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/names.h"
-#include "services/lib/session/summary.h"
-#include "services/lib/session/time.h"
+#include "services/lib/session/requests.h"
 #include "services/planner/api/responses.h"
 #include "services/planner/journal/session_key.h"
-#include "services/planner/pool/needs.h"
-#include "services/planner/screenshots/inspector.h"
 #include "services/planner/settings/spec.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
-namespace {
-
-absl::Status CheckReason(const std::string& reason) {
-  if (reason.size() <= 1024) return absl::OkStatus();
-  return absl::InvalidArgumentError("the reason is longer than 1024 bytes");
-}
-
-std::string FirstEvent(const std::string& name, const wire::SubmitRequest& envelope,
-                       const v1::SessionSpec& spec, const std::string& traceparent,
-                       const std::vector<v1::Policy>& policies) {
-  v1::Event event;
-  event.set_session(name);
-  event.set_sequence(1);
-  *event.mutable_time() = ToProto(absl::Now());
-  event.set_actor(envelope.actor());
-  event.set_min_reader_version(kReaderVersion);
-  *event.mutable_session_created()->mutable_spec() = spec;
-  event.mutable_session_created()->set_request_id(envelope.request_id());
-  event.mutable_session_created()->set_traceparent(traceparent);
-  event.mutable_session_created()->mutable_operator_policies()->Add(policies.begin(),
-                                                                    policies.end());
-  return event.SerializeAsString();
-}
-
-}  // namespace
-
-Vault FrontDesk::VaultOf(const Caller& caller, const std::string& session) const {
-  return {surroundings_.settings.config.secrets(), MakeKey(caller.key.tenant(), session)};
-}
 
 absl::Status FrontDesk::CheckSelector(const v1::SessionSelector& selector) const {
   RETURN_IF_ERROR(CheckLabels(selector.labels()));
   return selector.pool().empty() ? absl::OkStatus()
                                  : surroundings_.settings.CheckPool(selector.pool());
-}
-
-absl::Status FrontDesk::CheckPoolServes(const v1::SessionSpec& spec) const {
-  if (spec.mode() == v1::MODE_PREDICT) {
-    if (!HasTool(spec, v1::TOOL_TARGETS) || Inspector::CanReadWords()) return absl::OkStatus();
-    return absl::FailedPreconditionError(
-        "TOOL_TARGETS in a predict session needs the program tesseract beside the planner");
-  }
-  bool reported = false;
-  for (const Pools::Member& member : surroundings_.pools.Members()) {
-    if (member.pool != spec.desktop().pool()) continue;
-    RETURN_IF_ERROR(CheckNeeds(spec, member.status.capabilities()));
-    reported = reported || !member.status.capabilities().empty();
-  }
-  const auto& pools = surroundings_.settings.config.pools();
-  const auto pool = std::ranges::find(pools, spec.desktop().pool(), &wire::PoolConfig::name);
-  return reported || pool == pools.end() ? absl::OkStatus()
-                                         : CheckNeeds(spec, pool->capabilities());
-}
-
-absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
-                                              const v1::CreateSessionRequest& request) {
-  const std::string name = NewSessionName();
-  // First, so that neither the digest nor an error can hold a secret's value.
-  v1::CreateSessionRequest scrubbed = request;
-  const absl::StatusOr<std::string> sealed =
-      VaultOf(caller, name).Deposit(*scrubbed.mutable_spec());
-  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, scrubbed));
-  const absl::StatusOr<v1::SessionSpec> spec =
-      sealed.ok() ? ResolveSpec(scrubbed.spec(), surroundings_.settings, envelope.tenant())
-                  : sealed.status();
-  absl::Status validity = spec.status();
-  if (spec.ok()) {
-    // A fallback that lacks its key should not come to light in an outage.
-    for (const std::string& id : {spec->model().id(), spec->model().fallback_id()}) {
-      const absl::StatusOr<wire::ModelInfo> model = surroundings_.settings.models.Find(id);
-      if (model.ok()) validity.Update(surroundings_.providers.CheckUsable(*model));
-    }
-    validity.Update(CheckPoolServes(*spec));
-    wire::NewSession& session = *envelope.mutable_create_session();
-    session.set_sealed_secrets(*sealed);
-    session.set_first_event(FirstEvent(name, envelope, *spec, caller.traceparent,
-                                       surroundings_.settings.PoliciesOf(envelope.tenant())));
-    session.set_max_queued(surroundings_.settings.LimitsOf(envelope.tenant()).max_queued());
-  }
-  ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
-                   Submit(surroundings_.journal, envelope, validity));
-  return answer.create_session();
 }
 
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
@@ -115,7 +33,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
   const absl::StatusOr<v1::RespondRequest> resolved =
       ResolveResponse(request, session, caller.key, surroundings_.settings);
   *envelope.mutable_respond() = resolved.value_or(request);
-  RETURN_IF_ERROR(VaultOf(caller, request.name())
+  RETURN_IF_ERROR(VaultOf(surroundings_, caller, request.name())
                       .SealWords(session.spec(), *envelope.mutable_respond()->mutable_response(),
                                  *envelope.mutable_request_digest()));
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
@@ -135,7 +53,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                    surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));
   v1::MessageReceived words;
   words.set_text(request.text());
-  RETURN_IF_ERROR(VaultOf(caller, request.name())
+  RETURN_IF_ERROR(VaultOf(surroundings_, caller, request.name())
                       .SealWords(session.spec(), words, *envelope.mutable_request_digest()));
   *envelope.mutable_send_message() = request;
   envelope.mutable_send_message()->set_text(words.text());
@@ -146,7 +64,7 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::CancelSessionRequest& request) {
   RETURN_IF_ERROR(CheckSessionName(request.name()));
-  RETURN_IF_ERROR(CheckReason(request.reason()));
+  RETURN_IF_ERROR(CheckRemark("reason", request.reason()));
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
   *envelope.mutable_cancel_session() = request;
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer, surroundings_.journal.Submit(envelope));
@@ -158,7 +76,7 @@ absl::StatusOr<v1::CancelSessionsResponse> FrontDesk::Handle(
   if (request.selector().pool().empty() && request.selector().labels().empty()) {
     return absl::InvalidArgumentError("the selector must name a pool or a label");
   }
-  RETURN_IF_ERROR(CheckReason(request.reason()));
+  RETURN_IF_ERROR(CheckRemark("reason", request.reason()));
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
   *envelope.mutable_cancel_sessions() = request;
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
@@ -169,7 +87,7 @@ absl::StatusOr<v1::CancelSessionsResponse> FrontDesk::Handle(
 absl::StatusOr<v1::Brake> FrontDesk::Handle(const Caller& caller,
                                             const v1::PauseQueueRequest& request) {
   if (request.after_failures() < 0) return absl::InvalidArgumentError("after_failures is negative");
-  RETURN_IF_ERROR(CheckReason(request.reason()));
+  RETURN_IF_ERROR(CheckRemark("reason", request.reason()));
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
   *envelope.mutable_pause_queue() = request;
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "services/planner/api/creation.h"
 #include "services/planner/api/envelope.h"
 #include "services/planner/dispatch/surroundings.h"
-#include "services/planner/secrets/vault.h"
 #include "steadyhand/v1/planner.pb.h"
 
 namespace steadyhand::planner {
@@ -15,7 +15,17 @@ class FrontDesk {
  public:
   explicit FrontDesk(const Surroundings& surroundings) : surroundings_(surroundings) {}
 
-  absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::CreateSessionRequest& request);
+  absl::StatusOr<v1::Session> Handle(const Caller& caller,
+                                     const v1::CreateSessionRequest& request) {
+    return CreateSession(surroundings_, caller, request);
+  }
+  absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::RetrySessionRequest& request) {
+    return RetrySession(surroundings_, caller, request);
+  }
+  absl::StatusOr<v1::RetrySessionsResponse> Handle(const Caller& caller,
+                                                   const v1::RetrySessionsRequest& request) {
+    return RetrySessions(surroundings_, caller, request);
+  }
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::GetSessionRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::RespondRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::SendMessageRequest& request);
@@ -35,9 +45,6 @@ class FrontDesk {
   }
 
  private:
-  Vault VaultOf(const Caller& caller, const std::string& session) const;
-  // By what its executors say, or while none does, by the configuration.
-  absl::Status CheckPoolServes(const v1::SessionSpec& spec) const;
   absl::Status CheckSelector(const v1::SessionSelector& selector) const;
 
   const Surroundings surroundings_;

@@ -43,6 +43,14 @@ class PlannerService : public v1::Planner::Service {
                              v1::Session* response) override {
     return Serve(*context, *request, response);
   }
+  grpc::Status RetrySession(Context* context, const v1::RetrySessionRequest* request,
+                            v1::Session* response) override {
+    return Serve(*context, *request, response);
+  }
+  grpc::Status RetrySessions(Context* context, const v1::RetrySessionsRequest* request,
+                             v1::RetrySessionsResponse* response) override {
+    return Serve(*context, *request, response);
+  }
   grpc::Status GetSession(Context* context, const v1::GetSessionRequest* request,
                           v1::Session* response) override {
     return Serve(*context, *request, response);

@@ -6,14 +6,13 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "steadyhand/v1/pool.pb.h"
 
 namespace steadyhand::planner {
 namespace {
-
-constexpr absl::string_view kPoolLacksCapability = "POOL_LACKS_CAPABILITY";
 
 // Each with the part of the spec that has it.
 std::vector<std::pair<v1::Capability, std::string>> NeedsOf(const v1::SessionSpec& spec) {
@@ -58,7 +57,7 @@ absl::Status CheckNeeds(const v1::SessionSpec& spec, const Capabilities& capabil
     return WithReason(absl::FailedPreconditionError(absl::StrCat(
                           "the pool ", Quote(spec.desktop().pool()), " lacks ",
                           v1::Capability_Name(capability), ", which is needed for ", what)),
-                      kPoolLacksCapability);
+                      reasons::kPoolLacksCapability);
   }
   return absl::OkStatus();
 }

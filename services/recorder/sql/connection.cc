@@ -134,7 +134,7 @@ absl::StatusCode CodeFor(absl::string_view sqlstate) {
   if (EndsConnection(sqlstate) || IsAnyOf(sqlstate, {"40", "53", "55P03", "57", "58"})) {
     return absl::StatusCode::kUnavailable;
   }
-  // A row that was just looked up has been deleted, as an upload is when it expires.
+  // A row that was just looked up has been deleted, as a blob is when it expires.
   if (sqlstate == "23503") return absl::StatusCode::kUnavailable;
   // Bad data; a value too large.
   if (IsAnyOf(sqlstate, {"22", "54"})) return absl::StatusCode::kInvalidArgument;
@@ -231,7 +231,16 @@ absl::Status Connection::RunScript(const std::string& script) {
 }
 
 absl::Status Connection::Transact(absl::FunctionRef<absl::Status()> work) {
-  RETURN_IF_ERROR(RunScript("BEGIN"));
+  return RunBetween("BEGIN", work);
+}
+
+absl::Status Connection::ReadSnapshot(absl::FunctionRef<absl::Status()> work) {
+  return RunBetween("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work);
+}
+
+absl::Status Connection::RunBetween(const std::string& begin,
+                                    absl::FunctionRef<absl::Status()> work) {
+  RETURN_IF_ERROR(RunScript(begin));
   absl::Status status = work();
   if (status.ok()) return RunScript("COMMIT");
   if (!RunScript("ROLLBACK").ok()) lost_ = true;

@@ -39,6 +39,9 @@ class Connection {
   // Commits what `work` did if it succeeds, and otherwise rolls that back.
   absl::Status Transact(absl::FunctionRef<absl::Status()> work);
 
+  // Runs `work`, which only reads, on the database as it is at one instant.
+  absl::Status ReadSnapshot(absl::FunctionRef<absl::Status()> work);
+
   absl::Status Listen(const std::string& channel);
   // The payloads that have arrived. May be empty, after `timeout` at the latest.
   absl::StatusOr<std::vector<std::string>> AwaitNotifications(absl::Duration timeout);
@@ -51,6 +54,7 @@ class Connection {
   class Driver;
 
   explicit Connection(Watchdog& watchdog);
+  absl::Status RunBetween(const std::string& begin, absl::FunctionRef<absl::Status()> work);
   // Runs driver calls under the deadline, and turns their exceptions into a status.
   absl::Status Attempt(absl::FunctionRef<void()> calls);
 

@@ -1,7 +1,8 @@
-steadyhand_library(recorder_store PUBLIC recorder_sql session PRIVATE auth)
-steadyhand_embed(recorder_store ${CMAKE_CURRENT_SOURCE_DIR}/migrations/001_record.sql
-  steadyhand::recorder Migration1)
-steadyhand_embed(recorder_store ${CMAKE_CURRENT_SOURCE_DIR}/migrations/002_api_keys.sql
-  steadyhand::recorder Migration2)
-steadyhand_embed(recorder_store ${CMAKE_CURRENT_SOURCE_DIR}/migrations/003_results.sql
-  steadyhand::recorder Migration3)
+steadyhand_library(recorder_store PUBLIC evidence recorder_sql session PRIVATE auth)
+
+set(version 0)
+foreach(migration 001_record 002_api_keys 003_results 004_history 005_views)
+  math(EXPR version "${version} + 1")
+  steadyhand_embed(recorder_store ${CMAKE_CURRENT_SOURCE_DIR}/migrations/${migration}.sql
+    steadyhand::recorder Migration${version})
+endforeach()

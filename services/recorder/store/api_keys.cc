@@ -38,6 +38,9 @@ constexpr char kInsertKey[] = R"sql(
 
 constexpr char kFindKey[] = "SELECT * FROM api_keys WHERE sha256 = $1";
 
+constexpr char kLockLiveKey[] = R"sql(
+  SELECT true FROM api_keys WHERE name = $1 AND revoke_time IS NULL FOR UPDATE)sql";
+
 // In these two, an empty tenant stands for all.
 constexpr char kListKeys[] = R"sql(
   SELECT * FROM api_keys WHERE $1::text IN ('', tenant) AND (create_time, name) < ($2, $3)
@@ -88,20 +91,20 @@ bool IsPlainName(absl::string_view text) {
 }
 
 // The one tenant whose keys the caller manages. Empty: all.
-std::string ScopeOf(const v1::ApiKey& caller) {
-  return caller.tenant() == kDefaultTenant ? "" : caller.tenant();
+std::string ScopeOf(const Author& author) {
+  return author.tenant == kDefaultTenant ? "" : author.tenant;
 }
 
-absl::Status CheckManages(const v1::ApiKey& caller, const std::string& tenant) {
+absl::Status CheckManages(const Author& author, const std::string& tenant) {
   if (!IsPlainName(tenant)) {
     return absl::InvalidArgumentError(
         Quote(Abbreviate(tenant, 80)) +
         " is not a tenant's name, which has 1 to 63 lower-case letters, digits or \"._-\"");
   }
-  if (ScopeOf(caller).empty() || ScopeOf(caller) == tenant) return absl::OkStatus();
-  return WithReason(absl::PermissionDeniedError(absl::StrCat(
-                        "this key manages only the keys of the tenant ", caller.tenant(),
-                        ". An admin of the tenant ", kDefaultTenant, " manages all")),
+  if (ScopeOf(author).empty() || ScopeOf(author) == tenant) return absl::OkStatus();
+  return WithReason(absl::PermissionDeniedError(
+                        absl::StrCat("this key manages only the keys of the tenant ", author.tenant,
+                                     ". An admin of the tenant ", kDefaultTenant, " manages all")),
                     reasons::kOtherTenant);
 }
 
@@ -131,24 +134,18 @@ absl::StatusOr<sql::Texts> RolesAskedFor(const v1::CreateKeyRequest& request) {
   return names;
 }
 
-// Does `work` once for the request's id, which belongs to the caller's tenant.
-template <typename Request>
-absl::StatusOr<v1::RequestAnswer> ChangeKeys(sql::Connection& db, const v1::ApiKey& caller,
-                                             const Request& request, RequestWork work) {
-  const std::string& id = request.request_id();
-  if (id.size() > 128 || !std::ranges::all_of(id, absl::ascii_isprint)) {
-    return absl::InvalidArgumentError("request_id must be at most 128 printable ASCII characters");
-  }
-  return AnswerOnce(db, caller.tenant(), id.empty() ? RandomHex(16) : id,
-                    DigestOf({request.GetTypeName(), request.SerializeAsString()}), work);
+absl::Status NoteKeyChange(sql::Connection& db, const Author& author, const v1::ApiKey& key) {
+  v1::LedgerEntry entry;
+  *entry.mutable_api_key_changed() = key;
+  return AddToLedger(db, {author.key, key.tenant(), author.name}, entry).status();
 }
 
 }  // namespace
 
-absl::StatusOr<v1::CreateKeyResponse> CreateKey(sql::Connection& db, const v1::ApiKey& caller,
+absl::StatusOr<v1::CreateKeyResponse> CreateKey(sql::Connection& db, const Author& author,
                                                 const v1::CreateKeyRequest& request) {
-  const std::string& tenant = request.tenant().empty() ? caller.tenant() : request.tenant();
-  RETURN_IF_ERROR(CheckManages(caller, tenant));
+  const std::string& tenant = request.tenant().empty() ? author.tenant : request.tenant();
+  RETURN_IF_ERROR(CheckManages(author, tenant));
   RETURN_IF_ERROR(CheckOwner(request.owner()));
   ASSIGN_OR_RETURN(const sql::Texts roles, RolesAskedFor(request));
   const absl::Duration life = request.has_ttl() ? FromProto(request.ttl()) : kDefaultKeyLife;
@@ -162,19 +159,19 @@ absl::StatusOr<v1::CreateKeyResponse> CreateKey(sql::Connection& db, const v1::A
     ASSIGN_OR_RETURN(const auto keys,
                      QueryKeys(db, kInsertKey,
                                {"keys/" + RandomHex(8), Sha256Hex(response.secret()), tenant,
-                                request.owner(), roles, caller.owner(), life}));
+                                request.owner(), roles, author.name, life}));
     *answer.mutable_create_key() = keys.at(0);
-    return absl::OkStatus();
+    return NoteKeyChange(db, author, keys[0]);
   };
-  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, ChangeKeys(db, caller, request, insert));
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, AnswerOnce(db, author.tenant, request, insert));
   *response.mutable_key() = answer.create_key();
   return response;
 }
 
-absl::StatusOr<v1::ListKeysResponse> ListKeys(sql::Connection& db, const v1::ApiKey& caller,
+absl::StatusOr<v1::ListKeysResponse> ListKeys(sql::Connection& db, const Author& author,
                                               const v1::ListKeysRequest& request) {
-  if (!request.tenant().empty()) RETURN_IF_ERROR(CheckManages(caller, request.tenant()));
-  const std::string tenant = request.tenant().empty() ? ScopeOf(caller) : request.tenant();
+  if (!request.tenant().empty()) RETURN_IF_ERROR(CheckManages(author, request.tenant()));
+  const std::string tenant = request.tenant().empty() ? ScopeOf(author) : request.tenant();
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   const std::string query = "keys of " + tenant;
   PagePosition after;
@@ -194,7 +191,7 @@ absl::StatusOr<v1::ListKeysResponse> ListKeys(sql::Connection& db, const v1::Api
   return response;
 }
 
-absl::StatusOr<v1::ApiKey> RevokeKey(sql::Connection& db, const v1::ApiKey& caller,
+absl::StatusOr<v1::ApiKey> RevokeKey(sql::Connection& db, const Author& author,
                                      const v1::RevokeKeyRequest& request) {
   const std::string& name = request.name();
   absl::string_view id = name;
@@ -207,13 +204,14 @@ absl::StatusOr<v1::ApiKey> RevokeKey(sql::Connection& db, const v1::ApiKey& call
         "the bootstrap key ends when the recorders start with another in its file, or with none");
   }
   const auto revoke = [&](v1::RequestAnswer& answer) -> absl::Status {
+    ASSIGN_OR_RETURN(const sql::Rows live, db.Query(kLockLiveKey, {name}));
     ASSIGN_OR_RETURN(const auto keys,
-                     QueryKeys(db, kRevokeKey, {ScopeOf(caller), name, caller.owner()}));
+                     QueryKeys(db, kRevokeKey, {ScopeOf(author), name, author.name}));
     if (keys.empty()) return KeyNotFound(name);
     *answer.mutable_revoke_key() = keys[0];
-    return absl::OkStatus();
+    return live.empty() ? absl::OkStatus() : NoteKeyChange(db, author, keys[0]);
   };
-  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, ChangeKeys(db, caller, request, revoke));
+  ASSIGN_OR_RETURN(const v1::RequestAnswer answer, AnswerOnce(db, author.tenant, request, revoke));
   return answer.revoke_key();
 }
 

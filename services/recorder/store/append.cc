@@ -6,17 +6,16 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
 
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
-#include "services/recorder/store/brakes.h"
-#include "services/recorder/store/business_keys.h"
+#include "services/recorder/store/ending.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
+#include "services/recorder/store/locks.h"
 #include "services/recorder/store/new_event.h"
 
 namespace steadyhand::recorder {
@@ -39,7 +38,7 @@ constexpr char kReadHead[] = R"sql(
 constexpr char kWrite[] = R"sql(
   WITH head AS (
     UPDATE sessions SET
-      summary = $4, state = $5, failure_reason = nullif($6, 'UNSPECIFIED'),
+      summary = $4, state = $5, failure_reason = nullif($6, ''),
       start_time = nullif($7::timestamptz, 'infinity'),
       end_time = nullif($8::timestamptz, 'infinity'),
       steps = $9, tokens = $10, cost_micros = $11, last_sequence = $12, last_hash = $13,
@@ -60,9 +59,10 @@ constexpr char kWrite[] = R"sql(
     FROM head, unnest($23::text[], $24::bytea[], $25::bytea[]) AS b (sha256, media_type, data)
     ON CONFLICT DO NOTHING
   ), new_references AS (
-    INSERT INTO blob_references (session_id, tenant, sha256)
-    SELECT id, tenant, unnest($26::text[]) FROM head
-    ON CONFLICT DO NOTHING
+    INSERT INTO blob_references AS old (session_id, tenant, sha256, image)
+    SELECT id, tenant, sha256, sha256 = ANY ($31::text[]) FROM head, unnest($26::text[]) AS sha256
+    ON CONFLICT (session_id, sha256) DO UPDATE SET image = false
+      WHERE old.image AND NOT excluded.image
   ), consumed AS (
     DELETE FROM inbox WHERE session_id = (SELECT id FROM head) AND id = ANY ($27::bigint[])
   ), spent AS (
@@ -84,6 +84,7 @@ struct Batch {
   // Every blob that is named or sent.
   sql::Texts digests;
   std::vector<int64_t> sizes;
+  sql::Texts images;
   std::map<std::string, const wire::Blob*> sent;
 };
 
@@ -127,7 +128,7 @@ absl::StatusOr<Batch> ParseBatch(const wire::AppendRequest& request) {
   const wire::Claim& claim = request.claim();
   RETURN_IF_ERROR(CheckKey(claim.session()));
   Batch batch;
-  BlobSizes named;
+  NamedBlobs named;
   for (const std::string& bytes : request.events()) {
     ASSIGN_OR_RETURN(NewEvent next, NewEvent::Parse(bytes));
     if (next.event.session() != claim.session().name() || next.event.epoch() != claim.epoch()) {
@@ -146,9 +147,10 @@ absl::StatusOr<Batch> ParseBatch(const wire::AppendRequest& request) {
     }
     batch.sent[blob.ref().sha256()] = &blob;
   }
-  for (const auto& [digest, size] : named) {
+  for (const auto& [digest, blob] : named) {
     batch.digests.push_back(digest);
-    batch.sizes.push_back(size);
+    batch.sizes.push_back(blob.size_bytes);
+    if (blob.image) batch.images.push_back(digest);
   }
   return batch;
 }
@@ -233,10 +235,6 @@ absl::StatusOr<BlobColumns> SupplyBlobs(const Batch& batch, const std::string& m
   return columns;
 }
 
-std::string Without(absl::string_view prefix, const std::string& name) {
-  return std::string(absl::StripPrefix(name, prefix));
-}
-
 // Returns false, with nothing written, if the head has moved.
 absl::StatusOr<bool> Write(sql::Connection& db, const wire::AppendRequest& request,
                            const Batch& batch, const Head& head, const EventColumns& events,
@@ -248,8 +246,8 @@ absl::StatusOr<bool> Write(sql::Connection& db, const wire::AppendRequest& reque
   // clang-format off
   ASSIGN_OR_RETURN(const sql::Rows written, db.Query(kWrite, {
       /* 1 */ head.id, request.claim().epoch(), head.stored_sequence, session.SerializeAsString(),
-      /* 5 */ Without("SESSION_STATE_", SessionState_Name(session.state())),
-      /* 6 */ Without("FAILURE_REASON_", FailureReason_Name(session.result().failure_reason())),
+      /* 5 */ EnumText(session.state()),
+      /* 6 */ EnumText(session.result().failure_reason()),
       /* 7 */ session.has_start_time() ? FromProto(session.start_time()) : absl::InfiniteFuture(),
       /* 8 */ HasEnded(session) ? FromProto(session.end_time()) : absl::InfiniteFuture(),
       /* 9 */ session.steps(),
@@ -260,14 +258,14 @@ absl::StatusOr<bool> Write(sql::Connection& db, const wire::AppendRequest& reque
       /* 18 */ events.times, events.steps, events.kinds, events.hashes, events.bodies,
       /* 23 */ blobs.digests, blobs.media_types, blobs.data, batch.digests,
       /* 27 */ consumed, head.queue_changed, usage.cost_micros() - head.stored_cost_micros,
-      /* 30 */ head.due_time}));
+      /* 30 */ head.due_time, batch.images}));
   // clang-format on
   return !written.empty();
 }
 
 // Returns false if the head moved meanwhile.
-absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& request,
-                               const Batch& batch) {
+absl::StatusOr<bool> TryAppend(sql::Connection& db, const evidence::SigningKey& key,
+                               const wire::AppendRequest& request, const Batch& batch) {
   ASSIGN_OR_RETURN(const sql::Row row, ReadHead(db, request.claim(), batch));
   Head head{.id = row.Int("id"),
             .hash = row.String("last_hash"),
@@ -291,24 +289,21 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const wire::AppendRequest& r
 
   bool written = false;
   RETURN_IF_ERROR(db.Transact([&]() -> absl::Status {
+    RETURN_IF_ERROR(Acquire(db, Lock::kTenant, request.claim().session().tenant()));
     ASSIGN_OR_RETURN(written, Write(db, request, batch, head, events, blobs));
     if (!written) return absl::OkStatus();
-    // A statement of its own, which also sees a message that came while the write waited.
-    RETURN_IF_ERROR(db.Execute("DELETE FROM inbox WHERE session_id = $1", {head.id}));
-    RETURN_IF_ERROR(SettleBusinessKey(db, head.id, head.summary));
-    RETURN_IF_ERROR(db.Execute("DELETE FROM sealed_secrets WHERE session_id = $1", {head.id}));
-    return CountOutcome(db, head.id, head.summary);
+    return CloseSession(db, key, request.claim().session(), head.hash);
   }));
   return written;
 }
 
 }  // namespace
 
-absl::StatusOr<wire::AppendResponse> Append(sql::Connection& db,
+absl::StatusOr<wire::AppendResponse> Append(sql::Connection& db, const evidence::SigningKey& key,
                                             const wire::AppendRequest& request) {
   ASSIGN_OR_RETURN(const Batch batch, ParseBatch(request));
   for (int tried = 0; tried < kTries; ++tried) {
-    ASSIGN_OR_RETURN(const bool done, TryAppend(db, request, batch));
+    ASSIGN_OR_RETURN(const bool done, TryAppend(db, key, request, batch));
     if (done) return wire::AppendResponse();
   }
   return absl::UnavailableError(request.claim().session().name() + ": the log keeps moving");

@@ -5,38 +5,36 @@
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/session/summary.h"
 
 namespace steadyhand::recorder {
 namespace {
 
-// The update changes nothing. It waits for a rival, and returns whoever holds the key in the end.
+// The update changes nothing, and returns whoever holds the key.
 constexpr char kTakeBusinessKey[] = R"sql(
-  INSERT INTO business_keys (tenant, key, session_id)
-  SELECT tenant, $3, id FROM sessions WHERE tenant = $1 AND name = $2
-  ON CONFLICT (tenant, key) DO UPDATE SET key = excluded.key
-  RETURNING session_id)sql";
+  INSERT INTO business_keys (tenant, digest, session_name) VALUES ($1, sha256($2), $3)
+  ON CONFLICT (tenant, digest) DO UPDATE SET digest = excluded.digest
+  RETURNING session_name)sql";
+
+constexpr char kFreeBusinessKey[] = R"sql(
+  DELETE FROM business_keys WHERE tenant = $1 AND digest = sha256($2) AND session_name = $3)sql";
 
 }  // namespace
 
-absl::Status TakeBusinessKey(sql::Connection& db, const std::string& tenant,
-                             const v1::Session& session) {
+absl::Status SettleBusinessKey(sql::Connection& db, const std::string& tenant,
+                               const v1::Session& session) {
   const std::string& key = session.spec().business_key();
   if (key.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const sql::Rows taken,
-                   db.Query(kTakeBusinessKey, {tenant, session.name(), key}));
-  ASSIGN_OR_RETURN(const sql::Rows holder, db.Query("SELECT name FROM sessions WHERE id = $1",
-                                                    {taken.at(0).Int("session_id")}));
-  if (holder.at(0).String("name") == session.name()) return absl::OkStatus();
+  if (CommitOf(session) == v1::COMMIT_NOT_COMMITTED) {
+    return db.Execute(kFreeBusinessKey, {tenant, key, session.name()});
+  }
+  ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kTakeBusinessKey, {tenant, key, session.name()}));
+  const std::string& holder = rows.at(0).String("session_name");
+  if (holder == session.name()) return absl::OkStatus();
   return WithReason(absl::AlreadyExistsError(absl::StrCat(
-                        holder[0].String("name"), " holds the business key ", Quote(key),
-                        ": it is unfinished, committed or in doubt. Nothing was created")),
+                        holder, " holds the business key ", Quote(key),
+                        ": it is unfinished, committed or in doubt. Nothing was done")),
                     reasons::kBusinessKeyTaken);
-}
-
-absl::Status SettleBusinessKey(sql::Connection& db, int64_t session_id,
-                               const v1::Session& session) {
-  if (session.result().commit() != v1::COMMIT_NOT_COMMITTED) return absl::OkStatus();
-  return db.Execute("DELETE FROM business_keys WHERE session_id = $1", {session_id});
 }
 
 }  // namespace steadyhand::recorder

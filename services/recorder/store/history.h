@@ -12,9 +12,8 @@
 namespace steadyhand::recorder {
 
 absl::StatusOr<v1::Session> ReadSession(sql::Connection& db, const wire::SessionKey& key);
-absl::StatusOr<v1::ListSessionsResponse> ListSessions(sql::Connection& db,
-                                                      const std::string& tenant,
-                                                      const v1::ListSessionsRequest& request);
+// From the columns `summary`, with the notes appended, and `spec`.
+absl::StatusOr<v1::Session> ToSession(const sql::Row& row);
 
 absl::StatusOr<wire::ReadLogResponse> ReadLog(sql::Connection& db,
                                               const wire::ReadLogRequest& request);

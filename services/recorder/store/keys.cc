@@ -4,8 +4,10 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/masking.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -62,6 +64,17 @@ sql::Texts TraitsOf(const std::string& pool, const Labels& labels) {
 
 sql::Texts TraitsOf(const v1::SessionSelector& selector) {
   return TraitsOf(selector.pool(), selector.labels());
+}
+
+std::string ReportText(absl::string_view text) {
+  return absl::StrReplaceAll(MaskCredentials(text), {{absl::string_view("\0", 1), "\uFFFD"}});
+}
+
+std::string EnumText(const google::protobuf::EnumDescriptor& type, int value) {
+  const auto* found = type.FindValueByNumber(value);
+  if (value == 0 || found == nullptr) return value == 0 ? "" : absl::StrCat(value);
+  const size_t prefix = type.value(0)->name().size() - absl::string_view("UNSPECIFIED").size();
+  return found->name().substr(prefix);
 }
 
 absl::Status ParseStored(const std::string& bytes, google::protobuf::MessageLite& message) {

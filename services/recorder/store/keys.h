@@ -29,6 +29,16 @@ std::string DigestOf(const std::vector<std::string>& parts);
 sql::Texts TraitsOf(const std::string& pool, const Labels& labels);
 sql::Texts TraitsOf(const v1::SessionSelector& selector);
 
+// A caller's text for a `text` column, which the views show: masked, and with U+FFFD for NUL.
+std::string ReportText(absl::string_view text);
+
+// An enum's value for such a column, such as "FAILED". Empty for the unspecified one.
+std::string EnumText(const google::protobuf::EnumDescriptor& type, int value);
+template <typename Enum>
+std::string EnumText(Enum value) {
+  return EnumText(*google::protobuf::GetEnumDescriptor<Enum>(), value);
+}
+
 // Parses a stored message. DATA_LOSS if it is damaged.
 absl::Status ParseStored(const std::string& bytes, google::protobuf::MessageLite& message);
 

@@ -10,9 +10,11 @@ namespace steadyhand::recorder {
 enum class Lock {
   kMigration = 0x53480001,
   kAdmission = 0x53480002,
-  // These two are per tenant.
-  kQueueLength = 0x53480003,
+  // These two are per tenant. The first covers its queue's length, catalog, totals, business keys
+  // and ledger. It is taken before any session's row.
+  kTenant = 0x53480003,
   kBrakeCount = 0x53480004,
+  kPurge = 0x53480005,
 };
 
 // Holds the lock, against all recorders, until the transaction ends.

@@ -1,12 +1,11 @@
 #include "services/recorder/store/new_event.h"
 
-#include <vector>
-
 #include <absl/strings/str_cat.h>
 #include <google/protobuf/util/time_util.h>
 
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/status.h"
+#include "services/lib/session/blobs.h"
 #include "services/lib/session/names.h"
 #include "services/lib/session/summary.h"
 #include "services/recorder/store/keys.h"
@@ -14,7 +13,6 @@
 namespace steadyhand::recorder {
 namespace {
 
-using google::protobuf::FieldDescriptor;
 using google::protobuf::util::TimeUtil;
 
 bool IsFinal(v1::SessionState state) {
@@ -46,14 +44,6 @@ absl::Status CheckEvent(const v1::Event& event) {
   return absl::OkStatus();
 }
 
-absl::Status AddBlobRef(const v1::BlobRef& ref, BlobSizes& blobs) {
-  RETURN_IF_ERROR(CheckSha256(ref.sha256()));
-  if (blobs.try_emplace(ref.sha256(), ref.size_bytes()).first->second != ref.size_bytes()) {
-    return absl::InvalidArgumentError("blob " + ref.sha256() + " is given two different sizes");
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<NewEvent> NewEvent::Parse(const std::string& bytes) {
@@ -68,22 +58,14 @@ absl::StatusOr<NewEvent> NewEvent::Parse(const std::string& bytes) {
   return parsed;
 }
 
-absl::Status CollectBlobRefs(const google::protobuf::Message& message, BlobSizes& blobs) {
-  if (const auto* ref = dynamic_cast<const v1::BlobRef*>(&message)) return AddBlobRef(*ref, blobs);
-  const google::protobuf::Reflection& reflection = *message.GetReflection();
-  std::vector<const FieldDescriptor*> fields;
-  reflection.ListFields(message, &fields);
-  for (const FieldDescriptor* field : fields) {
-    if (field->cpp_type() != FieldDescriptor::CPPTYPE_MESSAGE) continue;
-    if (!field->is_repeated()) {
-      RETURN_IF_ERROR(CollectBlobRefs(reflection.GetMessage(message, field), blobs));
-      continue;
-    }
-    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
-      RETURN_IF_ERROR(CollectBlobRefs(reflection.GetRepeatedMessage(message, field, i), blobs));
-    }
-  }
-  return absl::OkStatus();
+absl::Status CollectBlobRefs(const google::protobuf::Message& message, NamedBlobs& blobs) {
+  return ForEachBlobRef(message, [&](const v1::BlobRef& ref) {
+    RETURN_IF_ERROR(CheckSha256(ref.sha256()));
+    NamedBlob& named = blobs.try_emplace(ref.sha256(), NamedBlob{ref.size_bytes()}).first->second;
+    named.image &= IsImage(ref);
+    if (named.size_bytes == ref.size_bytes()) return absl::OkStatus();
+    return absl::InvalidArgumentError("blob " + ref.sha256() + " is given two different sizes");
+  });
 }
 
 }  // namespace steadyhand::recorder

@@ -23,11 +23,17 @@ struct NewEvent {
   v1::Event event;
 };
 
-// Sizes in bytes, by digest.
-using BlobSizes = std::map<std::string, int64_t>;
+struct NamedBlob {
+  int64_t size_bytes = 0;
+  // Whether it is only ever named as one.
+  bool image = true;
+};
+
+// By digest.
+using NamedBlobs = std::map<std::string, NamedBlob>;
 
 // Adds each BlobRef in `message`, which may itself be one. INVALID_ARGUMENT if one is malformed or
 // contradicts another.
-absl::Status CollectBlobRefs(const google::protobuf::Message& message, BlobSizes& blobs);
+absl::Status CollectBlobRefs(const google::protobuf::Message& message, NamedBlobs& blobs);
 
 }  // namespace steadyhand::recorder

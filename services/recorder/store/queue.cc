@@ -9,10 +9,12 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/recorder/store/business_keys.h"
+#include "services/recorder/store/catalog.h"
 #include "services/recorder/store/deliveries.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/locks.h"
 #include "services/recorder/store/new_event.h"
+#include "services/recorder/store/retries.h"
 #include "services/recorder/store/uploads.h"
 
 namespace steadyhand::recorder {
@@ -66,13 +68,12 @@ constexpr char kInsert[] = R"sql(
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
     ON CONFLICT DO NOTHING RETURNING id
   ), spec AS (
-    INSERT INTO session_specs (session_id, spec, creator, model, tasks, label_keys, label_values)
-    SELECT id, $13, $14, $15, $16, $17, $18 FROM session
+    INSERT INTO session_specs (session_id, spec) SELECT id, $13 FROM session
   ), event AS (
     INSERT INTO events (session_id, sequence, time, step, kind, hash, body)
-    SELECT id, 1, $3, 0, 'session_created', decode($7, 'hex'), $19 FROM session
+    SELECT id, 1, $3, 0, 'session_created', decode($7, 'hex'), $14 FROM session
   )
-  SELECT notice('queue') FROM session)sql";
+  SELECT id, notice('queue') FROM session)sql";
 
 constexpr char kKeepSecrets[] = R"sql(
   INSERT INTO sealed_secrets (session_id, sealed)
@@ -89,7 +90,7 @@ absl::StatusOr<NewEvent> ParseFirstEvent(const std::string& bytes) {
 }
 
 absl::Status CheckRoom(sql::Connection& db, const std::string& tenant, int64_t max_queued) {
-  RETURN_IF_ERROR(Acquire(db, Lock::kQueueLength, tenant));
+  RETURN_IF_ERROR(Acquire(db, Lock::kTenant, tenant));
   ASSIGN_OR_RETURN(const sql::Rows pools, db.Query(kCountTenant, {tenant}));
   int64_t queued = 0;
   for (const sql::Row& pool : pools) queued += pool.Int("count");
@@ -99,22 +100,15 @@ absl::Status CheckRoom(sql::Connection& db, const std::string& tenant, int64_t m
   return WithRetryDelay(WithReason(full, reasons::kQueueFull), kFullQueueRetryDelay);
 }
 
-absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEvent& first,
-                    v1::Session summary) {
+// Returns its id.
+absl::StatusOr<int64_t> Insert(sql::Connection& db, const std::string& tenant,
+                               const NewEvent& first, v1::Session summary) {
   summary.clear_spec();
   const v1::SessionSpec& spec = first.event.session_created().spec();
   const v1::QueueSettings& queue = spec.queue();
   const absl::Time created = FromProto(summary.create_time());
   const absl::Time due =
       queue.has_max_wait() ? created + FromProto(queue.max_wait()) : absl::InfiniteFuture();
-  sql::Byteas tasks;
-  for (const v1::Goal& goal : spec.goals()) tasks.emplace_back(goal.task());
-  sql::Byteas label_keys;
-  sql::Byteas label_values;
-  for (const auto& [key, value] : spec.labels()) {
-    label_keys.emplace_back(key);
-    label_values.emplace_back(value);
-  }
   // clang-format off
   ASSIGN_OR_RETURN(const sql::Rows inserted, db.Query(kInsert, {
       /* 1 */ tenant, summary.name(), created, spec.desktop().pool(),
@@ -123,11 +117,10 @@ absl::Status Insert(sql::Connection& db, const std::string& tenant, const NewEve
       /* 10 */ queue.concurrency_key().empty() ? "" : DigestOf({tenant, queue.concurrency_key()}),
       /* 11 */ std::max(queue.concurrency_limit(), 1),
       /* 12 */ due,
-      /* 13 */ spec.SerializeAsString(), summary.creator(), spec.model().id(),
-      /* 16 */ tasks, label_keys, label_values, std::string(first.bytes)}));
+      /* 13 */ spec.SerializeAsString(), std::string(first.bytes)}));
   // clang-format on
   if (inserted.empty()) return absl::AlreadyExistsError(summary.name() + " exists already");
-  return absl::OkStatus();
+  return inserted[0].Int("id");
 }
 
 absl::Status AddDemand(sql::Connection& db, const wire::CountQueuedRequest& request,
@@ -155,10 +148,12 @@ absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tena
   v1::Session session;
   Apply(session, first.event);
   RETURN_IF_ERROR(CheckRoom(db, tenant, request.max_queued()));
-  RETURN_IF_ERROR(Insert(db, tenant, first, session));
+  RETURN_IF_ERROR(LinkRetry(db, tenant, session));
+  ASSIGN_OR_RETURN(const int64_t id, Insert(db, tenant, first, session));
+  RETURN_IF_ERROR(AddToCatalog(db, {.id = id, .tenant = tenant, .session = session}));
   RETURN_IF_ERROR(KeepInputs(db, tenant, session));
   RETURN_IF_ERROR(KeepWebhooks(db, tenant, session));
-  RETURN_IF_ERROR(TakeBusinessKey(db, tenant, session));
+  RETURN_IF_ERROR(SettleBusinessKey(db, tenant, session));
   if (!request.sealed_secrets().empty()) {
     RETURN_IF_ERROR(db.Execute(kKeepSecrets, {tenant, session.name(), request.sealed_secrets()}));
   }

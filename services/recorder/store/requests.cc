@@ -9,6 +9,7 @@
 #include "services/recorder/store/inbox.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/queue.h"
+#include "services/recorder/store/retries.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -19,7 +20,7 @@ constexpr char kReserve[] = R"sql(
   ON CONFLICT DO NOTHING RETURNING true)sql";
 
 constexpr char kRecordAnswer[] = R"sql(
-  UPDATE requests SET answer = $3, session_name = nullif($4, '')
+  UPDATE requests SET answer = $3, session_name = nullif($4, ''), creates = $5
   WHERE tenant = $1 AND request_id = $2)sql";
 
 absl::Status CheckRequest(const std::string& tenant, const std::string& request_id) {
@@ -54,6 +55,7 @@ absl::StatusOr<v1::RequestAnswer> ReadAnswer(sql::Connection& db, const std::str
 // Empty if it holds none.
 const v1::Session& SessionIn(const v1::RequestAnswer& answer) {
   if (answer.has_respond()) return answer.respond();
+  if (answer.has_resolve_session()) return answer.resolve_session();
   if (answer.has_turn()) return answer.turn();
   if (answer.has_controls()) return answer.controls();
   if (answer.has_send_message()) return answer.send_message();
@@ -88,6 +90,9 @@ absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,
       return Store(Post(db, request), request.post().message().has_turn()
                                           ? answer.mutable_turn()
                                           : answer.mutable_controls());
+    case wire::SubmitRequest::kRetrySessions:
+      return Store(PickRetries(db, tenant, request.retry_sessions()),
+                   answer.mutable_retry_sessions());
     case wire::SubmitRequest::KIND_NOT_SET:
       break;
   }
@@ -107,8 +112,8 @@ absl::StatusOr<v1::RequestAnswer> AnswerOnce(sql::Connection& db, const std::str
     first = !reserved.empty();
     if (!first) return absl::OkStatus();
     RETURN_IF_ERROR(work(answer));
-    return db.Execute(kRecordAnswer,
-                      {tenant, id, answer.SerializeAsString(), SessionIn(answer).name()});
+    return db.Execute(kRecordAnswer, {tenant, id, answer.SerializeAsString(),
+                                      SessionIn(answer).name(), answer.has_create_session()});
   }));
   if (first) return answer;
   return ReadAnswer(db, tenant, id, &digest);

@@ -1,8 +1,5 @@
 #include "services/recorder/store/schema.h"
 
-#include <array>
-#include <string_view>
-
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/status.h"
@@ -14,12 +11,11 @@ namespace steadyhand::recorder {
 std::string_view Migration1();
 std::string_view Migration2();
 std::string_view Migration3();
+std::string_view Migration4();
+std::string_view Migration5();
 
 namespace {
 
-// A released migration never changes.
-constexpr std::array kMigrations = {Migration1, Migration2, Migration3};
-constexpr int64_t kNewestVersion = kMigrations.size();
 constexpr absl::Duration kMigrationTimeout = absl::Hours(1);
 
 absl::StatusOr<int64_t> StoredVersion(sql::Connection& db) {
@@ -36,27 +32,34 @@ absl::StatusOr<int64_t> StoredVersion(sql::Connection& db) {
   return newest[0].Int("version");
 }
 
-absl::Status ApplyMigration(sql::Connection& db, int64_t version) {
+absl::Status ApplyMigration(sql::Connection& db, int64_t version, std::string_view script) {
   db.SetTimeout(kMigrationTimeout);
   RETURN_IF_ERROR(db.RunScript("SET LOCAL statement_timeout = 0; SET LOCAL enable_seqscan = on"));
-  RETURN_IF_ERROR(db.RunScript(std::string(kMigrations.at(version - 1)())));
+  RETURN_IF_ERROR(db.RunScript(std::string(script)));
   return db.Execute("INSERT INTO schema_migrations (version) VALUES ($1)", {version});
 }
 
 }  // namespace
 
-absl::Status Migrate(sql::Connection& db) {
+// A released migration never changes.
+Migrations BuiltInMigrations() {
+  return {Migration1(), Migration2(), Migration3(), Migration4(), Migration5()};
+}
+
+absl::Status Migrate(sql::Connection& db, const Migrations& migrations) {
+  const int64_t newest = std::ssize(migrations);
   db.SetTimeout(sql::kWorkTimeout);
   return db.Transact([&]() -> absl::Status {
     RETURN_IF_ERROR(Acquire(db, Lock::kMigration));
     ASSIGN_OR_RETURN(const int64_t stored, StoredVersion(db));
-    if (stored > kNewestVersion) {
+    if (stored > newest) {
       return absl::FailedPreconditionError(absl::StrCat(
           "the database has schema version ", stored, ", and this recorder knows only up to ",
-          kNewestVersion, ". Nothing was changed. Run a newer recorder"));
+          newest, ". Nothing was changed. Run a newer recorder"));
     }
-    for (int64_t version = stored + 1; version <= kNewestVersion; ++version) {
-      RETURN_IF_ERROR(Annotate(ApplyMigration(db, version), absl::StrCat("migration ", version)));
+    for (int64_t version = stored + 1; version <= newest; ++version) {
+      RETURN_IF_ERROR(Annotate(ApplyMigration(db, version, migrations[version - 1]),
+                               absl::StrCat("migration ", version)));
     }
     return absl::OkStatus();
   });

@@ -6,6 +6,7 @@
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/session/blobs.h"
 #include "services/recorder/store/keys.h"
 
 namespace steadyhand::recorder {
@@ -26,23 +27,11 @@ constexpr char kKeepInput[] = R"sql(
   WITH blob AS (
     SELECT sha256 FROM blobs WHERE tenant = $1 AND sha256 = $3 AND size_bytes = $4 FOR KEY SHARE
   ), kept AS (
-    INSERT INTO blob_references (session_id, tenant, sha256)
-    SELECT id, tenant, sha256 FROM sessions, blob WHERE tenant = $1 AND name = $2
-    ON CONFLICT DO NOTHING
+    INSERT INTO blob_references AS old (session_id, tenant, sha256, image)
+    SELECT id, tenant, sha256, $5 FROM sessions, blob WHERE tenant = $1 AND name = $2
+    ON CONFLICT (session_id, sha256) DO UPDATE SET image = false WHERE old.image AND NOT $5
   )
   SELECT true FROM blob)sql";
-
-constexpr char kExpireUploads[] = R"sql(
-  WITH expired AS (
-    DELETE FROM uploads WHERE (tenant, sha256) IN (
-      SELECT tenant, sha256 FROM uploads WHERE expire_time <= now()
-      ORDER BY expire_time LIMIT 4 FOR UPDATE SKIP LOCKED)
-    RETURNING tenant, sha256
-  ), unused AS (
-    DELETE FROM blobs b USING expired e WHERE b.tenant = e.tenant AND b.sha256 = e.sha256
-      AND NOT EXISTS (SELECT FROM blob_references WHERE tenant = e.tenant AND sha256 = e.sha256)
-  )
-  SELECT true FROM expired)sql";
 
 }  // namespace
 
@@ -62,8 +51,9 @@ absl::StatusOr<wire::WriteBlobResponse> WriteBlob(sql::Connection& db,
 absl::Status KeepUpload(sql::Connection& db, const wire::SessionKey& session,
                         const v1::BlobRef& ref, absl::string_view what) {
   RETURN_IF_ERROR(CheckSha256(ref.sha256()));
-  ASSIGN_OR_RETURN(const sql::Rows found, db.Query(kKeepInput, {session.tenant(), session.name(),
-                                                                ref.sha256(), ref.size_bytes()}));
+  ASSIGN_OR_RETURN(const sql::Rows found,
+                   db.Query(kKeepInput, {session.tenant(), session.name(), ref.sha256(),
+                                         ref.size_bytes(), IsImage(ref)}));
   if (!found.empty()) return absl::OkStatus();
   return WithReason(absl::InvalidArgumentError(absl::StrCat(
                         what, " names ", ref.size_bytes(), " bytes with the digest ", ref.sha256(),
@@ -79,11 +69,6 @@ absl::Status KeepInputs(sql::Connection& db, const std::string& tenant,
                                "the input " + Quote(Abbreviate(input.path(), 200))));
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<bool> ExpireUploads(sql::Connection& db) {
-  ASSIGN_OR_RETURN(const sql::Rows expired, db.Query(kExpireUploads));
-  return !expired.empty();
 }
 
 }  // namespace steadyhand::recorder

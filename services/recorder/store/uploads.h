@@ -19,7 +19,4 @@ absl::Status KeepUpload(sql::Connection& db, const wire::SessionKey& session,
 // Does so for a new session's inputs.
 absl::Status KeepInputs(sql::Connection& db, const std::string& tenant, const v1::Session& session);
 
-// Deletes a few of the uploads that no session has named in time. Returns whether more may be due.
-absl::StatusOr<bool> ExpireUploads(sql::Connection& db);
-
 }  // namespace steadyhand::recorder

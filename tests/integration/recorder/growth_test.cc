@@ -10,8 +10,7 @@ constexpr char kFillHistory[] = R"sql(
     last_hash, min_reader_version, rank, concurrency_key, concurrency_limit, due_time)
   SELECT tenant, 'sessions/' || md5(n::text), create_time - n * interval '1s', end_time, state,
     pool, traits, summary, last_hash, 1, 0, concurrency_key, 1, now()
-  FROM (SELECT * FROM sessions LIMIT 1) AS model, generate_series(1, 30000) AS n;
-  SELECT gin_clean_pending_list('sessions_by_trait'))sql";
+  FROM (SELECT * FROM sessions LIMIT 1) AS model, generate_series(1, 30000) AS n)sql";
 
 class GrowthTest : public RecorderTest {
  protected:

@@ -136,8 +136,8 @@ TEST_F(LogTest, KeepsNulAndAnyTextWhereverACallerCanPutIt) {
   Must(Submit("pause_queue { selector {" + label + "} reason: " + quoted + " }"));
   Must(Submit("cancel_sessions { selector {" + label + "} reason: " + quoted + " }"));
 
-  const auto listed =
-      Must(recorder_.Call(&History::ListSessions, Text<v1::ListSessionsRequest>(label)));
+  const auto listed = Must(recorder_.Call(&History::ListSessions,
+                                          Text<v1::ListSessionsRequest>("filter {" + label + "}")));
   ASSERT_EQ(listed.sessions_size(), 1);
   EXPECT_EQ(listed.sessions(0).spec().goals(0).task(), text);
   EXPECT_EQ(listed.sessions(0).spec().labels().at(text), text);
@@ -211,7 +211,7 @@ TEST_F(LogTest, ListsSessionsNewestFirstInPagesThatLaterWritesLeaveAlone) {
   for (const char* id : {"a", "b", "c", "d"}) Create(id, label);
   Create("unlabelled");
   Create("foreign", label, "other");
-  auto request = Text<v1::ListSessionsRequest>("page_size: 2 " + label);
+  auto request = Text<v1::ListSessionsRequest>("page_size: 2 filter {" + label + "}");
   Names names;
   int pages = 0;
   do {
@@ -224,7 +224,7 @@ TEST_F(LogTest, ListsSessionsNewestFirstInPagesThatLaterWritesLeaveAlone) {
   EXPECT_EQ(pages, 2);
 
   request.set_page_token(Must(recorder_.Call(&History::ListSessions, request)).next_page_token());
-  request.clear_labels();
+  request.clear_filter();
   EXPECT_THAT(recorder_.Call(&History::ListSessions, request),
               IsError(Code::kInvalidArgument, "page_token"));
   for (const char* bad :

@@ -11,6 +11,8 @@ CREATE TABLE sessions (
 
   -- The fold of the log: a Session message without its spec, and what is searched of it.
   summary bytea NOT NULL,
+  -- A Session message with what no event says, such as a resolution. It is read as part of that.
+  notes bytea NOT NULL DEFAULT '',
   state text NOT NULL DEFAULT 'QUEUED',
   failure_reason text,
   start_time timestamptz,
@@ -44,10 +46,6 @@ CREATE TABLE sessions (
 -- A step or a renewal changes no indexed column, and finds room for its new row on the same page.
 ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 
--- The condition always holds. It keeps this index to the queries that state it: a plan made while
--- the table is small would otherwise walk all of a tenant's entries to find one name.
-CREATE INDEX sessions_by_age ON sessions (tenant, create_time, name) WHERE create_time < 'infinity';
-CREATE INDEX sessions_by_trait ON sessions USING gin (traits);
 -- The queue reads only through these, so its cost does not grow with the history.
 CREATE INDEX sessions_unfinished ON sessions (tenant, state) WHERE end_time IS NULL;
 CREATE INDEX sessions_admitted ON sessions (id) WHERE admitted;
@@ -57,12 +55,7 @@ CREATE INDEX sessions_due ON sessions (due_time) WHERE NOT admitted AND end_time
 -- What never changes, apart from the row that each step rewrites.
 CREATE TABLE session_specs (
   session_id bigint PRIMARY KEY REFERENCES sessions,
-  spec bytea NOT NULL,
-  creator bytea NOT NULL,
-  model bytea NOT NULL,
-  tasks bytea[] NOT NULL,
-  label_keys bytea[] NOT NULL,
-  label_values bytea[] NOT NULL
+  spec bytea NOT NULL
 );
 
 CREATE TABLE events (
@@ -96,6 +89,8 @@ CREATE TABLE blob_references (
   session_id bigint NOT NULL REFERENCES sessions,
   tenant text COLLATE "C" NOT NULL,
   sha256 text COLLATE "C" NOT NULL,
+  -- Whether the session names it only as a picture, so that it expires with the images.
+  image boolean NOT NULL DEFAULT false,
   PRIMARY KEY (session_id, sha256),
   FOREIGN KEY (tenant, sha256) REFERENCES blobs
 );
@@ -118,8 +113,11 @@ CREATE TABLE requests (
   -- A RequestAnswer, and the name of the session that it holds a copy of.
   answer bytea,
   session_name text COLLATE "C",
+  -- Whether it created that session.
+  creates boolean NOT NULL DEFAULT false,
   PRIMARY KEY (tenant, request_id)
 );
+CREATE INDEX requests_by_session ON requests (session_name) WHERE session_name IS NOT NULL;
 
 CREATE TABLE brakes (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

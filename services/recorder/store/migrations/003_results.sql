@@ -1,9 +1,10 @@
--- Business keys. A session holds its key for good, unless it ends as not committed.
+-- A session holds its business key for good, even once deleted, unless it did not commit.
 CREATE TABLE business_keys (
   tenant text COLLATE "C" NOT NULL,
-  key bytea NOT NULL,
-  session_id bigint NOT NULL UNIQUE REFERENCES sessions,
-  PRIMARY KEY (tenant, key)
+  -- The key's SHA-256.
+  digest bytea NOT NULL,
+  session_name text COLLATE "C" NOT NULL,
+  PRIMARY KEY (tenant, digest)
 );
 
 -- A wait takes one response.
@@ -44,6 +45,7 @@ CREATE TABLE deliveries (
   due_time timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX deliveries_due ON deliveries (due_time);
+CREATE INDEX deliveries_by_session ON deliveries (session_id);
 
 -- The secrets that came with a request, sealed by a planner. Deleted when their session ends.
 CREATE TABLE sealed_secrets (

@@ -1,0 +1,1 @@
+steadyhand_library(evidence PUBLIC base PRIVATE OpenSSL::Crypto)

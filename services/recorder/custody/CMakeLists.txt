@@ -1,0 +1,1 @@
+steadyhand_library(recorder_custody PUBLIC recorder_store)

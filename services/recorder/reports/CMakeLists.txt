@@ -1,0 +1,1 @@
+steadyhand_library(recorder_reports PUBLIC recorder_store)
