@@ -8,48 +8,15 @@
 #include "clients/cli/connection.h"
 #include "clients/cli/describe.h"
 #include "clients/cli/files.h"
-#include "clients/cli/local_stacks.h"
 #include "clients/cli/record.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/transcript.h"
-#include "services/lib/base/reasons.h"
 #include "services/lib/config/names.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::cli {
 namespace {
-
-// Visits each recorder that the options name, until `visit` returns true.
-absl::Status ForEachRecorder(const HistoryOptions& options,
-                             absl::FunctionRef<absl::StatusOr<bool>(const Recorder&)> visit) {
-  if (!options.local) {
-    ASSIGN_OR_RETURN(const Target target, options.location.FindRecorder());
-    return visit(Recorder(target)).status();
-  }
-  std::vector<std::filesystem::path> folders = {options.location.dir};
-  if (options.location.dir.empty()) {
-    ASSIGN_OR_RETURN(folders, OwnStackFolders());
-  }
-  for (const std::filesystem::path& folder : folders) {
-    ASSIGN_OR_RETURN(const HistorySource source, OpenHistory(folder));
-    ASSIGN_OR_RETURN(const bool done, visit(Recorder(source.recorder)));
-    if (done) break;
-  }
-  return absl::OkStatus();
-}
-
-absl::Status WithItsRecorder(const HistoryOptions& options, const std::string& session,
-                             absl::FunctionRef<absl::Status(const Recorder&)> work) {
-  bool found = false;
-  RETURN_IF_ERROR(ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
-    const absl::Status status = work(recorder);
-    found = ReasonOf(status) != reasons::kSessionNotFound;
-    if (found) RETURN_IF_ERROR(status);
-    return found;
-  }));
-  return found ? absl::OkStatus() : absl::NotFoundError("there is no session " + session);
-}
 
 absl::StatusOr<v1::ListSessionsRequest> MakeListRequest(const SessionFilter& filter) {
   ASSIGN_OR_RETURN(const Labels labels, ParseLabels(filter.labels));

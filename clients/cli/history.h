@@ -5,17 +5,10 @@
 
 #include <absl/status/status.h>
 
-#include "clients/cli/options.h"
+#include "clients/cli/recorders.h"
 
 // The commands that read the record.
 namespace steadyhand::cli {
-
-struct HistoryOptions {
-  Location location;
-  // Reads what `run --local` kept, or the folder in `location` even if its stack has stopped.
-  bool local = false;
-  bool json = false;
-};
 
 // What is empty or 0 here leaves no session out.
 struct SessionFilter {

@@ -91,6 +91,12 @@ CLI::Option* AddDir(CLI::App& command, Location& location) {
   return AddValue(command, "--dir", "DIR", location.dir, "Use the stack that `up` runs in DIR");
 }
 
+void AddRecorderFlags(CLI::App& command, HistoryOptions& options) {
+  AddDir(command, options.location);
+  command.add_flag("--local", options.local,
+                   "Use what `run --local` kept, or with --dir a stopped stack's history");
+}
+
 void AddRequestId(CLI::App& command, std::string& id) {
   AddText(command, "--request-id", "ID", id, "Makes it safe to repeat this command");
 }

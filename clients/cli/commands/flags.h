@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/options.h"
+#include "clients/cli/recorders.h"
 #include "clients/cli/spec.h"
 #include "services/lib/base/text.h"
 #include "services/local/stack/stack.h"
@@ -62,6 +63,8 @@ CLI::Option* AddSession(CLI::App& command, std::string& session);
 void AddSpecFlags(CLI::App& command, SpecFlags& spec);
 void AddReconnect(CLI::App& command, absl::Duration& time);
 CLI::Option* AddDir(CLI::App& command, Location& location);
+// --dir and --local, for a command that needs only a recorder.
+void AddRecorderFlags(CLI::App& command, HistoryOptions& options);
 void AddRequestId(CLI::App& command, std::string& id);
 void AddScreenshots(CLI::App& command, std::string& folder);
 void AddSaveOutputs(CLI::App& command, std::string& folder);

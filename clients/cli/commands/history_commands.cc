@@ -36,9 +36,7 @@ void AddHistoryCommands(CLI::App& app, Invocation& call) {
   });
 
   for (CLI::App* command : {&sessions, &history, &exchange}) {
-    AddDir(*command, call.history.location);
-    command->add_flag("--local", call.history.local,
-                      "Read what `run --local` kept, or with --dir a stopped stack's history");
+    AddRecorderFlags(*command, call.history);
   }
   for (CLI::App* command : {&sessions, &history}) {
     command->add_flag("--json", call.history.json, "Print one proto JSON object a line");
