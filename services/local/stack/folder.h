@@ -34,6 +34,9 @@ class Folder {
   std::filesystem::path trust() const { return path_ / "trust"; }
   std::filesystem::path api_key_file() const { return trust() / "api-key"; }
   std::filesystem::path sealing_key_file() const { return trust() / "sealing-key"; }
+  std::filesystem::path signing_key_file() const { return trust() / "signing-key.pem"; }
+  // The public half of every signing key that the stack has had.
+  std::filesystem::path public_keys_file() const { return path_ / "signing.pub"; }
   // Of "planner", "recorder" or "executor".
   std::filesystem::path TlsDirOf(const std::string& service) const { return trust() / service; }
   std::filesystem::path DataOf(const std::string& process) const { return path_ / process; }

@@ -5,10 +5,12 @@
 #include <cerrno>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/evidence/signing.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/local/trust/authority.h"
 
@@ -22,6 +24,24 @@ absl::StatusOr<std::string> KeptApiKey(const std::filesystem::path& file) {
   ASSIGN_OR_RETURN(std::string key, ReadFile(file));
   absl::StripAsciiWhitespace(&key);
   return key;
+}
+
+absl::Status KeepSigningKey(const Folder& folder) {
+  const std::filesystem::path file = folder.signing_key_file();
+  if (access(file.c_str(), F_OK) != 0) {
+    ASSIGN_OR_RETURN(const auto made, evidence::SigningKey::Generate());
+    RETURN_IF_ERROR(WriteFile(file, made.PrivatePem(), 0600));
+  }
+  ASSIGN_OR_RETURN(const std::string pem, ReadFile(file));
+  const auto key = evidence::SigningKey::FromPem(pem);
+  if (!key.ok()) return Annotate(key.status(), file.string());
+  // What an earlier key signed still needs that key's public half.
+  std::string published;
+  if (access(folder.public_keys_file().c_str(), F_OK) == 0) {
+    ASSIGN_OR_RETURN(published, ReadFile(folder.public_keys_file()));
+  }
+  if (absl::StrContains(published, key->PublicPem())) return absl::OkStatus();
+  return WriteFile(folder.public_keys_file(), key->PublicPem() + published);
 }
 
 }  // namespace
@@ -38,6 +58,7 @@ absl::StatusOr<std::string> PrepareSecrets(const Folder& folder) {
   if (access(folder.sealing_key_file().c_str(), F_OK) != 0) {
     RETURN_IF_ERROR(WriteFile(folder.sealing_key_file(), RandomHex(32) + "\n", 0600));
   }
+  RETURN_IF_ERROR(KeepSigningKey(folder));
   return KeptApiKey(folder.api_key_file());
 }
 

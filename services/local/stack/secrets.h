@@ -9,8 +9,8 @@
 namespace steadyhand::local {
 
 // Fills the folder's trust folder, which only this user can enter. The services get certificates
-// from a new authority. The sealing key and the API key, which it returns, stay the same from one
-// start to the next.
+// from a new authority. The sealing key, the signing key and the API key, which it returns, stay
+// the same from one start to the next.
 absl::StatusOr<std::string> PrepareSecrets(const Folder& folder);
 
 }  // namespace steadyhand::local

@@ -144,6 +144,7 @@ absl::StatusOr<std::string> Stack::StartRecorders() {
     process::Command command = ServiceCommand("recorder", address);
     AddFlag(command, "--journal-listen", journal);
     AddFlag(command, "--bootstrap-key-file", folder_.api_key_file());
+    AddFlag(command, "--signing-key-file", folder_.signing_key_file());
     AddFlags(command, options_.recorder_flags);
     command.environment[kDatabaseUrlVariable] = database_url_;
     RETURN_IF_ERROR(Supervise(recorders_, i == 0 ? "recorder" : absl::StrCat("recorder-", i),
