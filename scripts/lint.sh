@@ -19,7 +19,7 @@ if (($# == 0)); then
     -o -path ./clients/python/src/steadyhand/v1 \) -prune -o -type f -printf '%P\n' | sort)
 fi
 
-cpp=() protos=() shell=() python=() go=() node=() console=() page=() chart=()
+cpp=() protos=() shell=() python=() go=() node=() console=() page=() report=() chart=()
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
@@ -27,6 +27,7 @@ for file in "${files[@]}"; do
     *.sh | dev | .ci/run) shell+=("$file") ;;
     services/gateway/console/* | scripts/console/* | biome.json) console+=("$file") ;;
     services/executor/browser/page/scripts/*.js) page+=("$file") ;;
+    services/recorder/export/page/*) report+=("$file") ;;
     *.py) python+=("$file") ;;
     *.go) go+=("$file") ;;
     clients/examples/*.mjs) node+=("$file") ;;
@@ -75,12 +76,15 @@ if ((${#go[@]} > 0)); then
   check gofmt diff /dev/null <("$(go env GOROOT)/bin/gofmt" -d "${go[@]}" 2>&1)
   check "go vet" env CGO_ENABLED=0 go vet "${go[@]}"
 fi
-if ((${#console[@]} > 0)); then
+if ((${#console[@]} + ${#report[@]} > 0)); then
   provide_tool buf
   make_node_modules .tools/console "$root/scripts/console/package.json"
   tools=.tools/console/node_modules/.bin
   buf generate --template scripts/console/buf.gen.yaml
   check tsc "$tools/tsc" --project scripts/console
+  check "tsc on the report" "$tools/tsc" --allowJs --checkJs --noEmit --strict \
+    --noUncheckedIndexedAccess --target es2023 --module preserve --lib es2023,dom,dom.iterable \
+    scripts/console/v1.d.ts services/recorder/export/page/*.js
   check biome "$tools/biome" check --error-on-warnings
 fi
 if ((${#page[@]} > 0)); then

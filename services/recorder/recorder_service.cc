@@ -75,6 +75,10 @@ class RecorderService final : public v1::Recorder::Service {
                        grpc::ServerWriter<v1::BlobChunk>* writer) override {
     return Serve(*context, *request, *writer);
   }
+  grpc::Status ExportSession(Context* context, const v1::ExportSessionRequest* request,
+                             grpc::ServerWriter<v1::BlobChunk>* writer) override {
+    return Serve(*context, *request, *writer);
+  }
   grpc::Status GetModelExchange(Context* context, const v1::GetModelExchangeRequest* request,
                                 grpc::ServerWriter<v1::ModelExchangeChunk>* writer) override {
     return Serve(*context, *request, *writer);

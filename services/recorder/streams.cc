@@ -8,6 +8,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/secrets/view.h"
+#include "services/recorder/export/export.h"
 #include "services/recorder/store/exchanges.h"
 #include "services/recorder/store/history.h"
 #include "services/recorder/store/keys.h"
@@ -79,6 +80,21 @@ absl::Status Send(const Stream<v1::BlobChunk>& stream, const v1::GetBlobRequest&
     if (!stream.writer.Write(chunk)) return CallerLeft();
     if (offset + kBlobChunkBytes >= piece.ref().size_bytes()) return absl::OkStatus();
   }
+}
+
+absl::Status Send(const Stream<v1::BlobChunk>& stream, const v1::ExportSessionRequest& request) {
+  v1::BlobChunk chunk;
+  chunk.set_media_type("application/x-tar");
+  const auto send = [&](absl::string_view piece) {
+    RETURN_IF_ERROR(stream.pass.Renew());
+    chunk.set_data(piece.data(), piece.size());
+    if (!stream.writer.Write(chunk)) return CallerLeft();
+    chunk.clear_media_type();
+    return absl::OkStatus();
+  };
+  return ExportSession(stream.backing.database,
+                       Author::Caller(stream.backing.signing_key, stream.pass.key()),
+                       request.session(), send);
 }
 
 // One picture is held at a time.

@@ -18,9 +18,10 @@ struct Stream {
   grpc::ServerWriter<Item>& writer;
 };
 
-// `FollowEvents`, `GetBlob` and `GetModelExchange`.
+// `FollowEvents`, `GetBlob`, `ExportSession` and `GetModelExchange`.
 absl::Status Send(const Stream<v1::Event>& stream, const v1::FollowEventsRequest& request);
 absl::Status Send(const Stream<v1::BlobChunk>& stream, const v1::GetBlobRequest& request);
+absl::Status Send(const Stream<v1::BlobChunk>& stream, const v1::ExportSessionRequest& request);
 absl::Status Send(const Stream<v1::ModelExchangeChunk>& stream,
                   const v1::GetModelExchangeRequest& request);
 
