@@ -134,7 +134,7 @@ absl::Status Router::DispatchApi(Exchange& exchange, std::string& route) {
   absl::Status status =
       Admit(method->lasts ? streams_ : unary, exchange,
             [&](const Caller& caller) { return Forward(upstreams_, *method, caller, exchange); });
-  if (!status.ok() && exchange.status() == 0 && method->descriptor->server_streaming()) {
+  if (!status.ok() && exchange.status() == 0 && method->sends_events) {
     RefuseStream(status, exchange);
   }
   return status;

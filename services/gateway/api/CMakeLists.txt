@@ -1,1 +1,1 @@
-steadyhand_library(gateway_api PUBLIC gateway_http rpc)
+steadyhand_library(gateway_api PUBLIC gateway_http rpc PRIVATE session)

@@ -5,6 +5,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/file_limits.h"
+#include "services/lib/session/names.h"
 #include "steadyhand/v1/recorder.pb.h"
 
 namespace steadyhand::gateway {
@@ -35,6 +36,42 @@ Response BlobHead(const std::string& media_type) {
   return {.content_type = kFileMediaType, .headers = {{"Content-Disposition", "attachment"}}};
 }
 
+// Holds one piece at a time. After a failure the answer lacks its end, which the client notices.
+absl::Status Download(const Upstreams& upstreams, const Method& method, const Caller& caller,
+                      const pb::Message& request,
+                      absl::FunctionRef<Response(const std::string& media_type)> head,
+                      Exchange& exchange) {
+  ASSIGN_OR_RETURN(const auto call, UpstreamCall::Start(upstreams, method, caller));
+  call->Write(request);
+  call->EndRequests();
+  for (v1::BlobChunk chunk; call->Read(chunk);) {
+    if (exchange.status() == 0) RETURN_IF_ERROR(exchange.Begin(head(chunk.media_type())));
+    RETURN_IF_ERROR(exchange.Continue(chunk.data()));
+  }
+  RETURN_IF_ERROR(call->Finish());
+  if (exchange.status() == 0) RETURN_IF_ERROR(exchange.Begin(head("")));
+  exchange.End();
+  return absl::OkStatus();
+}
+
+absl::Status Export(const Upstreams& upstreams, const Method& method, const Caller& caller,
+                    const v1::ExportSessionRequest& request, Exchange& exchange) {
+  if (!exchange.has_chunks()) {
+    return absl::InvalidArgumentError(
+        "an export needs HTTP/1.1, also from a proxy: in HTTP/1.0, one that broke off would look "
+        "complete");
+  }
+  // This also makes the name fit for a header.
+  RETURN_IF_ERROR(CheckSessionName(request.session()));
+  const std::string id = request.session().substr(request.session().find('/') + 1);
+  const auto head = [&](const std::string&) -> Response {
+    return {.content_type = kArchiveMediaType,
+            .headers = {{"Content-Disposition", "attachment; filename=\"" + id + ".tar\""},
+                        {"X-Accel-Buffering", "no"}}};
+  };
+  return Download(upstreams, method, caller, request, head, exchange);
+}
+
 }  // namespace
 
 absl::Status Forward(const Upstreams& upstreams, const Method& method, const Caller& caller,
@@ -44,7 +81,11 @@ absl::Status Forward(const Upstreams& upstreams, const Method& method, const Cal
     RETURN_IF_ERROR(Upload(upstreams, method, caller, exchange, *response));
   } else {
     ASSIGN_OR_RETURN(const auto request, ReadRequest(method, exchange));
-    if (method.descriptor->server_streaming()) {
+    if (method.exports) {
+      return Export(upstreams, method, caller,
+                    dynamic_cast<const v1::ExportSessionRequest&>(*request), exchange);
+    }
+    if (method.sends_events) {
       return StreamEvents(upstreams, method, caller, *request, exchange);
     }
     RETURN_IF_ERROR(CallUpstream(upstreams, method, caller, *request, *response));
@@ -56,20 +97,9 @@ absl::Status Forward(const Upstreams& upstreams, const Method& method, const Cal
 
 absl::Status ForwardBlob(const Upstreams& upstreams, absl::string_view sha256, const Caller& caller,
                          Exchange& exchange) {
-  ASSIGN_OR_RETURN(const auto call,
-                   UpstreamCall::Start(upstreams, *FindMethod("Recorder/GetBlob"), caller));
   v1::GetBlobRequest request;
   request.set_sha256(ToValidUtf8(sha256));
-  call->Write(request);
-  call->EndRequests();
-  for (v1::BlobChunk chunk; call->Read(chunk);) {
-    if (exchange.status() == 0) RETURN_IF_ERROR(exchange.Begin(BlobHead(chunk.media_type())));
-    RETURN_IF_ERROR(exchange.Continue(chunk.data()));
-  }
-  RETURN_IF_ERROR(call->Finish());
-  if (exchange.status() == 0) RETURN_IF_ERROR(exchange.Begin(BlobHead("")));
-  exchange.End();
-  return absl::OkStatus();
+  return Download(upstreams, *FindMethod("Recorder/GetBlob"), caller, request, BlobHead, exchange);
 }
 
 }  // namespace steadyhand::gateway

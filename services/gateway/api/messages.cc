@@ -1,17 +1,14 @@
 #include "services/gateway/api/messages.h"
 
 #include <algorithm>
-#include <map>
-#include <vector>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 #include <google/protobuf/util/json_util.h>
 
+#include "services/gateway/api/query.h"
 #include "services/gateway/http/errors.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -23,45 +20,6 @@ namespace {
 namespace pb = google::protobuf;
 
 std::string Shown(absl::string_view text) { return Quote(Abbreviate(text, 80)); }
-
-absl::Status UnknownParameter(const pb::Descriptor& request, const std::string& name) {
-  std::vector<std::string> known;
-  for (int i = 0; i < request.field_count(); ++i) {
-    const pb::FieldDescriptor& field = *request.field(i);
-    known.push_back(field.json_name() + (field.is_map() ? "[KEY]" : ""));
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat("there is no query parameter ", Shown(name), ". This method takes ",
-                   known.empty() ? "none" : absl::StrJoin(known, ", ")));
-}
-
-// A repeated field's parameter is repeated, and a map's is written NAME[KEY].
-absl::StatusOr<std::string> QueryAsJson(const pb::Descriptor& request, const Exchange& exchange) {
-  std::map<const pb::FieldDescriptor*, std::vector<std::string>> values;
-  for (const auto& [name, value] : exchange.Query()) {
-    const std::string stem = name.substr(0, absl::EndsWith(name, "]") ? name.find('[') : name.npos);
-    const pb::FieldDescriptor* field = request.FindFieldByCamelcaseName(stem);
-    if (field == nullptr) field = request.FindFieldByName(stem);
-    if (field == nullptr || field->is_map() != (stem != name)) {
-      return UnknownParameter(request, name);
-    }
-    if (!field->is_repeated() && values.contains(field)) {
-      return absl::InvalidArgumentError("the query parameter " + Shown(name) + " is given twice");
-    }
-    // Proto JSON takes every scalar in quotes.
-    std::string& json = values[field].emplace_back(Quote(value));
-    if (field->is_map()) {
-      json.insert(0, Quote(name.substr(stem.size() + 1, name.size() - stem.size() - 2)) + ":");
-    }
-  }
-  std::vector<std::string> members;
-  for (const auto& [field, items] : values) {
-    std::string json = absl::StrJoin(items, ",");
-    if (field->is_repeated()) json = field->is_map() ? "{" + json + "}" : "[" + json + "]";
-    members.push_back(Quote(field->json_name()) + ":" + json);
-  }
-  return "{" + absl::StrJoin(members, ",") + "}";
-}
 
 absl::Status ParseJson(const std::string& json, absl::string_view source, pb::Message& request) {
   const auto status = pb::util::JsonStringToMessage(json, &request);
@@ -112,7 +70,8 @@ std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor& type) {
 absl::StatusOr<std::unique_ptr<pb::Message>> ReadRequest(const Method& method, Exchange& exchange) {
   std::unique_ptr<pb::Message> request = NewMessage(*method.descriptor->input_type());
   if (exchange.method() == "GET") {
-    ASSIGN_OR_RETURN(const std::string json, QueryAsJson(*request->GetDescriptor(), exchange));
+    ASSIGN_OR_RETURN(const std::string json,
+                     QueryAsJson(*request->GetDescriptor(), exchange.Query()));
     RETURN_IF_ERROR(ParseJson(json, "the query", *request));
   } else {
     if (!exchange.Query().empty()) {

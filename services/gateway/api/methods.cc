@@ -19,28 +19,22 @@ constexpr auto kBlockingMethods =
     std::to_array<absl::string_view>({"Planner/Act", "Planner/Predict", "Planner/SendInput",
                                       "Planner/TakeControls", "Planner/ReturnControls"});
 
-bool FitsInQuery(const pb::Descriptor& request) {
-  for (int i = 0; i < request.field_count(); ++i) {
-    const pb::FieldDescriptor& field = *request.field(i);
-    const pb::Descriptor* type =
-        (field.is_map() ? *field.message_type()->map_value() : field).message_type();
-    if (type != nullptr && type != pb::Duration::descriptor() &&
-        type != pb::Timestamp::descriptor()) {
-      return false;
-    }
-  }
-  return true;
-}
+// A role does not tell: `Respond` needs only ROLE_READ. Any other verb counts as a change.
+constexpr auto kReadingVerbs =
+    std::to_array<absl::string_view>({"Follow", "Get", "List", "LookUp", "Wait", "Watch"});
 
 Method Describe(const pb::MethodDescriptor& descriptor) {
   const pb::Descriptor& request = *descriptor.input_type();
   Method method{.descriptor = &descriptor,
                 .name = absl::StrCat(descriptor.service()->name(), "/", descriptor.name())};
-  method.only_reads = descriptor.options().GetExtension(v1::required_role) == v1::ROLE_READ &&
-                      !descriptor.client_streaming() && FitsInQuery(request);
-  method.lasts = descriptor.server_streaming() ||
-                 (method.only_reads && absl::StartsWith(descriptor.name(), "Wait"));
-  method.blocks = std::ranges::count(kBlockingMethods, absl::string_view(method.name)) > 0;
+  method.only_reads = std::ranges::any_of(kReadingVerbs, [&](absl::string_view verb) {
+    return absl::StartsWith(descriptor.name(), verb);
+  });
+  method.exports = method.name == "Recorder/ExportSession";
+  method.sends_events = descriptor.server_streaming() && !method.exports;
+  method.lasts = method.sends_events || absl::StartsWith(descriptor.name(), "Wait");
+  method.blocks =
+      method.exports || std::ranges::count(kBlockingMethods, absl::string_view(method.name)) > 0;
   method.supersedes = descriptor.output_type() == v1::LiveFrame::descriptor();
   if (!method.only_reads) method.request_id = request.FindFieldByName("request_id");
   if (descriptor.server_streaming()) {

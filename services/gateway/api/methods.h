@@ -8,16 +8,21 @@
 
 namespace steadyhand::gateway {
 
+inline constexpr char kArchiveMediaType[] = "application/x-tar";
+
 // A method of a public service, and what its descriptor means for HTTP.
 struct Method {
   const google::protobuf::MethodDescriptor* descriptor = nullptr;
   // "Planner/GetSession".
   std::string name;
-  // It needs only ROLE_READ, and a query can hold its request. So it also takes GET.
+  // It changes nothing, so it also takes GET.
   bool only_reads = false;
+  // Its answer is a stream, which goes out as one archive, or else as server-sent events.
+  bool exports = false;
+  bool sends_events = false;
   // It is a stream or a wait, which can be ended at any time and asked for again.
   bool lasts = false;
-  // It changes state, and may wait for long for a desktop, a model or a person.
+  // It changes state, and may wait for long for a desktop, a model, a person or its reader.
   bool blocks = false;
   // Each of its messages makes the ones before it worthless.
   bool supersedes = false;

@@ -41,6 +41,8 @@ class Exchange {
   // By lower-case name. Empty if absent; repeats are joined.
   std::string Header(const std::string& name) const;
   bool has_tls() const { return state_.has_tls; }
+  // Without them, a client cannot tell that an answer of unknown length broke off.
+  bool has_chunks() const { return !is_old_; }
 
   // An error unless the request has one of these methods.
   absl::Status Allow(std::initializer_list<absl::string_view> methods);

@@ -8,7 +8,7 @@
 
 namespace steadyhand::gateway {
 
-// No value may come from a caller.
+// No value may come from a caller unchecked.
 using HeaderLine = std::pair<std::string, std::string>;
 
 struct Response {

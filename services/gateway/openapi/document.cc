@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/gateway/api/methods.h"
+#include "services/gateway/api/query.h"
 #include "services/gateway/openapi/commented_protos.h"
 #include "services/gateway/openapi/schemas.h"
 #include "steadyhand/v1/role.pb.h"
@@ -27,9 +28,17 @@ json Content(const char* media_type, json schema) {
   return content;
 }
 
-json SuccessOf(const pb::MethodDescriptor& rpc, json& schemas) {
+json RawBytes(const char* media_type) {
+  return Content(media_type, {{"type", "string"}, {"format", "binary"}});
+}
+
+json SuccessOf(const Method& method, const pb::MethodDescriptor& rpc, json& schemas) {
+  if (method.exports) {
+    return {{"description", "The archive. If it fails midway, the answer lacks its last chunk."},
+            {"content", RawBytes(kArchiveMediaType)}};
+  }
   const json schema = SchemaOf(*rpc.output_type(), schemas);
-  if (!rpc.server_streaming()) {
+  if (!method.sends_events) {
     return {{"description", CommentOf(*rpc.output_type())},
             {"content", Content("application/json", schema)}};
   }
@@ -48,7 +57,7 @@ json OperationOf(const Method& method, const pb::MethodDescriptor& rpc, json& sc
       {"summary", rpc.name()},
       {"description", absl::StrCat(CommentOf(rpc), "\n\nNeeds `", v1::Role_Name(role), "`.")},
       {"parameters", json::array()}};
-  operation["responses"] = {{"200", SuccessOf(rpc, schemas)},
+  operation["responses"] = {{"200", SuccessOf(method, rpc, schemas)},
                             {"default", Shared("responses/Error")}};
   json& parameters = operation["parameters"];
   if (method.request_id != nullptr) parameters.push_back(Shared("parameters/IdempotencyKey"));
@@ -61,7 +70,7 @@ json PostOf(const Method& method, const pb::MethodDescriptor& rpc, json& schemas
   post["requestBody"]["required"] = true;
   post["requestBody"]["content"] =
       method.raw_body != nullptr
-          ? Content("application/octet-stream", {{"type", "string"}, {"format", "binary"}})
+          ? RawBytes("application/octet-stream")
           : Content("application/json", SchemaOf(*rpc.input_type(), schemas));
   return post;
 }
@@ -69,9 +78,9 @@ json PostOf(const Method& method, const pb::MethodDescriptor& rpc, json& schemas
 json GetOf(const Method& method, const pb::MethodDescriptor& rpc, json& schemas) {
   json get = OperationOf(method, rpc, schemas);
   get["operationId"] = get["operationId"].get<std::string>() + "ByQuery";
-  for (int i = 0; i < rpc.input_type()->field_count(); ++i) {
-    const pb::FieldDescriptor& field = *rpc.input_type()->field(i);
-    get["parameters"].push_back({{"name", field.json_name()},
+  for (const QueryParameter& parameter : QueryParametersOf(*rpc.input_type())) {
+    const pb::FieldDescriptor& field = *parameter.path.back();
+    get["parameters"].push_back({{"name", parameter.name},
                                  {"in", "query"},
                                  {"description", CommentOf(field)},
                                  {"style", field.is_map() ? "deepObject" : "form"},
