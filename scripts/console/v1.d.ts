@@ -10,7 +10,10 @@ import type * as observation from "../../.tools/console/proto/steadyhand/v1/obse
 import type * as planner from "../../.tools/console/proto/steadyhand/v1/planner_pb";
 import type * as policy from "../../.tools/console/proto/steadyhand/v1/policy_pb";
 import type * as pool from "../../.tools/console/proto/steadyhand/v1/pool_pb";
+import type * as query from "../../.tools/console/proto/steadyhand/v1/query_pb";
 import type * as recorder from "../../.tools/console/proto/steadyhand/v1/recorder_pb";
+import type * as retention from "../../.tools/console/proto/steadyhand/v1/retention_pb";
+import type * as review from "../../.tools/console/proto/steadyhand/v1/review_pb";
 import type * as role from "../../.tools/console/proto/steadyhand/v1/role_pb";
 import type * as screen from "../../.tools/console/proto/steadyhand/v1/screen_pb";
 import type * as session from "../../.tools/console/proto/steadyhand/v1/session_pb";
@@ -29,12 +32,15 @@ export type BrowserState = browser.BrowserStateJson;
 export type Button = input.ButtonJson;
 export type Call = action.CallJson;
 export type Click = input.ClickJson;
+export type Commit = goal.CommitJson;
 export type Event = event.EventJson;
 export type ExecutorState = pool.ExecutorStateJson;
+export type FailureGroup = query.FailureGroupJson;
+export type FailureReason = session.FailureReasonJson;
 export type Frame = screen.FrameJson;
 export type Goal = goal.GoalJson;
+export type Grouping = query.GroupingJson;
 export type Limits = session.LimitsJson;
-export type ListSessionsRequest = recorder.ListSessionsRequestJson;
 export type LiveFrame = planner.LiveFrameJson;
 export type LiveText = planner.LiveTextJson;
 export type ModelReplied = event.ModelRepliedJson;
@@ -45,13 +51,18 @@ export type Point = screen.PointJson;
 export type Policy = policy.PolicyJson;
 export type Pool = pool.PoolJson;
 export type PoolMember = pool.PoolMemberJson;
+export type Resolution = session.ResolutionJson;
+export type RetryOutcome = review.RetryOutcomeJson;
 export type Role = role.RoleJson;
 export type Session = session.SessionJson;
+export type SessionFilter = query.SessionFilterJson;
 export type SessionSpec = session.SessionSpecJson;
 export type SessionState = session.SessionStateJson;
 export type Size = screen.SizeJson;
+export type SpecEdit = review.SpecEditJson;
 export type Target = input.TargetJson;
 export type Tool = session.ToolJson;
+export type Total = query.TotalJson;
 export type Usage = session.UsageJson;
 export type Verification = goal.VerificationJson;
 export type WaitKind = wait.WaitKindJson;
@@ -60,10 +71,17 @@ export type WaitKind = wait.WaitKindJson;
 
 export interface Reads {
   "Planner/GetCaller": [planner.GetCallerRequestJson, ApiKey];
+  "Planner/GetSession": [planner.GetSessionRequestJson, Session];
   "Planner/ListBrakes": [planner.ListBrakesRequestJson, planner.ListBrakesResponseJson];
   "Planner/ListPools": [planner.ListPoolsRequestJson, planner.ListPoolsResponseJson];
+  "Recorder/GetRetention": [retention.GetRetentionRequestJson, retention.RetentionJson];
   "Recorder/ListEvents": [recorder.ListEventsRequestJson, recorder.ListEventsResponseJson];
+  "Recorder/ListFailureGroups": [
+    query.ListFailureGroupsRequestJson,
+    query.ListFailureGroupsResponseJson,
+  ];
   "Recorder/ListSessions": [recorder.ListSessionsRequestJson, recorder.ListSessionsResponseJson];
+  "Recorder/ListTotals": [query.ListTotalsRequestJson, query.ListTotalsResponseJson];
 }
 
 export interface Changes {
@@ -72,10 +90,17 @@ export interface Changes {
   "Planner/PauseQueue": [planner.PauseQueueRequestJson, Brake];
   "Planner/Respond": [planner.RespondRequestJson, Session];
   "Planner/ResumeQueue": [planner.ResumeQueueRequestJson, Brake];
+  "Planner/RetrySession": [review.RetrySessionRequestJson, Session];
+  "Planner/RetrySessions": [review.RetrySessionsRequestJson, review.RetrySessionsResponseJson];
   "Planner/ReturnControls": [planner.ReturnControlsRequestJson, Session];
   "Planner/SendInput": [turn.SendInputRequestJson, turn.ActResponseJson];
   "Planner/SendMessage": [planner.SendMessageRequestJson, Session];
   "Planner/TakeControls": [planner.TakeControlsRequestJson, Session];
+  "Recorder/ResolveSession": [review.ResolveSessionRequestJson, Session];
+  "Recorder/ResolveSessions": [
+    review.ResolveSessionsRequestJson,
+    review.ResolveSessionsResponseJson,
+  ];
 }
 
 export interface Streams {

@@ -30,10 +30,12 @@ export function dollars(micros) {
   return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
 }
 
+/** @param {string | number | undefined} count */
+export const numeral = (count) => Number(count ?? 0).toLocaleString("en");
+
 /** @param {string | number | undefined} count @param {string} noun */
 export function counted(count, noun) {
-  const number = Number(count ?? 0);
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${numeral(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 }
 
 /**

@@ -9,11 +9,12 @@ import { waitCard } from "../ui/wait_card.js";
 
 const MOST_SHOWN = 100;
 
+/** @type {v1.SessionFilter} */
+export const WAITING = { states: ["SESSION_STATE_WAITING"] };
+
 /** @param {AbortSignal} signal */
-export function loadInbox(signal) {
-  /** @type {v1.ListSessionsRequest} */
-  const request = { states: ["SESSION_STATE_WAITING"], pageSize: MOST_SHOWN };
-  return call("Recorder/ListSessions", request, signal);
+function loadInbox(signal) {
+  return call("Recorder/ListSessions", { filter: WAITING, pageSize: MOST_SHOWN }, signal);
 }
 
 /** @param {v1.Session} session */

@@ -43,8 +43,11 @@ function tickMark([place, tone]) {
   return mark;
 }
 
-/** @param {Entry[]} entries @param {(index: number) => void} choose @param {AbortSignal} signal */
-export function filmstrip(entries, choose, signal) {
+/**
+ * @param {import("./timeline.js").Timeline} timeline
+ * @param {(index: number) => void} choose @param {AbortSignal} signal
+ */
+export function filmstrip({ entries, session }, choose, signal) {
   const [pictures, ticks, playhead] = [
     h("div", "pictures"),
     h("div", "ticks"),
@@ -57,6 +60,8 @@ export function filmstrip(entries, choose, signal) {
   const indexAt = (fraction) => clamp(Math.floor(fraction * entries.length), 0, entries.length - 1);
 
   function drawPictures() {
+    pictures.classList.toggle("expired", Boolean(session.imagesExpired));
+    if (session.imagesExpired) return pictures.replaceChildren();
     const length = Math.max(1, Math.round(view.clientWidth / PICTURE_WIDTH));
     while (pictures.children.length > length) pictures.lastChild?.remove();
     while (pictures.children.length < length) {

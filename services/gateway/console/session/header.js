@@ -4,11 +4,15 @@ import { may } from "../api/caller.js";
 import { blobUrl, change } from "../api/client.js";
 import { h, slot } from "../lib/dom.js";
 import { counted, dollars, indented, titleOf } from "../lib/format.js";
-import { labelChips } from "../pages/sessions.js";
+import { resolveButton } from "../remedies/resolve.js";
+import { retryButton } from "../remedies/retry.js";
 import { button, field, openDialog, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { labelChips } from "../ui/session_list.js";
 import { badge, runTime, statusOf } from "../ui/status.js";
 import { kindOf } from "../ui/wait_kinds.js";
+import { evidenceButton } from "./evidence.js";
+import { standingNotes, standingOf } from "./standing.js";
 
 /** @param {v1.Session} session */
 function openMessageDialog({ name }) {
@@ -39,7 +43,9 @@ function openCancelDialog({ name }) {
 
 /** @param {v1.Session} session */
 function commands(session) {
-  if (session.endTime || !may("ROLE_RUN")) return [];
+  if (session.endTime)
+    return [resolveButton(session), retryButton(session), evidenceButton(session)];
+  if (!may("ROLE_RUN")) return [];
   return [
     session.spec?.mode !== "MODE_DIRECT" &&
       button([icon("message"), "Message"], () => openMessageDialog(session)),
@@ -104,18 +110,30 @@ export function sessionHeader(session, goLive) {
   const [buttons, numbers, banner] = [h("div", "row"), h("div", "figures-line"), h("div")];
   const [showState, showButtons] = [slot(state), slot(buttons)];
   const [showNumbers, showBanner] = [slot(numbers), slot(banner)];
+  const notes = h("ul", { class: "standing", "aria-label": "Standing" });
+  const showNotes = slot(notes);
   const title = h("h1", { title: titleOf(session) }, titleOf(session));
   const facts = h("div", "row tight muted", numbers, labelChips(session));
   return {
-    view: h("header", "session-header", h("div", "row", title, state, buttons), facts, banner),
+    view: h(
+      "header",
+      "session-header",
+      h("div", "row", title, state, buttons),
+      facts,
+      banner,
+      notes,
+    ),
     /** @param {boolean} live */
     update(live) {
       const status = statusOf(session);
       const wait = live ? undefined : session.waits?.[0];
       showState(status, () => badge(status));
-      showButtons(session.endTime, () => commands(session));
+      showNotes(standingOf(session), () => standingNotes(session));
+      showButtons([session.endTime, session.resolution, session.retriedBy], () =>
+        commands(session),
+      );
       showNumbers(session.lastSequence, () => figures(session));
-      showBanner([session.endTime, wait?.id], () =>
+      showBanner([session.endTime, session.resolution, wait?.id], () =>
         session.endTime ? ending(session) : wait && reminder(wait, goLive),
       );
     },

@@ -3,9 +3,10 @@
 import { ApiError, call } from "../api/client.js";
 import { follow } from "../api/stream.js";
 import { fill, h, link } from "../lib/dom.js";
-import { counted, titleOf } from "../lib/format.js";
-import { refreshNow, whileVisible } from "../lib/tasks.js";
+import { counted, messageOf, titleOf } from "../lib/format.js";
+import { poll, refreshNow, whileVisible } from "../lib/tasks.js";
 import { emptyState, failureState, loadingState, problemLine } from "../ui/states.js";
+import { loadStanding } from "./standing.js";
 import { Timeline } from "./timeline.js";
 import { viewer } from "./viewer.js";
 
@@ -34,7 +35,7 @@ function watch(timeline, redraw, trouble, signal) {
       const before = session.state;
       if (event) timeline.add(event);
       if (liveText) timeline.addLiveText(liveText);
-      // For the inbox's count.
+      // For the counts in the navigation.
       if (session.state !== before) refreshNow();
       redraw();
     },
@@ -42,6 +43,24 @@ function watch(timeline, redraw, trouble, signal) {
       trouble.textContent = text;
     },
   });
+}
+
+/** @param {v1.Session} session @param {() => void} redraw @param {AbortSignal} signal */
+function followStanding(session, redraw, signal) {
+  const trouble = problemLine();
+  poll(signal, {
+    everyMillis: 5000,
+    load: (stale) => loadStanding(session.name ?? "", stale),
+    show(standing) {
+      trouble.textContent = "";
+      Object.assign(session, standing);
+      redraw();
+    },
+    fail(error) {
+      trouble.textContent = `Whether it is resolved, retried or held may be out of date. ${messageOf(error)}`;
+    },
+  });
+  return trouble;
 }
 
 /** @param {string} name @param {URLSearchParams} query @param {AbortSignal} signal */
@@ -54,7 +73,7 @@ export function sessionPage(name, query, signal) {
     const linked = timeline.entries.findIndex((entry) => entry.id === query.get("step"));
     const { parts, redraw } = viewer(timeline, linked < 0 ? undefined : linked, signal);
     const trouble = problemLine();
-    fill(view, trouble, parts);
+    fill(view, trouble, followStanding(timeline.session, redraw, signal), parts);
     redraw();
     whileVisible(signal, (visible) => watch(timeline, redraw, trouble, visible));
   }
@@ -71,7 +90,12 @@ export function sessionPage(name, query, signal) {
   }
 
   function load() {
-    readHistory(name, view, signal).then((timeline) => signal.aborted || show(timeline), fail);
+    // Before the first picture is asked for. The replay must also work while no planner does.
+    const standing = loadStanding(name, signal).catch(() => ({}));
+    Promise.all([readHistory(name, view, signal), standing]).then(([timeline, known]) => {
+      Object.assign(timeline.session, known);
+      if (!signal.aborted) show(timeline);
+    }, fail);
   }
   load();
   return { title: "Session", view };

@@ -68,12 +68,19 @@ export function replayPane(redraw) {
   const [before, after] = [figure("The screen before"), figure("The screen after")];
   const figures = h("div", "figures", before.view, after.view);
 
-  /** @param {Entry} entry */
-  function showPictures({ action, actions, pointer, ...entry }) {
+  const gone = h("p", "figures muted", "The image has expired. The record keeps its digest.");
+
+  /** @param {Entry} entry @param {v1.Session} session */
+  function showPictures({ action, actions, pointer, ...entry }, { imagesExpired }) {
     const offScreen = action && describe(action).offScreen;
     const gesture = action?.browser ?? action;
     const onlyLooks = gesture?.screenshot || action?.observe;
     const first = offScreen || (onlyLooks && entry.after) ? undefined : entry.before;
+    gone.hidden = !imagesExpired || !(first || entry.after);
+    if (imagesExpired) {
+      figures.hidden = sides.hidden = true;
+      return;
+    }
     const pair = first && entry.after;
     const showsFirst = first && !(pair && side === "After");
     const showsSecond = !(pair && side === "Before") && entry.after;
@@ -95,6 +102,7 @@ export function replayPane(redraw) {
       { class: "pane", "aria-label": "Step" },
       h("header", "toolbar", heading, sides, permalink),
       figures,
+      gone,
       detail,
     ),
     showSide,
@@ -110,7 +118,7 @@ export function replayPane(redraw) {
         entry.status && badge(entry.status),
       ]);
       showDetails(version, () => details(entry, session));
-      showPictures(entry);
+      showPictures(entry, session);
       for (const one of switches) one.ariaPressed = String(one.textContent === side);
       permalink.href = `#/${session.name}?step=${entry.id}`;
       permalink.classList.remove("copied");

@@ -1,7 +1,7 @@
 // The keys that move through a timeline.
 
 import { h } from "../lib/dom.js";
-import { button } from "../ui/forms.js";
+import { showDialog } from "../ui/forms.js";
 
 /**
  * @typedef {object} Moves
@@ -29,15 +29,7 @@ export function showShortcuts() {
     ),
     h("dd", "", effect),
   ]);
-  const dialog = h("dialog", { "aria-label": "Keys", onclose: () => dialog.remove() });
-  const close = h(
-    "div",
-    "row end",
-    button("Close", () => dialog.close()),
-  );
-  dialog.append(h("div", "stack", h("h2", "", "Keys"), h("dl", "facts", rows), close));
-  document.querySelector("main")?.append(dialog);
-  dialog.showModal();
+  showDialog("Keys", h("dl", "facts", rows));
 }
 
 /** @param {Moves} moves @param {AbortSignal} signal */

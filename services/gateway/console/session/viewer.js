@@ -49,7 +49,7 @@ export function viewer(timeline, selected, signal) {
   }
 
   const header = sessionHeader(session, goLive);
-  const strip = filmstrip(entries, select, signal);
+  const strip = filmstrip(timeline, select, signal);
   const list = entryList(entries, select, signal);
   const replay = replayPane(redraw);
   bindShortcuts({ step, seekTrouble, goLive, showSide: replay.showSide }, signal);

@@ -70,19 +70,53 @@ export function form(className, submit, ...children) {
   return element;
 }
 
-/**
- * Opens a modal form, which closes once `submit` has succeeded.
- * @param {{title: string, confirm: HTMLElement, submit: () => Promise<unknown>}} how
- * @param {Child[]} children
- */
-export function openDialog({ title, confirm, submit }, ...children) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
-  const close = () => dialog.close();
-  const buttons = h("div", "row end", button("Close", close), confirm);
-  dialog.append(
-    form("stack", () => submit().then(close), h("h2", "", title), ...children, buttons),
-  );
+/** @param {string} title @param {HTMLElement} content */
+function showModal(title, content) {
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, content);
   // In the page, so that it goes when the page does.
   document.querySelector("main")?.append(dialog);
   dialog.showModal();
+  return dialog;
+}
+
+/** Opens a dialog that only tells. @param {string} title @param {Child[]} children */
+export function showDialog(title, ...children) {
+  const close = button("Close", () => dialog.close());
+  const content = h("div", "stack", h("h2", "", title), ...children, h("div", "row end", close));
+  const dialog = showModal(title, content);
+}
+
+/**
+ * Opens a modal form. Once `submit` has succeeded, it closes and `done` is called.
+ * @param {{title: string, confirm: HTMLElement, submit: () => Promise<unknown>,
+ *   done?: () => unknown}} how
+ * @param {Child[]} children
+ * @returns {HTMLDialogElement}
+ */
+export function openDialog({ title, confirm, submit, done }, ...children) {
+  const close = () => dialog.close();
+  const buttons = h("div", "row end", button("Close", close), confirm);
+  const finish = () => submit().then(close).then(done);
+  const dialog = showModal(title, form("stack", finish, h("h2", "", title), ...children, buttons));
+  return dialog;
+}
+
+/**
+ * A button that runs one `task` at a time, and shows its error in a dialog.
+ * @param {IconName} picture @param {string} label @param {() => Promise<unknown>} task
+ */
+export function taskButton(picture, label, task) {
+  const element = button([icon(picture), label], async () => {
+    if (element.ariaBusy) return;
+    const page = document.querySelector("main")?.firstChild;
+    element.ariaBusy = "true";
+    try {
+      await task();
+    } catch (error) {
+      const problem = h("p", { class: "problem", role: "alert" }, messageOf(error));
+      if (page?.isConnected) showDialog(label, problem);
+    }
+    element.ariaBusy = null;
+  });
+  return element;
 }

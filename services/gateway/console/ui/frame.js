@@ -1,31 +1,41 @@
-// The bar around every page: navigation, the inbox's count and who is signed in.
+// The bar around every page: navigation with its counts, and who is signed in.
 
 import { caller, may } from "../api/caller.js";
-import { signOut } from "../api/client.js";
+import { call, signOut } from "../api/client.js";
 import { fill, h, link } from "../lib/dom.js";
 import { enumWords } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
-import { loadInbox } from "../pages/inbox.js";
+import { WAITING } from "../pages/inbox.js";
 import { form, submitButton } from "./forms.js";
 import { icon } from "./icons.js";
+
+const MOST_COUNTED = 100;
 
 export function brand() {
   return [h("img", { src: "/console/logo.svg", alt: "" }), h("span", "", "Steadyhand")];
 }
 
-/** @param {AbortSignal} signal @param {() => void} signedOut */
-export function appFrame(signal, signedOut) {
-  const count = h("span", "count");
+/** @param {v1.SessionFilter} filter @param {string} tone @param {AbortSignal} signal */
+function countOf(filter, tone, signal) {
+  const count = h("span", `count ${tone}`);
   poll(signal, {
     everyMillis: 5000,
-    load: loadInbox,
+    load: (stale) => call("Recorder/ListSessions", { filter, pageSize: MOST_COUNTED }, stale),
     show({ sessions = [], nextPageToken }) {
       count.textContent = sessions.length ? `${sessions.length}${nextPageToken ? "+" : ""}` : "";
     },
   });
+  return count;
+}
+
+/** @param {AbortSignal} signal @param {() => void} signedOut */
+export function appFrame(signal, signedOut) {
   const tabs = [
     link("#/sessions", "", icon("list"), "Sessions"),
-    link("#/inbox", "", icon("inbox"), "Inbox", count),
+    link("#/inbox", "", icon("inbox"), "Inbox", countOf(WAITING, "person", signal)),
+    link("#/review", "", icon("alert"), "Review", countOf({ inDoubt: true }, "warn", signal)),
+    link("#/failures", "", icon("failed"), "Failures"),
+    link("#/totals", "", icon("chart"), "Totals"),
     link("#/pools", "", icon("pool"), "Pools"),
   ];
   const roles = caller.roles?.map((role) => enumWords(role, "ROLE").toLowerCase()).join(", ");

@@ -4,13 +4,16 @@ const RING = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0";
 
 /** Strokes on a 24 by 24 grid. */
 const PATHS = {
+  again: "M20 12a8 8 0 1 1-2.6-5.9L20 8.5M20 3.5v5h-5",
   alert: "M12 4 2.5 20h19zM12 10v4.5M12 17.3v.2",
   brake: `${RING}M10 9v6M14 9v6`,
+  chart: "M4 20h16M7 16v-5M12 16V5M17 16V8.5",
   check: "m5 12.5 4.5 4.5L19 7.5",
   clipboard: "M8.5 5H5v16h14V5h-3.5M8.5 3h7v4h-7z",
   clock: `${RING}M12 7v5l3 2`,
   cross: "M6 6l12 12M18 6 6 18",
   done: `${RING}M8 12.5l3 3 5-6`,
+  download: "M12 4v11M7.5 10.5 12 15l4.5-4.5M5 20h14",
   drag: "M5 19 19 5M11 5h8v8",
   failed: `${RING}M9 9l6 6M15 9l-6 6`,
   file: "M6 3h8l5 5v13H6zM14 3v5h5",
@@ -21,6 +24,7 @@ const PATHS = {
   left: "m14.5 6-6 6 6 6",
   link: "M9 15l6-6M11 6.5l1.5-1.5a4.5 4.5 0 0 1 6.5 6.5L17.5 13M13 17.5 11.5 19A4.5 4.5 0 0 1 5 12.5L6.5 11",
   list: "M9 6h11M9 12h11M9 18h11M4.5 6h.1M4.5 12h.1M4.5 18h.1",
+  lock: "M5 11h14v9.5H5zM8 11V7.5a4 4 0 0 1 8 0V11",
   message: "M4 5h16v11H10l-4 4v-4H4z",
   model: "M12 3l2.2 6.8L21 12l-6.8 2.2L12 21l-2.2-6.8L3 12l6.8-2.2z",
   person: "M8 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M4.5 21a7.5 6 0 0 1 15 0",

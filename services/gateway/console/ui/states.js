@@ -1,5 +1,6 @@
 // What a page shows in place of its content, or above it when that has gone stale.
 
+import { ApiError } from "../api/client.js";
 import { fill, h } from "../lib/dom.js";
 import { messageOf } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
@@ -50,8 +51,10 @@ export function refreshing(signal, load, show) {
       if (content.firstChild !== view) fill(content, view);
     },
     fail(error) {
-      if (loaded) problem.textContent = `This may be out of date. ${messageOf(error)}`;
-      else fill(content, failureState("This could not be loaded", error));
+      // What was loaded before does not answer a question that is itself at fault.
+      loaded &&= error instanceof ApiError && error.status !== "INVALID_ARGUMENT";
+      problem.textContent = loaded ? `This may be out of date. ${messageOf(error)}` : "";
+      if (!loaded) fill(content, failureState("This could not be loaded", error));
     },
   });
   return h("div", "stack", problem, content);

@@ -29,10 +29,27 @@ export function successStatus(verification) {
   return { tone: "warn", icon: "question", label: "Unverified", meaning };
 }
 
+/** @param {v1.Session} session */
+export function isInDoubt({ result, resolution }) {
+  return result?.commit === "COMMIT_IN_DOUBT" && !resolution;
+}
+
+/** @param {v1.Resolution} resolution @returns {Status} */
+export function resolutionStatus({ commit }) {
+  return commit === "COMMIT_COMMITTED"
+    ? { tone: "person", icon: "check", label: "Posted" }
+    : { tone: "plain", icon: "skipped", label: "Not posted" };
+}
+
 /** @param {v1.Session} session @returns {Status} */
-function endStatus({ state, result = {} }) {
+function endStatus({ state, result = {}, resolution }) {
   const ending = enumWords(state, "SESSION_STATE");
-  if (result.commit === "COMMIT_IN_DOUBT") {
+  if (resolution) {
+    const status = resolutionStatus(resolution);
+    const meaning = "It ended in doubt, which a person has resolved.";
+    return { ...status, label: `${ending}, ${status.label.toLowerCase()}`, meaning };
+  }
+  if (isInDoubt({ result })) {
     const meaning = `${ending} after input for a goal that commits. Look whether that took effect before you run it again.`;
     return { tone: "warn", icon: "alert", label: "In doubt", meaning };
   }
