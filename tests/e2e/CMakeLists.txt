@@ -1,5 +1,6 @@
-# One entry for each file, so that ctest runs them beside the rest. `./dev test` makes the venv.
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+# One entry for each file or folder, so that ctest runs them beside the rest. The files of a folder
+# share a stack. `./dev test` makes the venv.
+file(GLOB files CONFIGURE_DEPENDS test_*)
 foreach(file ${files})
   cmake_path(GET file STEM name)
   add_test(NAME e2e.${name} COMMAND ${PROJECT_BINARY_DIR}/e2e-venv/bin/python -m pytest -q ${file})

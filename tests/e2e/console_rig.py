@@ -42,6 +42,9 @@ class Rig:
         goals = [{"task": task}] if task else []
         return self.call("Planner/CreateSession", spec={"goals": goals, **spec})["name"]
 
+    def sessions(self, **wanted):
+        return self.call("Recorder/ListSessions", filter=wanted, pageSize=1000).get("sessions", [])
+
     def ended(self, name):
         return self.call("Planner/WaitSession", name=name)
 
@@ -54,7 +57,7 @@ class Rig:
 
     def cancel_all(self):
         states = [f"SESSION_STATE_{state}" for state in ("QUEUED", "RUNNING", "WAITING")]
-        for session in self.call("Recorder/ListSessions", states=states).get("sessions", []):
+        for session in self.sessions(states=states):
             self.call("Planner/CancelSession", name=session["name"])
 
     def invoice(self):

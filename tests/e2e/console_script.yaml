@@ -36,6 +36,10 @@ conversations:
       - text: Done again.
   - match: Give up
     turns: [{calls: [{name: give_up, input: {reason: The ledger is locked.}}]}]
+  - match: Pay
+    turns:
+      - calls: [{name: key, input: {text: F5}}]
+      - calls: [{name: give_up, input: {reason: The bank does not say whether it paid.}}]
   - match: Post
     turns:
       - calls: [{name: key, input: {text: F5}}]

@@ -1,100 +1,28 @@
-"""The web console in Chromium, against the whole product."""
+"""Starting, watching, steering and replaying sessions."""
 
 import base64
 import io
 import json
 import re
 
-import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-import console_rig
 from console_rig import SCREEN
 from logged_app import LoggedApp
 from product import eventually
 from web_site import web_site
 
-MARKUP = "<img src=x onerror=alert(1)>"
-LOST = "net::ERR_FAILED"
-
-
-@pytest.fixture(scope="module")
-def running_rig():
-    with console_rig.start() as rig:
-        yield rig
-
-
-@pytest.fixture
-def rig(running_rig):
-    yield running_rig
-    running_rig.cancel_all()
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def entry(page, text):
-    return page.get_by_role("option").filter(has_text=text)
-
-
-def status(page):
-    return page.locator(".session-header").get_by_role("status")
-
-
-def heading(page):
-    return page.get_by_role("region", name="Step").get_by_role("heading", level=2)
-
-
-def lose_first_answer(page, method):
-    """The first call takes effect, and its answer never arrives."""
-
-    def lose(route):
-        route.fetch()
-        route.abort()
-
-    page.route(f"**/{method}", lose, times=1)
-
-
-def colour_under_mark(scope):
-    """The colour of the picture where the click is drawn on it, as the person sees them."""
-    screen = scope.locator(".screen[data-state=loaded]:has(.spot)")
-    spot, image = screen.locator(".spot").bounding_box(), screen.locator("img")
-    box = image.bounding_box()
-    picture = Image.open(io.BytesIO(scope.page.request.get(image.get_attribute("src")).body()))
-    x = (spot["x"] + spot["width"] / 2 - box["x"]) / box["width"] * picture.width
-    y = (spot["y"] + spot["height"] / 2 - box["y"]) / box["height"] * picture.height
-    around = picture.convert("RGB").crop((x - 8, y - 8, x + 8, y + 8))
-    return "#{:02x}{:02x}{:02x}".format(*max(around.getcolors(1000))[1])
-
-
-def test_a_key_signs_in_and_a_link_does_so_once(rig):
-    with rig.page("/pools", key=None, expected=["401"]) as page:
-        page.get_by_label("API key").fill("wrong")
-        button(page, "Sign in").click()
-        expect(page.get_by_role("alert")).to_contain_text("key")
-        page.get_by_label("API key").fill(rig.key)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name="Pools")).to_be_visible()
-        assert page.evaluate("[document.cookie, localStorage.length]") == ["", 0]
-        button(page, "Sign out").click()
-        expect(page.get_by_label("API key")).to_be_visible()
-
-        link = f"/#/inbox?ticket={rig.post('/auth/tickets', {})['ticket']}"
-        page.goto(link)
-        expect(page.get_by_text("Nothing waits for you")).to_be_visible()
-        assert "ticket" not in page.url
-        page.context.clear_cookies()
-        page.goto(link)
-        expect(page.get_by_text("This link has been used")).to_be_visible()
-
-
-def test_a_link_opens_its_page_and_replaces_nobody(rig):
-    link = f"/pools?ticket={rig.post('/auth/tickets', {})['ticket']}"
-    with rig.page(link, key=rig.new_key("resident", "read")) as page:
-        expect(page.get_by_role("heading", name="Pools")).to_be_visible()
-        assert page.request.get("/v1/Planner/GetCaller").json()["owner"] == "resident"
+from .helpers import (
+    LOST,
+    MARKUP,
+    button,
+    colour_under_mark,
+    entry,
+    heading,
+    lose_first_answer,
+    status,
+)
 
 
 def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(rig):
@@ -132,7 +60,7 @@ def test_a_task_is_started_once_watched_approved_and_replayed(rig):
         expect(page.get_by_role("img", name="The live screen")).to_be_visible()
         approval = page.get_by_role("region", name="Approval needed")
         assert colour_under_mark(approval) == "#ffe119"
-        (session,) = rig.call("Recorder/ListSessions", labels={"test": "invoice"})["sessions"]
+        (session,) = rig.sessions(labels={"test": "invoice"})
         assert session["spec"]["limits"]["maxCostMicros"] == "750000"
         assert session["spec"]["limits"]["maxSteps"] == 20
         assert printed.read_text() == ""
@@ -328,24 +256,6 @@ def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig):
         # The caller got this key, and never said what came of it.
         rig.call("Planner/CancelSession", name=name)
         expect(entry(page, "Escape")).to_contain_text("In doubt")
-
-
-def test_sessions_are_filtered_paged_and_refreshed(rig):
-    rig.call("Planner/PauseQueue", selector={"labels": {"batch": "june"}})
-    names = [rig.create(f"Job {n}", labels={"batch": "june"}) for n in range(27)]
-    with rig.page("/sessions?label=batch%3Djune") as page:
-        jobs = page.get_by_role("link", name="Job")
-        expect(jobs).to_have_count(25)
-        button(page, "Older").click()
-        expect(jobs).to_have_text(["Job 1", "Job 0"])
-        page.get_by_label("State").select_option("Cancelled")
-        expect(page.get_by_text("No session matches")).to_be_visible()
-        rig.call("Planner/CancelSession", name=names[7])
-        expect(jobs).to_have_text(["Job 7"])
-        page.get_by_label("Creator").fill("nobody")
-        page.keyboard.press("Enter")
-        expect(jobs).to_have_count(0)
-        assert page.url.endswith("?state=cancelled&label=batch%3Djune&creator=nobody")
 
 
 def test_a_browser_task_is_replayed_on_its_pages(rig):

@@ -1,0 +1,17 @@
+"""The rig, with no session left running between tests."""
+
+import pytest
+
+import console_rig
+
+
+@pytest.fixture(scope="package")
+def running_rig():
+    with console_rig.start() as rig:
+        yield rig
+
+
+@pytest.fixture
+def rig(running_rig):
+    yield running_rig
+    running_rig.cancel_all()

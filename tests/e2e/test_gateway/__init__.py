@@ -1,0 +1,1 @@
+"""The gateway, as curl sees it. The topics share one stack."""
