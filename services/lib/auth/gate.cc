@@ -1,5 +1,7 @@
 #include "services/lib/auth/gate.h"
 
+#include <set>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -14,6 +16,7 @@
 #include "services/lib/base/wait.h"
 #include "services/lib/session/time.h"
 #include "steadyhand/v1/planner.pb.h"
+#include "steadyhand/v1/recorder.pb.h"
 
 namespace steadyhand::auth {
 namespace {
@@ -30,16 +33,18 @@ absl::Status Refuse(absl::string_view reason, absl::string_view message) {
 // gRPC does not tell a handler its method. Null unless exactly one takes this type of request.
 const MethodDescriptor* MethodTaking(const google::protobuf::Descriptor& request) {
   const MethodDescriptor* found = nullptr;
-  // Some of the planner's requests have a file of their own, since events hold them too.
-  const google::protobuf::FileDescriptor& file = request.file()->service_count() > 0
-                                                     ? *request.file()
-                                                     : *v1::GetSessionRequest::descriptor()->file();
-  for (int i = 0; i < file.service_count(); ++i) {
-    const google::protobuf::ServiceDescriptor& service = *file.service(i);
-    for (int j = 0; j < service.method_count(); ++j) {
-      if (service.method(j)->input_type() != &request) continue;
-      if (found != nullptr) return nullptr;
-      found = service.method(j);
+  // A request may be in another file than its service.
+  const std::set<const google::protobuf::FileDescriptor*> files = {
+      request.file(), v1::GetSessionRequest::descriptor()->file(),
+      v1::ListSessionsRequest::descriptor()->file()};
+  for (const google::protobuf::FileDescriptor* file : files) {
+    for (int i = 0; i < file->service_count(); ++i) {
+      const google::protobuf::ServiceDescriptor& service = *file->service(i);
+      for (int j = 0; j < service.method_count(); ++j) {
+        if (service.method(j)->input_type() != &request) continue;
+        if (found != nullptr) return nullptr;
+        found = service.method(j);
+      }
     }
   }
   return found;
