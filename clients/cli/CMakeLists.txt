@@ -4,4 +4,5 @@ steadyhand_embed(cli demo_session.yaml steadyhand::cli DemoSession)
 
 add_subdirectory(commands)
 add_subdirectory(mcp)
+add_subdirectory(records)
 steadyhand_program(steadyhand cli_commands)

@@ -7,6 +7,7 @@
 #include "clients/cli/options.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
+#include "services/lib/session/time.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -64,8 +65,7 @@ std::string Format(const v1::Session& session) {
 }
 
 std::string Format(const v1::CancelSessionsResponse& response) {
-  return absl::StrCat("Asked ", response.session_count(),
-                      response.session_count() == 1 ? " session" : " sessions", " to stop.\n");
+  return "Asked " + CountSessions(response.session_count()) + " to stop.\n";
 }
 
 std::string Format(const v1::Brake& brake) { return BrakeTable({brake}); }
@@ -97,6 +97,17 @@ std::string Format(const v1::ListPoolsResponse& response) {
   return FormatTable(rows);
 }
 
+std::string Format(const v1::Retention& retention) {
+  const auto after_end = [](const google::protobuf::Duration& time) {
+    return FormatSpan(FromProto(time)) + " after a session's end";
+  };
+  const char* unset_images = retention.has_events() ? "as long as the events" : "forever";
+  return absl::StrCat(
+      "Images:  ", retention.has_images() ? after_end(retention.images()) : unset_images,
+      "\nEvents:  ", retention.has_events() ? after_end(retention.events()) : "forever", "\n",
+      retention.legal_hold() ? "Hold:    a legal hold on the tenant keeps everything\n" : "");
+}
+
 std::string Format(const v1::RequestAnswer& answer) {
   switch (answer.kind_case()) {
     case v1::RequestAnswer::kCreateSession:
@@ -121,6 +132,19 @@ std::string Format(const v1::RequestAnswer& answer) {
       return "It made " + Cell(answer.create_key().name()) + "\n";
     case v1::RequestAnswer::kRevokeKey:
       return "It revoked " + Cell(answer.revoke_key().name()) + "\n";
+    case v1::RequestAnswer::kResolveSession:
+      return "It resolved " + Cell(answer.resolve_session().name()) + "\n";
+    case v1::RequestAnswer::kResolveSessions:
+      return "It resolved " + CountSessions(answer.resolve_sessions().sessions_size()) + "\n";
+    case v1::RequestAnswer::kRetrySessions:
+      return "It picked " + CountSessions(answer.retry_sessions().outcomes_size()) +
+             " to retry. Repeat it for their fates.\n";
+    case v1::RequestAnswer::kSetRetention:
+      return "It set the retention:\n" + Format(answer.set_retention());
+    case v1::RequestAnswer::kSetLegalHold:
+      return "It placed or lifted a legal hold\n";
+    case v1::RequestAnswer::kDeleteSession:
+      return "It deleted a session\n";
     case v1::RequestAnswer::KIND_NOT_SET:
       break;
   }

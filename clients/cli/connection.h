@@ -19,6 +19,9 @@ namespace steadyhand::cli {
 inline constexpr absl::Duration kLongestFailedTry = absl::Seconds(20);
 static_assert(kLongestFailedTry > rpc::kCallTimeout);
 
+// The most items that a page of a list can have.
+inline constexpr int kLargestPage = 1000;
+
 struct Patience {
   // How long to go on trying while the service is away. The default outlasts a restart.
   absl::Duration time = absl::Seconds(5);

@@ -6,6 +6,7 @@
 #include "clients/cli/connection.h"
 #include "clients/cli/describe.h"
 #include "clients/cli/follower.h"
+#include "clients/cli/next_steps.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
 #include "services/lib/config/proto_file.h"
@@ -70,6 +71,7 @@ absl::Status GetSession(const ControlOptions& options) {
   for (const v1::OpenWait& wait : session.waits()) {
     std::cout << HowToRespond(session.name(), wait, options.location);
   }
+  std::cout << NextSteps(session, {.location = options.location});
   return absl::OkStatus();
 }
 

@@ -20,9 +20,30 @@ absl::string_view Advice(const v1::Session& session) {
                : "The model says that it is done. Steadyhand has not checked that.";
   }
   if (!HasEnded(session) || session.state() == v1::SESSION_STATE_SUCCEEDED) return "";
+  if (session.has_resolution() || !session.retried_by().empty()) return "";
   return session.result().input_sent()
              ? "Input may have reached the desktop. Check before trying again."
              : "No input was sent, so it is safe to try again.";
+}
+
+std::string DescribeResolution(const v1::Resolution& resolution) {
+  return absl::StrCat("Commit:  was in doubt. Resolved as ", DescribeFinding(resolution.commit()),
+                      " by ", OneLine(resolution.resolver(), kLongestLine), ", ",
+                      FormatLocalTime(FromProto(resolution.time())), "\n",
+                      BehindMargin("         | ", resolution.note()));
+}
+
+std::string DescribeAftermath(const v1::Session& session) {
+  std::string text;
+  if (!session.retry_of().empty()) {
+    absl::StrAppend(&text, "Retries: ", OneLine(session.retry_of(), kLongestLine), "\n");
+  }
+  if (!session.retried_by().empty()) {
+    absl::StrAppend(&text, "Retried: as ", OneLine(session.retried_by(), kLongestLine), "\n");
+  }
+  if (session.legal_hold()) text += "Hold:    a legal hold keeps it from being deleted\n";
+  if (session.images_expired()) text += "Images:  expired; its events still hold their digests\n";
+  return text;
 }
 
 }  // namespace
@@ -82,6 +103,10 @@ std::string DescribeProducts(const v1::SessionResult& result) {
   return text;
 }
 
+std::string DescribeFinding(v1::Commit commit) {
+  return commit == v1::COMMIT_COMMITTED ? "posted" : "not posted";
+}
+
 std::string Describe(v1::Mode mode) {
   // Sessions from before there were modes have none.
   return mode == v1::MODE_UNSPECIFIED ? "autonomous" : EnumWords(v1::Mode_Name(mode), "MODE_");
@@ -118,7 +143,12 @@ std::string Summarize(const v1::Session& session) {
     absl::StrAppend(&text, "Goals:   ", session.goals_reached(), " reached\n");
   }
   if (!message.empty()) absl::StrAppend(&text, "Result:  ", message, "\n");
-  text += DescribeProducts(session.result());
+  v1::SessionResult products = session.result();
+  if (session.has_resolution()) {
+    text += DescribeResolution(session.resolution());
+    products.clear_commit();
+  }
+  text += DescribeProducts(products) + DescribeAftermath(session);
   absl::StrAppend(&text, "Total:   ", session.steps(), session.steps() == 1 ? " step" : " steps");
   if (session.spec().mode() != v1::MODE_DIRECT) {
     absl::StrAppend(&text, ", ", Describe(session.usage()));

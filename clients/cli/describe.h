@@ -31,6 +31,8 @@ std::string Describe(v1::PredictStatus status);
 std::string DescribeMode(const v1::SessionSpec& spec);
 // Lines on the commit, the typed result and the outputs, if there are any.
 std::string DescribeProducts(const v1::SessionResult& result);
+// What a person found out about a commit: "posted", "not posted".
+std::string DescribeFinding(v1::Commit commit);
 // "running", "succeeded (unverified)", "failed (step limit)".
 std::string DescribeState(const v1::Session& session);
 // Lines that say where the session stands, what that is worth, and what it used.

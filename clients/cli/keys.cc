@@ -4,7 +4,6 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 
 #include "clients/cli/connection.h"
@@ -19,24 +18,6 @@ namespace {
 
 using KeyService = Connection<v1::Keys>;
 
-absl::StatusOr<absl::Duration> ParseLifetime(const std::string& text) {
-  // Abseil knows no days, so those are read as hours and multiplied.
-  const bool in_days = absl::EndsWith(text, "d");
-  const absl::string_view number = absl::StripSuffix(text, "d");
-  absl::Duration life;
-  if ((in_days && number.find_first_not_of("0123456789.") != number.npos) ||
-      !absl::ParseDuration(absl::StrCat(number, in_days ? "h" : ""), &life) ||
-      life == absl::InfiniteDuration()) {
-    return absl::InvalidArgumentError("--expires takes a time such as 90d or 12h, not " +
-                                      Quote(text));
-  }
-  return in_days ? life * 24 : life;
-}
-
-std::string FormatKeyTime(const google::protobuf::Timestamp& time) {
-  return absl::FormatTime("%Y-%m-%d %H:%M:%S", FromProto(time), absl::LocalTimeZone());
-}
-
 std::string KeyTable(const std::vector<v1::ApiKey>& keys) {
   const auto cell = [](const std::string& text) { return OneLine(text, std::string::npos); };
   std::vector<std::vector<std::string>> rows = {
@@ -44,7 +25,8 @@ std::string KeyTable(const std::vector<v1::ApiKey>& keys) {
   for (const v1::ApiKey& key : keys) {
     const char* state = FromProto(key.expire_time()) > absl::Now() ? "valid" : "expired";
     rows.push_back({cell(key.name()), cell(key.tenant()), cell(key.owner()), auth::RoleNames(key),
-                    FormatKeyTime(key.expire_time()), key.has_revoke_time() ? "revoked" : state});
+                    FormatLocalTime(FromProto(key.expire_time())),
+                    key.has_revoke_time() ? "revoked" : state});
   }
   return FormatTable(rows);
 }
@@ -60,8 +42,12 @@ absl::Status CreateKey(const KeyOptions& options) {
     request.add_roles(role);
   }
   if (!options.expires.empty()) {
-    ASSIGN_OR_RETURN(const absl::Duration life, ParseLifetime(options.expires));
-    *request.mutable_ttl() = ToProto(life);
+    const std::optional<absl::Duration> life = ParseSpan(options.expires);
+    if (!life) {
+      return absl::InvalidArgumentError("--expires takes a time such as 90d or 12h, not " +
+                                        Quote(options.expires));
+    }
+    *request.mutable_ttl() = ToProto(*life);
   }
   request.set_request_id(RequestIdOr(options.request_id));
   ASSIGN_OR_RETURN(const Target target, options.location.FindRecorder());
@@ -74,7 +60,8 @@ absl::Status CreateKey(const KeyOptions& options) {
   }
   if (options.json) return PrintJson(made);
   std::cout << Printable(made.secret()) << '\n' << std::flush;
-  Note(absl::StrCat("This is ", name, ", valid until ", FormatKeyTime(made.key().expire_time()),
+  Note(absl::StrCat("This is ", name, ", valid until ",
+                    FormatLocalTime(FromProto(made.key().expire_time())),
                     ". It cannot be shown again."));
   return absl::OkStatus();
 }

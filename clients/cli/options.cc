@@ -6,6 +6,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
 
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
@@ -71,6 +72,32 @@ absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs) {
 
 std::string FormatLabels(const Labels& labels) {
   return OneLine(absl::StrJoin(labels, " ", absl::PairFormatter("=")), std::string::npos);
+}
+
+std::optional<absl::Duration> ParseSpan(absl::string_view text) {
+  // Abseil knows no days, so those are read as hours and multiplied.
+  const bool in_days = absl::ConsumeSuffix(&text, "d");
+  absl::Duration span;
+  if ((in_days && text.find_first_not_of("0123456789.") != text.npos) ||
+      !absl::ParseDuration(absl::StrCat(text, in_days ? "h" : ""), &span)) {
+    return std::nullopt;
+  }
+  if (in_days) span *= 24;
+  if (span <= absl::ZeroDuration() || span == absl::InfiniteDuration()) return std::nullopt;
+  return span;
+}
+
+std::string FormatSpan(absl::Duration span) {
+  absl::Duration rest;
+  const int64_t days = absl::IDivDuration(span, absl::Hours(24), &rest);
+  return rest == absl::ZeroDuration() ? absl::StrCat(days, "d") : absl::FormatDuration(span);
+}
+
+std::string SuggestCommand(absl::string_view verb, const Location& location,
+                           const std::string& session) {
+  return absl::StrCat("  ", InvokedAs(), " ", verb,
+                      location.dir.empty() ? "" : " --dir " + ShellWord(location.dir), " ",
+                      ShellWord(session));
 }
 
 std::string InputPath(const std::string& file) { return file == "-" ? "/dev/stdin" : file; }

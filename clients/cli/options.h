@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,15 @@ using Labels = std::map<std::string, std::string>;
 absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs);
 // "KEY=VALUE" each, in order and printable.
 std::string FormatLabels(const Labels& labels);
+
+// From a time above zero, such as "90d" or "12h".
+std::optional<absl::Duration> ParseSpan(absl::string_view text);
+// In a form that `ParseSpan` takes.
+std::string FormatSpan(absl::Duration span);
+
+// An indented command for a person to paste, which finds the same services.
+std::string SuggestCommand(absl::string_view verb, const Location& location,
+                           const std::string& session);
 
 // The path of a file that a flag names, where "-" is standard input.
 std::string InputPath(const std::string& file);

@@ -116,4 +116,13 @@ bool Prompt::AskPerson(const std::stop_token& stop) const {
   return false;
 }
 
+absl::Status Confirm(const std::string& deed) {
+  if (!PersonIsThere()) {
+    return absl::InvalidArgumentError("this would " + deed + ". To do so, pass --yes");
+  }
+  const std::string line = ReadTypedLine("This will " + deed + ". Go on? [y/N] ", {}).value_or("");
+  const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(line));
+  return word == "y" || word == "yes" ? absl::OkStatus() : absl::CancelledError("nothing was done");
+}
+
 }  // namespace steadyhand::cli

@@ -29,4 +29,8 @@ class Prompt {
   std::jthread thread_;
 };
 
+// Asks a person at the terminal for leave to do `deed`, such as "retry 3 sessions". Fails without a
+// yes. If nobody is there, the error says to pass --yes.
+absl::Status Confirm(const std::string& deed);
+
 }  // namespace steadyhand::cli

@@ -7,7 +7,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
-#include <google/protobuf/util/json_util.h>
 
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
@@ -32,15 +31,24 @@ absl::StatusOr<std::string> FetchBlob(const Recorder& recorder, const v1::BlobRe
 }
 
 absl::Status ForEachEvent(const Recorder& recorder, const std::string& session,
-                          absl::FunctionRef<absl::Status(const v1::Event&)> visit) {
+                          absl::FunctionRef<absl::Status(const v1::Event&)> visit,
+                          const std::vector<std::string>& kinds) {
   v1::ListEventsRequest request;
   request.set_session(session);
+  request.mutable_kinds()->Add(kinds.begin(), kinds.end());
   do {
     ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListEvents, request));
     for (const v1::Event& event : page.events()) RETURN_IF_ERROR(visit(event));
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   return absl::OkStatus();
+}
+
+absl::Status CheckImagesKept(const v1::Session& session) {
+  if (!session.images_expired()) return absl::OkStatus();
+  return absl::NotFoundError(
+      "the screenshots of " + session.name() +
+      " have expired under the tenant's retention. Its events still hold their digests");
 }
 
 absl::Status PrepareFolder(const std::filesystem::path& folder, absl::string_view contents) {
@@ -88,10 +96,7 @@ absl::Status SaveModelExchange(const Recorder& recorder, const v1::GetModelExcha
                        {.timeout = absl::Minutes(5)});
   }));
   RETURN_IF_ERROR(PrepareFolder(folder, "the exchange"));
-  std::string call;
-  if (!google::protobuf::util::MessageToJsonString(head, &call).ok()) {
-    return absl::InternalError("cannot write the call as JSON");
-  }
+  ASSIGN_OR_RETURN(std::string call, ToJson(head));
   for (const auto& [name, bytes] :
        {std::pair{"call.json", &call}, {"request.json", &sent}, {"reply", &received}}) {
     // They are not masked.

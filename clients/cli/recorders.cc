@@ -26,6 +26,18 @@ absl::Status ForEachRecorder(const HistoryOptions& options,
   return absl::OkStatus();
 }
 
+absl::Status WithEveryRecorder(const HistoryOptions& options,
+                               absl::FunctionRef<absl::Status(const Recorder&)> work) {
+  return ForEachRecorder(options, [&](const Recorder& recorder) -> absl::StatusOr<bool> {
+    RETURN_IF_ERROR(work(recorder));
+    return false;
+  });
+}
+
+bool HasOneRecorder(const HistoryOptions& options) {
+  return !options.local || !options.location.dir.empty();
+}
+
 absl::Status WithItsRecorder(const HistoryOptions& options, const std::string& session,
                              absl::FunctionRef<absl::Status(const Recorder&)> work) {
   bool found = false;

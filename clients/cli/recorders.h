@@ -23,6 +23,13 @@ struct HistoryOptions {
 absl::Status ForEachRecorder(const HistoryOptions& options,
                              absl::FunctionRef<absl::StatusOr<bool>(const Recorder&)> visit);
 
+// Does `work` on each of them, until it fails.
+absl::Status WithEveryRecorder(const HistoryOptions& options,
+                               absl::FunctionRef<absl::Status(const Recorder&)> work);
+
+// Whether there cannot be several.
+bool HasOneRecorder(const HistoryOptions& options);
+
 // Tries `work` on each recorder, until one does not answer SESSION_NOT_FOUND.
 absl::Status WithItsRecorder(const HistoryOptions& options, const std::string& session,
                              absl::FunctionRef<absl::Status(const Recorder&)> work);

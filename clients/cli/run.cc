@@ -9,6 +9,7 @@
 #include "clients/cli/files.h"
 #include "clients/cli/follower.h"
 #include "clients/cli/local_stacks.h"
+#include "clients/cli/next_steps.h"
 #include "clients/cli/record.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/wait.h"
@@ -130,9 +131,12 @@ absl::StatusOr<ExitCode> Run(const RunOptions& options) {
   const auto report = [&](const v1::Session& session) -> absl::StatusOr<ExitCode> {
     if (options.json) {
       RETURN_IF_ERROR(PrintJson(session));
-    } else if (options.local) {
-      Note("To see this again: " + InvokedAs() + " history --local " + session.name());
+      return ExitCodeOf(session);
     }
+    std::cout << NextSteps(session, {.location = options.location, .local = options.local})
+              << std::flush;
+    if (options.local)
+      Note("To see this again: " + InvokedAs() + " history --local " + session.name());
     return ExitCodeOf(session);
   };
   return RunSession(spec, options, interrupts, report);

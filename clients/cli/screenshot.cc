@@ -84,6 +84,7 @@ absl::Status SaveScreenshot(const ScreenshotOptions& options) {
   ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
   const Planner planner(target);
   ASSIGN_OR_RETURN(const v1::Session session, ReadSession(planner, name));
+  RETURN_IF_ERROR(CheckImagesKept(session));
   v1::LiveFrame frame;
   if (!HasEnded(session) || session.spec().mode() == v1::MODE_PREDICT) {
     ASSIGN_OR_RETURN(frame, FirstLiveFrame(planner, name, options.timeout));

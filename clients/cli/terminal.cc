@@ -15,6 +15,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 
 namespace steadyhand::cli {
@@ -82,10 +83,23 @@ std::string FormatCount(int64_t count) {
   return absl::StrFormat("%s,%03d", FormatCount(count / 1000), count % 1000);
 }
 
+std::string CountSessions(int64_t count) {
+  return FormatCount(count) + (count == 1 ? " session" : " sessions");
+}
+
+std::string FormatLocalTime(absl::Time time) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S", time, absl::LocalTimeZone());
+}
+
 std::string FormatElapsed(absl::Duration elapsed) {
   if (elapsed < absl::Seconds(1)) return absl::StrCat(absl::ToInt64Milliseconds(elapsed), " ms");
   if (elapsed < absl::Minutes(1)) return absl::StrFormat("%.1f s", absl::ToDoubleSeconds(elapsed));
   const int64_t seconds = absl::ToInt64Seconds(elapsed);
+  if (elapsed >= absl::Hours(2)) {
+    const int64_t minutes = seconds / 60 % 60;
+    return absl::StrCat(FormatCount(seconds / 3600), " h",
+                        minutes == 0 ? "" : absl::StrCat(" ", minutes, " min"));
+  }
   if (seconds % 60 == 0) return absl::StrCat(seconds / 60, " min");
   return absl::StrCat(seconds / 60, " min ", seconds % 60, " s");
 }
@@ -98,6 +112,11 @@ std::string EnumWords(absl::string_view name, absl::string_view prefix) {
 
 std::string FormatTable(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths;
+  return FormatTable(rows, widths);
+}
+
+std::string FormatTable(const std::vector<std::vector<std::string>>& rows,
+                        std::vector<size_t>& widths) {
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) {
@@ -115,12 +134,17 @@ std::string FormatTable(const std::vector<std::vector<std::string>>& rows) {
   return table;
 }
 
-absl::Status PrintJson(const google::protobuf::Message& message) {
+absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message) {
   std::string json;
   if (const auto status = google::protobuf::util::MessageToJsonString(message, &json);
       !status.ok()) {
     return absl::InternalError("cannot write JSON: " + status.ToString());
   }
+  return json;
+}
+
+absl::Status PrintJson(const google::protobuf::Message& message) {
+  ASSIGN_OR_RETURN(const std::string json, ToJson(message));
   // The escapes that this adds are JSON's as well.
   std::cout << Printable(json) << '\n';
   return absl::OkStatus();

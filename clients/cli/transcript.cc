@@ -52,6 +52,13 @@ absl::string_view HeadingOf(v1::Errand errand) {
 
 }  // namespace
 
+void Transcript::AddAftermath(const v1::Session& session) {
+  if (session.has_resolution()) *session_.mutable_resolution() = session.resolution();
+  session_.set_retried_by(session.retried_by());
+  session_.set_legal_hold(session.legal_hold());
+  session_.set_images_expired(session.images_expired());
+}
+
 void Transcript::Add(const v1::Event& event) {
   if (event.model_replied().call().summarizes() || event.model_call_failed().call().summarizes()) {
     Line(absl::StrCat("\nSummarizing the conversation (event ", event.sequence(), ")"));

@@ -18,6 +18,8 @@ class Transcript {
  public:
   explicit Transcript(std::ostream& out) : out_(out) {}
 
+  // What became of the session after its end, which no event tells. For its summary.
+  void AddAftermath(const v1::Session& session);
   // Events come in order, from the first.
   void Add(const v1::Event& event);
   // Live text may come early, late or not at all. What it has shown is not shown again.

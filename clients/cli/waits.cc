@@ -86,9 +86,7 @@ std::string QuestionFor(const v1::OpenWait& wait) {
 std::string HowToRespond(const std::string& session, const v1::OpenWait& wait,
                          const Location& location) {
   const std::string command =
-      absl::StrCat("  ", InvokedAs(), " respond ", location.dir.empty() ? "" : "--dir ",
-                   location.dir.empty() ? "" : ShellWord(location.dir) + " ", ShellWord(session),
-                   " ", wait.id(), " ");
+      absl::StrCat(SuggestCommand("respond", location, session), " ", wait.id(), " ");
   const Wording wording = WordingOf(wait.kind());
   std::vector<std::vector<std::string>> rows;
   rows.push_back({command + wording.yes_flags, absl::StrCat("# ", wording.yes)});

@@ -8,9 +8,13 @@
 #include "clients/cli/demo.h"
 #include "clients/cli/doctor.h"
 #include "clients/cli/drive.h"
-#include "clients/cli/history.h"
 #include "clients/cli/keys.h"
 #include "clients/cli/mcp/serve.h"
+#include "clients/cli/records/custody.h"
+#include "clients/cli/records/history.h"
+#include "clients/cli/records/resolve.h"
+#include "clients/cli/records/retry.h"
+#include "clients/cli/records/sessions.h"
 #include "clients/cli/run.h"
 #include "clients/cli/screenshot.h"
 
@@ -23,7 +27,15 @@ struct Invocation {
   RunOptions run;
   local::Stack::Options up;
   HistoryOptions history;
-  SessionFilter filter;
+  ListOptions list;
+  FilterFlags filter;
+  size_t most_sessions = kAllSessions;
+  int most_failures = 0;
+  std::string totals_by;
+  StoryOptions story;
+  ResolveOptions resolve;
+  RetryOptions retry;
+  CustodyOptions custody;
   ExchangeOptions exchange;
   ControlOptions control;
   OpenOptions open;
@@ -33,8 +45,6 @@ struct Invocation {
   mcp::Options mcp;
   KeyOptions keys;
   DoctorOptions doctor;
-  std::string screenshots;
-  std::string outputs;
   absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
 
   void Finish(const absl::Status& status) {
@@ -47,6 +57,9 @@ void AddUp(CLI::App& app, Invocation& call);
 void AddRun(CLI::App& app, Invocation& call);
 void AddDriveCommands(CLI::App& app, Invocation& call);
 void AddMcp(CLI::App& app, Invocation& call);
+void AddListCommands(CLI::App& app, Invocation& call);
+void AddReviewCommands(CLI::App& app, Invocation& call);
+void AddCustodyCommands(CLI::App& app, Invocation& call);
 void AddHistoryCommands(CLI::App& app, Invocation& call);
 void AddSessionCommands(CLI::App& app, Invocation& call);
 void AddQueueCommands(CLI::App& app, Invocation& call);

@@ -40,10 +40,8 @@ void AddSessionCommands(CLI::App& app, Invocation& call) {
   AddNumber(respond, "WAIT", options.wait_id, std::numeric_limits<int64_t>::max(),
             "The wait's number, which `get` shows")
       ->required();
-  respond.add_flag("--yes", options.yes, "Approve, confirm or go on")
-      ->disable_flag_override()
-      ->excludes(
-          respond.add_flag("--no", options.no, "Refuse, deny or end")->disable_flag_override());
+  AddSwitch(respond, "--yes", options.yes, "Approve, confirm or go on")
+      ->excludes(AddSwitch(respond, "--no", options.no, "Refuse, deny or end"));
   AddText(respond, "--text", "TEXT", options.text, "The answer, the tool's result, or a remark");
   AddText(respond, "--goal", "TASK", options.goals, "A follow-up goal; repeatable");
   AddValue(respond, "-f,--file", "FILE", options.response_file,

@@ -29,6 +29,11 @@ std::string Unshield(std::string argument) {
   return argument;
 }
 
+CLI::Option* AddSwitch(CLI::App& command, const std::string& name, bool& value,
+                       const std::string& help) {
+  return command.add_flag(name, value, help)->disable_flag_override();
+}
+
 CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Duration& time,
                          const std::string& help) {
   const auto is_usable = [&time] {
@@ -47,7 +52,6 @@ CLI::Option* AddSession(CLI::App& command, std::string& session) {
 }
 
 void AddSpecFlags(CLI::App& command, SpecFlags& spec) {
-  constexpr int kMostSteps = 10'000;
   AddValue(command, "-f,--file", "SPEC", spec.file, "A session's spec in YAML or JSON; - is stdin");
   AddText(command, "--model", "ID", spec.model, "The model (default: the planner's)");
   AddText(command, "--tools", "LIST", spec.tools,

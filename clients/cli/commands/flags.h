@@ -16,6 +16,8 @@
 // The kinds of flag, and the flags that several commands have.
 namespace steadyhand::cli {
 
+inline constexpr int kMostSteps = 10'000;
+
 // These return what is wrong with a value, or nothing.
 std::string CheckText(const std::string& text);
 // An unset shell variable must not pass for a flag that was left out.
@@ -53,6 +55,10 @@ CLI::Option* AddNumber(CLI::App& command, const std::string& name, Integer& valu
   };
   return command.add_option_function<std::string>(name, store, help)->type_name("N");
 }
+
+// A flag that takes no value, so that "--posted=false" cannot be taken for either.
+CLI::Option* AddSwitch(CLI::App& command, const std::string& name, bool& value,
+                       const std::string& help);
 
 // Above zero. The help names the default, if `time` holds one.
 CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Duration& time,

@@ -117,10 +117,47 @@ inline constexpr char kPools[] = R"(Example:
 inline constexpr char kSessions[] = R"(Examples:
   steadyhand sessions --local
   steadyhand sessions --state waiting      those that need somebody
-  steadyhand sessions --creator invoice-robot --label batch=march --json)";
+  steadyhand sessions --creator invoice-robot --words "acme invoice" --json
+  steadyhand sessions --label batch=march --since 2026-03-01 --until 2026-03-31 --csv)";
+
+inline constexpr char kTotals[] = R"(Examples:
+  steadyhand totals --by day --since 7d
+  steadyhand totals --by label:customer --csv
+
+Totals are kept by whole days in UTC, and for one label at a time.)";
+
+inline constexpr char kFailures[] = R"(Examples:
+  steadyhand failures --since 7d --unretried
+  steadyhand sessions --failure gave_up --failed-goal "Enter invoice #"     one group's sessions)";
+
+inline constexpr char kResolve[] = R"(Needs the role approve. Examples:
+  steadyhand resolve sessions/ID --posted --note "voucher 4711"
+  steadyhand resolve --label batch=march --not-posted --dry-run)";
+
+inline constexpr char kRetry[] = R"(Examples:
+  steadyhand retry sessions/ID --max-steps 200
+  steadyhand retry --failure model_unavailable --since 1d --set-label try=2 --yes
+
+A filter picks those with no retry yet, and without --state only failed ones.
+Exit code 1: at least one was refused, such as a session in doubt.)";
+
+inline constexpr char kRetention[] = R"(Setting it needs the role admin. Example:
+  steadyhand retention --images 30d --events 365d
+
+The times count from a session's end, and also hold for past sessions. One that is left out stays.)";
+
+inline constexpr char kHold[] = R"(Needs the role admin. Examples:
+  steadyhand hold sessions/ID --reason "case 2026-114"
+  steadyhand hold --all --release)";
+
+inline constexpr char kDelete[] = R"(Needs the role admin. Example:
+  steadyhand delete sessions/ID --reason "erasure request 88"
+
+It is refused while the session runs, is in doubt, or is under a legal hold.)";
 
 inline constexpr char kHistory[] = R"(Examples:
   steadyhand history sessions/ID --screenshots shots
+  steadyhand history sessions/ID --kind batch_refused,wait_ended --csv
   steadyhand history --local --dir stack ID     after `up --dir stack` has stopped)";
 
 inline constexpr char kExchange[] = R"(Needs the role audit. Example:

@@ -19,6 +19,9 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   AddRun(app, call);
   AddDriveCommands(app, call);
   AddMcp(app, call);
+  AddListCommands(app, call);
+  AddReviewCommands(app, call);
+  AddCustodyCommands(app, call);
   AddHistoryCommands(app, call);
   AddSessionCommands(app, call);
   AddQueueCommands(app, call);

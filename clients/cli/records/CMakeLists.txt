@@ -1,0 +1,1 @@
+steadyhand_library(cli_records PUBLIC cli PRIVATE config)

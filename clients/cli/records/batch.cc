@@ -1,0 +1,61 @@
+#include "clients/cli/records/batch.h"
+
+#include <absl/hash/hash.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/substitute.h>
+
+#include "clients/cli/prompt.h"
+#include "clients/cli/records/sessions.h"
+
+namespace steadyhand::cli {
+namespace {
+
+struct Census {
+  int64_t sessions = 0;
+  size_t hash_of_names = 0;
+
+  bool operator==(const Census&) const = default;
+};
+
+absl::StatusOr<Census> TakeCensus(const BatchOptions& options, const v1::SessionFilter& filter,
+                                  absl::FunctionRef<absl::Status(const v1::Session&)> visit) {
+  Census census;
+  RETURN_IF_ERROR(ForEachSession(options, filter, kAllSessions, [&](const v1::Session& session) {
+    ++census.sessions;
+    census.hash_of_names = absl::HashOf(census.hash_of_names, session.name());
+    return visit(session);
+  }));
+  return census;
+}
+
+}  // namespace
+
+absl::StatusOr<bool> ConfirmBatch(const BatchOptions& options, const v1::SessionFilter& filter,
+                                  absl::string_view deed,
+                                  absl::FunctionRef<absl::Status(const v1::Session&)> inspect) {
+  ListPrinter<v1::Session> printer(options, SessionLayout());
+  const auto visit = [&](const v1::Session& session) -> absl::Status {
+    RETURN_IF_ERROR(inspect(session));
+    return options.dry_run ? printer.Add(session) : absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const Census before, TakeCensus(options, filter, visit));
+  if (options.dry_run) printer.Finish();
+  Note(absl::StrCat(CountSessions(before.sessions), before.sessions == 1 ? " matches." : " match.",
+                    options.dry_run ? " Nothing was done." : ""));
+  if (options.dry_run) return false;
+  // A repeat gets its first answers, although those sessions match no more.
+  if (before.sessions == 0) return options.yes && !options.request_id.empty();
+  if (options.yes) return true;
+  RETURN_IF_ERROR(Confirm(absl::Substitute(deed, CountSessions(before.sessions))));
+  ASSIGN_OR_RETURN(const Census after, TakeCensus(options, filter, [](const v1::Session&) {
+                     return absl::OkStatus();
+                   }));
+  if (after == before) return true;
+  return absl::AbortedError("other sessions match now than when you were asked. Nothing was done");
+}
+
+std::string PageRequestId(const std::string& id, int page) {
+  return page == 1 ? id : absl::StrCat(id, "-page-", page);
+}
+
+}  // namespace steadyhand::cli
