@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
+Whole = TypeVar("Whole")
 
 # All times are in seconds.
 _ATTEMPT_TIME = 15.0
@@ -134,14 +135,23 @@ class Channel:
             lambda limit: method(pieces(), timeout=limit, metadata=self._metadata), _TRANSFER_TIME
         )
 
-    def collect(
-        self, method: "UnaryStreamMultiCallable[Request, Reply]", request: Request
-    ) -> list[Reply]:
-        """The whole of a stream that cannot be resumed, and is started again if it breaks."""
-        return self._retry(
-            lambda limit: list(method(request, timeout=limit, metadata=self._metadata)),
-            _TRANSFER_TIME,
-        )
+    def consume(
+        self,
+        method: "UnaryStreamMultiCallable[Request, Reply]",
+        request: Request,
+        read: Callable[[Iterator[Reply]], Whole],
+        attempt_time: float = _TRANSFER_TIME,
+    ) -> Whole:
+        """For a stream that cannot be resumed. If it breaks, `read` gets a new one."""
+
+        def attempt(limit: float) -> Whole:
+            stream = method(request, timeout=limit, metadata=self._metadata)
+            try:
+                return read(stream)
+            finally:
+                stream.cancel()
+
+        return self._retry(attempt, attempt_time)
 
     def follow(
         self,

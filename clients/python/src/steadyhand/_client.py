@@ -15,6 +15,7 @@ from steadyhand._handlers import Attendant, Handlers
 from steadyhand._messages import Goals, Spec, to_spec
 from steadyhand._ownership import owned
 from steadyhand._predictor import Predictor
+from steadyhand._records import Records
 from steadyhand._services import Content, Services, id_or_new, pages
 from steadyhand._session import Result, Session
 
@@ -26,7 +27,7 @@ def _setting(given: str | os.PathLike[str] | None, name: str) -> str:
     return os.environ.get(f"STEADYHAND_{name}", "") if given is None else os.fspath(given)
 
 
-class Client:
+class Client(Records):
     """Thread-safe. What is not given comes from STEADYHAND_PLANNER, _RECORDER, _API_KEY and _CA.
 
     With `ca`, the path of a PEM file of authorities, calls use TLS. A call is sent again, under
@@ -114,21 +115,6 @@ class Client:
         request = self._creation(goals, spec, None, None, v1.MODE_PREDICT)
         with owned(self._services.planner, request, functools.partial(Predictor, self)) as session:
             yield session
-
-    def sessions(
-        self,
-        *,
-        labels: Labels = None,
-        states: Iterable[v1.SessionState.ValueType] = (),
-        creator: str = "",
-    ) -> Iterator[v1.Session]:
-        """Yields the sessions that match, newest first."""
-        recorder = self._services.recorder
-        for page in pages(
-            lambda request: recorder.call(recorder.stub.ListSessions, request),
-            v1.ListSessionsRequest(labels=labels, states=states, creator=creator),
-        ):
-            yield from page.sessions
 
     def cancel_sessions(
         self,

@@ -56,6 +56,26 @@ class FailedPrecondition(ApiError):
     """The call does not fit the state of things, as when a session has ended."""
 
 
+class SessionInDoubt(FailedPrecondition):
+    """It cannot be retried or deleted until somebody has resolved it."""
+
+
+class NotInDoubt(FailedPrecondition):
+    """It did not end in doubt, so there is nothing to resolve."""
+
+
+class AlreadyRetried(FailedPrecondition):
+    """It has a retry, which `retried_by` of its `v1.Session` names."""
+
+
+class AlreadyCommitted(FailedPrecondition):
+    """It took effect, so its retry can have only goals that do not commit."""
+
+
+class LegalHold(FailedPrecondition):
+    """A legal hold on it, or on its tenant, keeps it from being deleted."""
+
+
 class ResourceExhausted(ApiError):
     """The queue stayed full, or the request is too large."""
 

@@ -37,3 +37,22 @@ def to_spec(goals: Goals, spec: Spec) -> v1.SessionSpec:
             v1.Goal(task=goal) if isinstance(goal, str) else to_message(v1.Goal, goal)
         )
     return message
+
+
+def session_name(name_or_id: str) -> str:
+    return name_or_id if "/" in name_or_id else f"sessions/{name_or_id}"
+
+
+def to_commit(posted: bool) -> v1.Commit.ValueType:
+    if not isinstance(posted, bool):
+        raise TypeError(f"posted is True or False, not {posted!r}")
+    return v1.COMMIT_COMMITTED if posted else v1.COMMIT_NOT_COMMITTED
+
+
+def to_edit(changes: Spec, clear: Sequence[str]) -> v1.SpecEdit:
+    return v1.SpecEdit(changes=to_message(v1.SessionSpec, changes), clear=to_list(clear))
+
+
+def to_list(texts: Sequence[str]) -> list[str]:
+    """One text stands for a list of one, and not for its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)

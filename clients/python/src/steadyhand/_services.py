@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from steadyhand import v1
@@ -16,6 +18,7 @@ from steadyhand.v1.recorder_pb2_grpc import RecorderStub
 Content = bytes | os.PathLike[str]
 
 _MOST_FILE_BYTES = 32 << 20
+_EXPORT_SECONDS = 3600.0
 
 
 def id_or_new(request_id: str | None) -> str:
@@ -70,11 +73,32 @@ class Recorder(Channel):
         self.keys = KeysStub(self.grpc)
 
     def read(self, sha256: str) -> bytes:
-        chunks = self.collect(self.stub.GetBlob, v1.GetBlobRequest(sha256=sha256))
-        data = b"".join(chunk.data for chunk in chunks)
+        data = self.consume(
+            self.stub.GetBlob,
+            v1.GetBlobRequest(sha256=sha256),
+            lambda chunks: b"".join(chunk.data for chunk in chunks),
+        )
         if hashlib.sha256(data).hexdigest() != sha256:
             raise Error(f"the bytes of blob {sha256} do not have that digest")
         return data
+
+    def export(self, session: str, path: str | os.PathLike[str]) -> None:
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            raise ValueError(f"{target} is no ordinary file, so the archive cannot replace it")
+        with tempfile.TemporaryDirectory(prefix=".export-", dir=target.parent) as scratch:
+            part = Path(scratch, target.name)
+            part.touch(mode=0o600)
+
+            def save(chunks: Iterator[v1.BlobChunk]) -> None:
+                with part.open("wb") as file:
+                    file.writelines(chunk.data for chunk in chunks)
+                    file.flush()
+                    os.fsync(file.fileno())
+
+            request = v1.ExportSessionRequest(session=session)
+            self.consume(self.stub.ExportSession, request, save, _EXPORT_SECONDS)
+            part.replace(target)
 
 
 class Services:

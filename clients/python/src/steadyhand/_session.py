@@ -2,20 +2,23 @@
 
 import contextlib
 import json
+import os
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from steadyhand import v1
 from steadyhand._errors import ActionFailed, ActionInDoubt, TimedOut, raise_unless_succeeded
+from steadyhand._messages import Spec, session_name, to_commit, to_edit, to_list
 from steadyhand._services import Services, id_or_new, pages
 
 if TYPE_CHECKING:
     from steadyhand._client import Client
 
 _WAIT_SLICE_SECONDS = 10
+_EVENT_KINDS = {kind.name for kind in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields}
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,9 @@ class Session:
     """A handle on the session `name`, which is "sessions/ID" or the ID. It holds no state."""
 
     def __init__(self, client: "Client", name: str) -> None:
+        self._client = client
         self._services = client._services
-        self.name = name if "/" in name else f"sessions/{name}"
+        self.name = session_name(name)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
@@ -111,13 +115,19 @@ class Session:
                 elif on_text and item.HasField("live_text"):
                     on_text(item.live_text)
 
-    def history(self, *, follow: bool = False) -> Iterator[v1.Event]:
-        """Yields its events so far, or with `follow` up to the last. It needs no planner."""
+    def history(self, *, follow: bool = False, kinds: Sequence[str] = ()) -> Iterator[v1.Event]:
+        """Yields its events so far, or with `follow` up to the last. It needs no planner.
+
+        `kinds` keeps only those of such kinds as "batch_refused".
+        """
+        kinds = to_list(kinds)
+        if unknown := set(kinds) - _EVENT_KINDS:
+            raise ValueError(f"{min(unknown)!r} is no kind of event: {sorted(_EVENT_KINDS)}")
         recorder = self._services.recorder
         if not follow:
             for page in pages(
                 lambda request: recorder.call(recorder.stub.ListEvents, request),
-                v1.ListEventsRequest(session=self.name),
+                v1.ListEventsRequest(session=self.name, kinds=kinds),
             ):
                 yield from page.events
             return
@@ -125,7 +135,8 @@ class Session:
         with contextlib.closing(recorder.follow(recorder.stub.FollowEvents, place)) as events:
             for event in events:
                 place.after_sequence = event.sequence
-                yield event
+                if not kinds or event.WhichOneof("kind") in kinds:
+                    yield event
 
     def watch_screen(self) -> Generator[v1.LiveFrame, None, None]:
         """Yields its screen, and again on each change, until it ends."""
@@ -162,6 +173,49 @@ class Session:
             name=self.name, reason=reason, request_id=id_or_new(request_id)
         )
         return planner.call(planner.stub.CancelSession, request)
+
+    def resolve(self, *, posted: bool, note: str = "", request_id: str | None = None) -> v1.Session:
+        """Says whether it took effect, after it ended in doubt."""
+        recorder = self._services.recorder
+        request = v1.ResolveSessionRequest(
+            name=self.name, commit=to_commit(posted), note=note, request_id=id_or_new(request_id)
+        )
+        return recorder.call(recorder.stub.ResolveSession, request)
+
+    def retry(
+        self, changes: Spec = None, *, clear: Sequence[str] = (), request_id: str | None = None
+    ) -> "Session":
+        """Queues its work again, and returns the new session.
+
+        The fields that `clear` names are emptied first. A list in `changes` replaces one whole.
+        """
+        planner = self._services.planner
+        request = v1.RetrySessionRequest(
+            name=self.name, edit=to_edit(changes, clear), request_id=id_or_new(request_id)
+        )
+        return Session(self._client, planner.call(planner.stub.RetrySession, request).name)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Saves its evidence as a tar archive, whole or not at all, for this user alone."""
+        self._services.recorder.export(self.name, path)
+
+    def hold(
+        self, reason: str = "", *, release: bool = False, request_id: str | None = None
+    ) -> None:
+        """Places or lifts a legal hold, which keeps it from retention and deletion."""
+        recorder = self._services.recorder
+        request = v1.SetLegalHoldRequest(
+            session=self.name, release=release, reason=reason, request_id=id_or_new(request_id)
+        )
+        recorder.call(recorder.stub.SetLegalHold, request)
+
+    def delete(self, reason: str = "", *, request_id: str | None = None) -> None:
+        """Deletes it for good. The ledger keeps `reason`."""
+        recorder = self._services.recorder
+        request = v1.DeleteSessionRequest(
+            name=self.name, reason=reason, request_id=id_or_new(request_id)
+        )
+        recorder.call(recorder.stub.DeleteSession, request)
 
     def take_controls(self, *, request_id: str | None = None) -> v1.Session:
         """Pauses it, and returns once this key has its desktop."""

@@ -20,6 +20,13 @@ _TYPES: dict[grpc.StatusCode, type[_errors.ApiError]] = {
     grpc.StatusCode.DEADLINE_EXCEEDED: _errors.Unavailable,
     grpc.StatusCode.CANCELLED: _errors.Unavailable,
 }
+_TYPES_BY_REASON: dict[str, type[_errors.ApiError]] = {
+    "ALREADY_COMMITTED": _errors.AlreadyCommitted,
+    "ALREADY_RETRIED": _errors.AlreadyRetried,
+    "LEGAL_HOLD": _errors.LegalHold,
+    "NOT_IN_DOUBT": _errors.NotInDoubt,
+    "SESSION_IN_DOUBT": _errors.SessionInDoubt,
+}
 # Without a reason of ours, these stand for a stream that a proxy or the network broke.
 _BROKEN_STREAM = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
 
@@ -35,7 +42,7 @@ def translate(failure: grpc.RpcError, peer: str, request_id: str) -> _errors.Api
                 detail.Unpack(info)
                 detail.Unpack(retry)
     code = failure.code()
-    kind = _TYPES.get(code, _errors.ApiError)
+    kind = _TYPES_BY_REASON.get(info.reason) or _TYPES.get(code, _errors.ApiError)
     if code in _BROKEN_STREAM and not info.reason:
         kind = _errors.Unavailable
     message = failure.details() or ""
