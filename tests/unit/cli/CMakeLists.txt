@@ -1,2 +1,2 @@
-steadyhand_tests(cli_tests cli config test_model)
+steadyhand_tests(cli_tests cli cli_records config test_model)
 add_dependencies(cli_tests programs)
