@@ -35,6 +35,7 @@ services:
       - --journal-listen=0.0.0.0:7403
       - --database-url-file=/secrets/database/url
       - --bootstrap-key-file=/secrets/admin/key
+      - --signing-key-file=/secrets/signing/key
       - --tls-dir=/secrets/tls
       - --public-tls-dir=/secrets/public-tls
     depends_on: [steadyhand-database]
@@ -42,6 +43,7 @@ services:
     volumes:
       - ./secrets/admin:/secrets/admin:ro
       - ./secrets/database:/secrets/database:ro
+      - ./secrets/signing:/secrets/signing:ro
       - ./secrets/tls-recorder:/secrets/tls:ro
       - ./secrets/tls-public:/secrets/public-tls:ro
     networks:

@@ -15,6 +15,7 @@ secretGenerator:
   - {name: steadyhand-admin-key, files: [secrets/admin/key]}
   - {name: steadyhand-model-key, files: [secrets/model/key]}
   - {name: steadyhand-planner-keys, files: [secrets/planner/sealing, secrets/planner/webhook]}
+  - {name: steadyhand-signing-key, files: [secrets/signing/key]}
   - {name: steadyhand-database, files: [secrets/database/password, secrets/database/url]}
   - name: steadyhand-tls-planner
     files: [secrets/ca.crt, secrets/tls-planner/tls.crt, secrets/tls-planner/tls.key]

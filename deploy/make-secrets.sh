@@ -40,7 +40,9 @@ new_key ca.key ca.crt steadyhand -addext basicConstraints=critical,CA:TRUE \
 for service in planner recorder executor; do issue "$service" "$service.steadyhand.internal"; done
 issue public localhost steadyhand-{planner,recorder,gateway}{,.steadyhand{,.svc{,.cluster.local}}} "$@"
 
-mkdir admin database model planner
+mkdir admin database model planner signing
+openssl genpkey -algorithm ed25519 -out signing/key
+openssl pkey -in signing/key -pubout -out signing.pub
 openssl rand -hex 32 >planner/sealing
 echo "whsec_$(openssl rand -base64 32)" >planner/webhook
 printf %s "$(openssl rand -hex 24)" >admin/key
@@ -51,4 +53,4 @@ touch model/key
 # The containers' users read the folders that they mount. The top one keeps everybody else out.
 chmod -R a+rX ./*/
 mv "$draft" "$secrets"
-echo "Made $secrets. Put the model's key in model/key there."
+echo "Made $secrets. Put the model's key in model/key there, and give signing.pub to auditors."

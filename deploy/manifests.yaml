@@ -786,6 +786,7 @@ spec:
             - --database-url-file=/secrets/database/url
             - --database-connections=16
             - --bootstrap-key-file=/secrets/admin/key
+            - --signing-key-file=/secrets/signing/key
             - --public-tls-dir=/secrets/public-tls
             - --tls-dir=/secrets/tls
             - --health-listen=0.0.0.0:7490
@@ -807,6 +808,7 @@ spec:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}
             - {name: admin-key, mountPath: /secrets/admin}
+            - {name: signing-key, mountPath: /secrets/signing}
             - {name: database, mountPath: /secrets/database}
       volumes:
         - name: tls
@@ -815,6 +817,8 @@ spec:
           secret: {secretName: steadyhand-tls-public, defaultMode: 288}
         - name: admin-key
           secret: {secretName: steadyhand-admin-key, defaultMode: 288}
+        - name: signing-key
+          secret: {secretName: "steadyhand-signing-key", defaultMode: 288}
         - name: database
           secret: {secretName: "steadyhand-database", defaultMode: 288}
 ---

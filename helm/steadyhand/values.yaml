@@ -64,6 +64,9 @@ recorder:
   replicas: 2
   # Each. The bundled database accepts 200 in all, and an upgrade adds a replica for a moment.
   databaseConnections: 16
+  # A Secret whose entry "key" is the Ed25519 private key, as PEM, that signs the ledger and exports.
+  # Empty: the chart makes one. Naming another rotates the key: see docs/evidence.md first.
+  signingKeySecret: ""
   service: {type: ClusterIP, annotations: {}}
   resources:
     requests: {cpu: 100m, memory: 128Mi}

@@ -174,6 +174,11 @@ def history_and_keys_survive_an_uninstall() -> None:
     expect(generated_secrets() == secrets, "a generated secret changed")
 
 
+def evidence_verifies_after_upgrades_and_an_uninstall() -> None:
+    public_key = run("openssl", "pkey", "-pubout", stdin=secret("steadyhand-signing-key")["key"])
+    payroll().verify(payroll().ask("sessions")[-1]["name"], public_key)
+
+
 def the_gateway_can_listen_in_plaintext() -> None:
     """As the install before has asked."""
     caller = gateway.Gateway(payroll().key, tls=False).fetch("/v1/Planner/GetCaller")
@@ -210,6 +215,7 @@ STEPS = [
     desktops.a_pool_grows_from_zero_with_its_own_settings,
     monitoring.alerts_and_dashboard_work_on_real_metrics,
     history_and_keys_survive_an_uninstall,
+    evidence_verifies_after_upgrades_and_an_uninstall,
     the_gateway_can_listen_in_plaintext,
     the_bundled_database_can_be_left_deliberately,
     without_helm.plain_manifests_run_a_session,

@@ -86,7 +86,7 @@ def secret(name: str, namespace: str = NAMESPACE) -> dict[str, str]:
 
 
 def generated_secrets() -> list[dict[str, str]]:
-    names = ["admin-key", "planner-keys", "database", "ca"]
+    names = ["admin-key", "planner-keys", "signing-key", "database", "ca"]
     names += [f"tls-{each}" for each in ("planner", "recorder", "executor", "public")]
     return [secret(f"steadyhand-{name}") for name in names]
 
@@ -148,6 +148,16 @@ class Caller:
         (session,) = self.ask("run", "-f", "-", task, stdin=json.dumps(spec))
         expect_equal(session["state"], "SESSION_STATE_SUCCEEDED", task)
         return session["name"]
+
+    def verify(self, session: str, public_key: str) -> None:
+        """Exports the session, and checks that archive and the tenant's ledger."""
+        self.write("/tmp/signing.pub", public_key)
+        for command in (
+            ["export", session, "--output=/tmp/evidence.tar"],
+            ["verify", "/tmp/evidence.tar", "--public-key=/tmp/signing.pub"],
+            ["ledger", "--check", "--public-key=/tmp/signing.pub"],
+        ):
+            run(*self.command("steadyhand", *command))
 
     def shell_outputs(self, session: str) -> list[str]:
         return [

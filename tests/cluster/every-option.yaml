@@ -28,6 +28,7 @@ gateway:
     className: nginx
     tlsSecret: console-tls
     annotations: {nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"}
+recorder: {signingKeySecret: signing-key-2}
 database: {existingSecret: postgres}
 defaultPool: ledger
 pools:

@@ -14,6 +14,7 @@ def plain_manifests_run_a_session() -> None:
         shutil.copytree(ROOT / "deploy", deploy, ignore=shutil.ignore_patterns("secrets*"))
         run(deploy / "make-secrets.sh")
         (deploy / "secrets/model/key").write_text("the-model-key\n")
+        public_key = (deploy / "secrets/signing.pub").read_text()
         file = deploy / "kustomization.yaml"
         text = file.read_text().replace("newName: registry.example.com", "newName: localhost")
         file.write_text(text.replace("newTag: 0.1.0", "newTag: test"))
@@ -23,6 +24,7 @@ def plain_manifests_run_a_session() -> None:
     kubectl("rollout", "status", "deployments", "--timeout=7m", namespace="steadyhand")
     caller = Caller(secret("steadyhand-admin-key", "steadyhand")["key"], "steadyhand")
     expect_equal(caller.shell("echo $((6 * 7))"), "42\n", "the session's output")
+    caller.verify(caller.ask("sessions")[0]["name"], public_key)
     listed = Gateway(caller.key, "steadyhand").fetch("/v1/Recorder/ListSessions")
     expect(b"SESSION_STATE_SUCCEEDED" in listed, f"the gateway lists {listed!r}")
 

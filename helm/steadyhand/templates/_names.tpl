@@ -137,3 +137,7 @@ labels:
 {{- define "steadyhand.modelKeySecret" -}}
 {{ .Values.modelKeySecret | default (print (include "steadyhand.name" .) "-model-key") }}
 {{- end }}
+
+{{- define "steadyhand.signingKeySecret" -}}
+{{ .Values.recorder.signingKeySecret | default (print (include "steadyhand.name" .) "-signing-key") }}
+{{- end }}

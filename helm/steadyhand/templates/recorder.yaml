@@ -23,6 +23,7 @@ spec:
             - --database-url-file=/secrets/database/url
             - --database-connections={{ $recorder.databaseConnections }}
             - --bootstrap-key-file=/secrets/admin/key
+            - --signing-key-file=/secrets/signing/key
             - --public-tls-dir=/secrets/public-tls
             {{- include "steadyhand.serviceFlags" . | nindent 12 }}
           ports:
@@ -34,11 +35,14 @@ spec:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}
             - {name: admin-key, mountPath: /secrets/admin}
+            - {name: signing-key, mountPath: /secrets/signing}
             - {name: database, mountPath: /secrets/database}
       volumes:
         {{- include "steadyhand.secretVolume" (list . "tls" "tls-recorder") | nindent 8 }}
         {{- include "steadyhand.secretVolume" (list . "public-tls" "tls-public") | nindent 8 }}
         {{- include "steadyhand.secretVolume" (list . "admin-key" "admin-key") | nindent 8 }}
+        - name: signing-key
+          secret: {secretName: {{ include "steadyhand.signingKeySecret" . | quote }}, defaultMode: 288}
         - name: database
           secret: {secretName: {{ .Values.database.existingSecret | default (print $name "-database") | quote }}, defaultMode: 288}
 ---

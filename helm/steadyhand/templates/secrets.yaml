@@ -18,6 +18,17 @@ metadata:
 data:
   sealing: {{ dig "data" "sealing" (randAlphaNum 48 | b64enc) $kept }}
   webhook: {{ dig "data" "webhook" (print "whsec_" (randBytes 32) | b64enc) $kept }}
+{{- if not .Values.recorder.signingKeySecret }}
+{{- $kept = lookup "v1" "Secret" .Release.Namespace (print $name "-signing-key") }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "steadyhand.metadata" (list . "signing-key" "recorder") | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+data:
+  key: {{ dig "data" "key" (genPrivateKey "ed25519" | b64enc) $kept }}
+{{- end }}
 {{- if not .Values.database.existingSecret }}
 {{- $kept = lookup "v1" "Secret" .Release.Namespace (print $name "-database") }}
 {{- $password := dig "data" "password" (randAlphaNum 32 | b64enc) $kept | b64dec }}
