@@ -8,6 +8,7 @@
 #include "clients/cli/demo.h"
 #include "clients/cli/doctor.h"
 #include "clients/cli/drive.h"
+#include "clients/cli/evidence/evidence.h"
 #include "clients/cli/keys.h"
 #include "clients/cli/mcp/serve.h"
 #include "clients/cli/records/custody.h"
@@ -43,6 +44,7 @@ struct Invocation {
   PredictOptions predict;
   ScreenshotOptions screenshot;
   mcp::Options mcp;
+  EvidenceOptions evidence;
   KeyOptions keys;
   DoctorOptions doctor;
   absl::StatusOr<ExitCode> outcome = ExitCode::kSucceeded;
@@ -63,6 +65,7 @@ void AddCustodyCommands(CLI::App& app, Invocation& call);
 void AddHistoryCommands(CLI::App& app, Invocation& call);
 void AddSessionCommands(CLI::App& app, Invocation& call);
 void AddQueueCommands(CLI::App& app, Invocation& call);
+void AddEvidenceCommands(CLI::App& app, Invocation& call);
 void AddKeyCommands(CLI::App& app, Invocation& call);
 void AddDoctor(CLI::App& app, Invocation& call);
 

@@ -25,6 +25,7 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   AddHistoryCommands(app, call);
   AddSessionCommands(app, call);
   AddQueueCommands(app, call);
+  AddEvidenceCommands(app, call);
   AddKeyCommands(app, call);
   AddDoctor(app, call);
   for (CLI::App* command : app.get_subcommands({})) command->group("Commands");
