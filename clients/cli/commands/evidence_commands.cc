@@ -56,11 +56,7 @@ void AddEvidenceCommands(CLI::App& app, Invocation& call) {
     if (!options.check) call.Finish(PrintLedger(options));
   });
 
-  for (CLI::App* command : {&save, &ledger}) {
-    AddDir(*command, options.history.location);
-    command->add_flag("--local", options.history.local,
-                      "Read what `run --local` kept, or with --dir a stopped stack's history");
-  }
+  for (CLI::App* command : {&save, &ledger}) AddRecorderFlags(*command, options.history);
 }
 
 }  // namespace steadyhand::cli

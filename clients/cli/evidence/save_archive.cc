@@ -29,13 +29,14 @@ absl::Status Download(const Recorder& recorder, const v1::ExportSessionRequest& 
     if (!written.ok()) stop.request_stop();
   };
   // Only until it begins, since each export is an entry of the ledger.
-  RETURN_IF_ERROR(Retry(recorder.peer(), {.stop = interrupted}, [&] {
+  const absl::Status reached = Retry(recorder.peer(), {.stop = interrupted}, [&] {
     streamed = rpc::Stream(recorder.stub(), &Recorder::Stub::ExportSession, request, write,
                            {.timeout = absl::Hours(6), .stop = stop.get_token()});
     return began ? absl::OkStatus() : streamed;
-  }));
+  });
   if (interrupted.stop_requested()) return absl::CancelledError("interrupted. Nothing was saved");
-  return written.ok() ? Annotate(streamed, "nothing was saved") : written;
+  RETURN_IF_ERROR(written);
+  return began ? Annotate(streamed, "nothing was saved") : reached;
 }
 
 }  // namespace

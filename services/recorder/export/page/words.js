@@ -92,7 +92,8 @@ function responseNote({ actor, waitEnded }, wait) {
   const response = waitEnded?.response;
   if (!response) return { title: "Nobody responded", tone: "warn", decision: true };
   const no = response.decision === "DECISION_NO";
-  const verbs = wait?.kind === "WAIT_KIND_APPROVAL" ? ["Approved", "Denied"] : ["Answered", "Declined"];
+  const verbs =
+    wait?.kind === "WAIT_KIND_APPROVAL" ? ["Approved", "Denied"] : ["Answered", "Declined"];
   return {
     title: `${verbs[Number(no)]} by ${actor}`,
     text: lines(response.text, goalWords(response.goals)),
@@ -119,7 +120,9 @@ function noteOf(event) {
   }
   if (goalJudged) {
     const { reached, verification, finding } = goalJudged;
-    const verdict = reached ? `reached (${enumWords("VERIFICATION_", verification)})` : "not reached";
+    const verdict = reached
+      ? `reached (${enumWords("VERIFICATION_", verification)})`
+      : "not reached";
     const tone = reached ? "good" : "bad";
     return { title: `Goal ${verdict}`, text: finding, tone, decision: true };
   }
