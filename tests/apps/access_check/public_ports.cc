@@ -152,6 +152,18 @@ class PublicCheck {
     return absl::FailedPreconditionError("there is no blob to ask for: run a session first");
   }
 
+  absl::StatusOr<std::string> MakeEndedSession(const std::string& task) const {
+    ASSIGN_OR_RETURN(
+        const std::string created,
+        Call(owner_, "CreateSession",
+             "spec {goals {task: '" + task + "'} labels {key: 'access' value: 'check'}}"));
+    const std::string name = ValueAfter(created, "name");
+    for (const char* method : {"CancelSession", "WaitSession"}) {
+      RETURN_IF_ERROR(Call(owner_, method, "name: '" + name + "'").status());
+    }
+    return name;
+  }
+
   absl::Status MakeSamples() {
     // With a brake on everything, neither tenant's sessions start.
     for (const std::string& key : {owner_, stranger_}) {
@@ -165,6 +177,9 @@ class PublicCheck {
     // This one is left for CancelSessions. The stranger makes none like it.
     const std::string second = "labels {key: 'second' value: 'yes'}}";
     RETURN_IF_ERROR(Call(owner_, "CreateSession", spec + second).status());
+    ASSIGN_OR_RETURN(const std::string ended, MakeEndedSession("End."));
+    ASSIGN_OR_RETURN(const std::string spare, MakeEndedSession("Go."));
+    RETURN_IF_ERROR(Call(owner_, "SetRetention", "events {seconds: 864000}").status());
     ASSIGN_OR_RETURN(const std::string blob, FindBlob());
     RETURN_IF_ERROR(MakeKey(tenant_, "roles: ROLE_READ").status());
 
@@ -196,6 +211,18 @@ class PublicCheck {
         {"LookUpRequest", {"request_id: 'first'", session}},
         {"ListSessions", {"", session}},
         {"ListEvents", by_session},
+        {"ListFailureGroups", {"", ""}},
+        {"ListTotals", {"", "sessions"}},
+        {"ListLedger", {"", "tenant: \"" + tenant_ + "\""}},
+        {"ExportSession", {"session: '" + ended + "'", "media_type"}},
+        {"RetrySession", {"name: '" + spare + "'", spare}},
+        {"RetrySessions", {"filter {states: SESSION_STATE_CANCELLED words: 'end'}", ended}},
+        {"ResolveSession", {by_name.request + " commit: COMMIT_COMMITTED", session}},
+        {"ResolveSessions", {"filter {words: 'wait'} commit: COMMIT_COMMITTED", ""}},
+        {"GetRetention", {"", "864000"}},
+        {"SetRetention", {"events {seconds: 86400}", ""}},
+        {"SetLegalHold", {by_session.request + " release: true", ""}},
+        {"DeleteSession", {"name: '" + spare + "'", ""}},
         {"FollowEvents", by_session},
         {"GetBlob", {"sha256: '" + blob + "'", "media_type", true}},
         {"GetModelExchange", {"session: '" + with_blob_ + "' step: 1", "model_replied", true}},
@@ -210,7 +237,7 @@ class PublicCheck {
 
   absl::StatusOr<std::string> OwnersState() const {
     std::string state;
-    for (const char* listing : {"ListSessions", "ListBrakes", "ListKeys"}) {
+    for (const char* listing : {"ListSessions", "ListBrakes", "ListKeys", "ListLedger"}) {
       ASSIGN_OR_RETURN(const std::string answer, Call(owner_, listing, ""));
       state += answer;
     }
@@ -250,11 +277,11 @@ class PublicCheck {
     const std::string& key =
         sample.of_default_tenant ? bootstrap() : with_only_.at(RoleOf(&method));
     auto answer = Call(key, method.name(), sample.request);
-    // A session that never starts has no wait and no desktop. These errors show that the call
+    // A session that never starts has no wait, desktop or doubt. These errors show that the call
     // reached it.
-    if (const std::string reason = ReasonOf(answer.status()); reason == reasons::kWaitClosed ||
-                                                              reason == reasons::kWrongMode ||
-                                                              reason == reasons::kTurnRejected) {
+    if (const std::string reason = ReasonOf(answer.status());
+        reason == reasons::kWaitClosed || reason == reasons::kWrongMode ||
+        reason == reasons::kNotInDoubt || reason == reasons::kTurnRejected) {
       answer = absl::StrCat(reason, ": ", answer.status().message());
     }
     tally_.Expect(answer.ok() && absl::StrContains(*answer, sample.evidence),

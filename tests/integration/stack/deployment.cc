@@ -248,10 +248,10 @@ absl::StatusOr<v1::BlobRef> Deployment::Upload(const std::string& bytes) {
   return ref;
 }
 
-std::vector<std::string> Deployment::List(const std::string& request) {
+std::vector<std::string> Deployment::List(const std::string& filter) {
   v1::Recorder::Stub stub(Connect(*stack_, &local::Endpoints::recorder, 0, api_key_));
-  const auto page = Must(
-      rpc::Call(stub, &v1::Recorder::Stub::ListSessions, Parse<v1::ListSessionsRequest>(request)));
+  const auto page = Must(rpc::Call(stub, &v1::Recorder::Stub::ListSessions,
+                                   Parse<v1::ListSessionsRequest>("filter:\n  " + filter)));
   std::vector<std::string> names;
   for (const v1::Session& session : page.sessions()) names.push_back(session.name());
   return names;

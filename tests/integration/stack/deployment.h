@@ -93,8 +93,8 @@ class Deployment {
 
   absl::StatusOr<v1::BlobRef> Upload(const std::string& bytes);
 
-  // From the recorder. `request` is YAML.
-  std::vector<std::string> List(const std::string& request);
+  // From the recorder. `filter` is one line of YAML.
+  std::vector<std::string> List(const std::string& filter);
   std::vector<v1::Event> History(const std::string& name);
   std::vector<v1::Event> History(const std::string& name, v1::Event::KindCase kind);
   std::string Blob(const v1::BlobRef& ref);
