@@ -75,6 +75,11 @@ class JournalService final : public wire::Journal::Service {
     return rpc::Reply(database_.Run(recorder::Append, signing_key_, *request), response);
   }
 
+  grpc::Status AppendTogether(grpc::ServerContext*, const wire::AppendTogetherRequest* request,
+                              wire::AppendTogetherResponse* response) override {
+    return rpc::Reply(database_.Run(recorder::AppendTogether, *request), response);
+  }
+
   grpc::Status WriteBlob(grpc::ServerContext*, const wire::WriteBlobRequest* request,
                          wire::WriteBlobResponse* response) override {
     return rpc::Reply(database_.Run(recorder::WriteBlob, *request), response);
@@ -113,11 +118,16 @@ class JournalService final : public wire::Journal::Service {
   grpc::Status WatchNotices(grpc::ServerContext* context, const wire::WatchNoticesRequest*,
                             grpc::ServerWriter<wire::Notice>* writer) override {
     NoticeHub::Subscription subscription(hub_);
+    // They would never leave with a notice that is held back.
+    writer->SendInitialMetadata();
     while (!context->IsCancelled()) {
       const auto notices = subscription.Await(rpc::kCallerCheckInterval);
       if (!notices.ok()) return rpc::ToGrpc(notices.status());
       for (const wire::Notice& notice : *notices) {
-        if (!writer->Write(notice)) return grpc::Status::CANCELLED;
+        // Those of one commit travel in one packet.
+        grpc::WriteOptions options;
+        if (&notice != &notices->back()) options.set_buffer_hint();
+        if (!writer->Write(notice, options)) return grpc::Status::CANCELLED;
       }
     }
     return grpc::Status::CANCELLED;

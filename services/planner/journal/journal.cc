@@ -4,6 +4,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/rpc/client.h"
+#include "services/planner/journal/append_groups.h"
 #include "steadyhand/internal/v1/journal.grpc.pb.h"
 
 namespace steadyhand::planner {
@@ -59,6 +60,7 @@ wire::ReadLogRequest LogRequest(const wire::SessionKey& session, int64_t after) 
 
 struct Journal::Connection {
   Stub stub;
+  AppendGroups groups;
 };
 
 Journal::Journal(const std::string& address, const rpc::Credentials& credentials)
@@ -140,7 +142,15 @@ absl::StatusOr<int64_t> Journal::ReadSpending(const std::string& tenant,
 }
 
 absl::Status Journal::Append(const wire::AppendRequest& request, const std::stop_token& stop) {
-  return Persist(connection_->stub, &Stub::Append, request, kUntilStopped, stop).status();
+  Stub& stub = connection_->stub;
+  const auto alone = [&] {
+    return Persist(stub, &Stub::Append, request, kUntilStopped, stop).status();
+  };
+  const auto together = [&](const wire::AppendTogetherRequest& group) {
+    return rpc::Call(stub, &Stub::AppendTogether, group,
+                     {.timeout = rpc::kBriefTimeout, .stop = stop});
+  };
+  return connection_->groups.Append(request, alone, together, stop);
 }
 
 absl::StatusOr<wire::ClaimSessionsResponse> Journal::ClaimSessions(

@@ -125,8 +125,10 @@ bool IsAnyOf(absl::string_view sqlstate, std::initializer_list<absl::string_view
 }
 
 // A server that has become read-only counts, because the address may by now lead to its successor.
+// So does 0A000, with which a prepared statement fails for good once a migration adds to its
+// result.
 bool EndsConnection(absl::string_view sqlstate) {
-  return sqlstate.empty() || IsAnyOf(sqlstate, {"08", "57P", "25006", "25P03", "25P04"});
+  return sqlstate.empty() || IsAnyOf(sqlstate, {"08", "0A000", "57P", "25006", "25P03", "25P04"});
 }
 
 absl::StatusCode CodeFor(absl::string_view sqlstate) {
@@ -196,6 +198,7 @@ absl::Status Connection::Attempt(absl::FunctionRef<void()> calls) {
   } catch (const pqxx::sql_error& error) {
     lost_ = EndsConnection(error.sqlstate()) || !driver_->connection.is_open();
     status = ToStatus(lost_ ? absl::StatusCode::kUnavailable : CodeFor(error.sqlstate()), error);
+    if (error.sqlstate() == "53100") status = Annotate(status, "the database's disk is full");
   } catch (const pqxx::failure& error) {
     lost_ = true;
     status = ToStatus(absl::StatusCode::kUnavailable, error);

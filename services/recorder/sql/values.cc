@@ -6,6 +6,7 @@ namespace steadyhand::sql {
 namespace {
 
 // PostgreSQL's fixed ids of types.
+constexpr int kBoolean = 16;
 constexpr int kBytea = 17;
 constexpr int kBigint = 20;
 constexpr int kText = 25;
@@ -31,6 +32,11 @@ Parameter::Parameter(const Texts& elements) {
 Parameter::Parameter(const Byteas& elements) {
   StartArray(kBytea, elements.size());
   for (const absl::string_view element : elements) AddElement(element);
+}
+
+Parameter::Parameter(const std::vector<bool>& elements) {
+  StartArray(kBoolean, elements.size());
+  for (const bool element : elements) AddElement(Parameter(element).bytes());
 }
 
 Parameter::Parameter(const std::vector<int64_t>& elements) {

@@ -30,9 +30,10 @@ class Parameter {
   Parameter(absl::Time time);
   // interval.
   Parameter(absl::Duration duration);
-  // text[], bytea[], bigint[] and timestamptz[].
+  // text[], bytea[], boolean[], bigint[] and timestamptz[].
   Parameter(const Texts& elements);
   Parameter(const Byteas& elements);
+  Parameter(const std::vector<bool>& elements);
   Parameter(const std::vector<int64_t>& elements);
   Parameter(const std::vector<absl::Time>& elements);
   // NOLINTEND(google-explicit-constructor)

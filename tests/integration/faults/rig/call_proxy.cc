@@ -54,15 +54,21 @@ Program* OwnerOfPort(int port, const std::vector<Program*>& programs) {
 
 std::set<std::string> BoundariesOf(const std::string& side, const std::string& method,
                                    const Opaque& request) {
-  const std::string call = side + " " + method;
-  std::set<std::string> boundaries = {call};
-  wire::AppendRequest append;
-  if (method != "Append" || !append.ParseFromString(request.SerializeAsString())) return boundaries;
-  for (const std::string& bytes : append.events()) {
-    v1::Event event;
-    if (!event.ParseFromString(bytes)) continue;
-    boundaries.insert(absl::StrCat(
-        call, " ", v1::Event::descriptor()->FindFieldByNumber(event.kind_case())->name()));
+  wire::AppendTogetherRequest group;
+  if (method == "Append") {
+    group.add_appends()->ParseFromString(request.SerializeAsString());
+  } else if (method == "AppendTogether") {
+    group.ParseFromString(request.SerializeAsString());
+  }
+  std::set<std::string> boundaries = {side + " " + method};
+  for (const wire::AppendRequest& append : group.appends()) {
+    boundaries.insert(side + " Append");
+    for (const std::string& bytes : append.events()) {
+      v1::Event event;
+      if (!event.ParseFromString(bytes)) continue;
+      boundaries.insert(absl::StrCat(
+          side, " Append ", v1::Event::descriptor()->FindFieldByNumber(event.kind_case())->name()));
+    }
   }
   return boundaries;
 }

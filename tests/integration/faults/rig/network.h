@@ -20,7 +20,7 @@ namespace steadyhand::testing {
 // A planner's call on its way to a recorder or an executor, or the answer on its way back.
 struct Passage {
   // "before Perform" or "after Perform". An Append is also named for each kind of event in it, as
-  // in "after Append batch_started".
+  // in "after Append batch_started". An AppendTogether has the names of all its appends.
   std::set<std::string> boundaries;
   // Null if the planner has died since.
   Program* caller = nullptr;
