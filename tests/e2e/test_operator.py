@@ -229,7 +229,8 @@ def test_an_export_is_saved_whole_or_not_at_all(day, tmp_path):
 
 def test_retention_takes_the_images_and_a_hold_keeps_them_and_the_session(day, tmp_path):
     (held,) = day.finish("Rest")
-    (plain,) = day.finish("Rest")
+    # At a size of its own, it shares no image with a session that is kept.
+    (plain,) = day.finish("Rest", desktop=QUICK | {"max_image_size": {"width": 640, "height": 400}})
     day.cli("hold", held, "--reason=Case 114")
     assert day.names("--legal-hold") == [held]
     assert day.cli("retention").stdout == "Images:  forever\nEvents:  forever\n"
@@ -244,6 +245,10 @@ def test_retention_takes_the_images_and_a_hold_keeps_them_and_the_session(day, t
     assert (kept.images.ToTimedelta(), kept.HasField("events")) == (timedelta(days=30), False)
     assert "images expired" in day.cli("sessions", day.label).stdout
     assert "have expired" in day.cli("history", plain, "--screenshots", tmp_path, status=2).stderr
+    exchange = [product.BIN / "steadyhand", "exchange", plain, "--step=1", "--output", tmp_path]
+    options = {"env": day.stack.env, "capture_output": True, "timeout": PATIENCE}
+    # The bytes go in the background.
+    eventually(lambda: b"have expired" in subprocess.run(exchange, **options).stderr)
     day.cli("history", held, "--screenshots", tmp_path)
     assert list(tmp_path.glob("*.png"))
 

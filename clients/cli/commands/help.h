@@ -135,7 +135,7 @@ inline constexpr char kResolve[] = R"(Needs the role approve. Examples:
   steadyhand resolve --label batch=march --not-posted --dry-run)";
 
 inline constexpr char kRetry[] = R"(Examples:
-  steadyhand retry sessions/ID --max-steps 200
+  steadyhand retry sessions/ID --max-steps 200 --secret password=@password.txt
   steadyhand retry --failure model_unavailable --since 1d --set-label try=2 --yes
 
 A filter picks those with no retry yet, and without --state only failed ones.

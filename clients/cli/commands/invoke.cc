@@ -1,5 +1,6 @@
 #include "clients/cli/commands/invoke.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "clients/cli/commands/commands.h"
@@ -7,6 +8,28 @@
 #include "clients/cli/commands/help.h"
 
 namespace steadyhand::cli {
+
+namespace {
+
+std::vector<std::string> ArgumentsToParse(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  bool flags_ended = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    flags_ended = flags_ended || word == "--";
+    // After "--note=", CLI11 would take the next word for the value, even if that is "--dry-run".
+    if (!flags_ended && word.starts_with("--") && word.find('=') == word.size() - 1) {
+      arguments.insert(arguments.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      arguments.push_back(Shield(word));
+    }
+  }
+  // CLI11 takes them from the back.
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+}  // namespace
 
 absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& version) {
   CLI::App app("Steadyhand lets a model operate a desktop, and keeps the record.", "steadyhand");
@@ -31,9 +54,7 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   for (CLI::App* command : app.get_subcommands({})) command->group("Commands");
   // Last, or the commands would inherit it.
   app.footer(help::kMain);
-  // CLI11 takes them from the back.
-  std::vector<std::string> arguments;
-  for (int i = argc - 1; i > 0; --i) arguments.push_back(Shield(argv[i]));
+  std::vector<std::string> arguments = ArgumentsToParse(argc, argv);
   try {
     app.parse(arguments);
   } catch (const CLI::Success& request) {

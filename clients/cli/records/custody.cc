@@ -35,6 +35,11 @@ absl::StatusOr<v1::Retention> ChangeRetention(const CustodyOptions& options,
   const absl::Duration old_events = old.has_events() ? FromProto(old.events()) : kForever;
   images = images.value_or(old_images);
   events = events.value_or(old_events);
+  if (*images != kForever && *images > *events) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "images cannot be kept for ", FormatSpan(*images), " while their events go after ",
+        FormatSpan(*events), ". Give both --images and --events"));
+  }
   std::string loss;
   if (*images < std::min(old_images, old_events)) {
     loss = "the screenshots of sessions that ended over " + FormatSpan(*images) + " ago";
@@ -51,6 +56,17 @@ absl::StatusOr<v1::Retention> ChangeRetention(const CustodyOptions& options,
   return recorder.Call(&Recorder::Stub::SetRetention, request);
 }
 
+// A hold or a time that reached no recorder must not pass for set.
+absl::Status WithEachOfAtLeastOne(const CustodyOptions& options,
+                                  absl::FunctionRef<absl::Status(const Recorder&)> work) {
+  bool found = false;
+  RETURN_IF_ERROR(WithEveryRecorder(options, [&](const Recorder& recorder) {
+    found = true;
+    return work(recorder);
+  }));
+  return found ? absl::OkStatus() : absl::NotFoundError("`run --local` has kept no history yet");
+}
+
 absl::Status PrintDone(const CustodyOptions& options, const google::protobuf::Message& answer,
                        const std::string& words) {
   if (options.json) return PrintJson(answer);
@@ -63,7 +79,7 @@ absl::Status PrintDone(const CustodyOptions& options, const google::protobuf::Me
 absl::Status ShowOrSetRetention(const CustodyOptions& options) {
   ASSIGN_OR_RETURN(const auto images, ParseRetention("--images", options.images));
   ASSIGN_OR_RETURN(const auto events, ParseRetention("--events", options.events));
-  return WithEveryRecorder(options, [&](const Recorder& recorder) -> absl::Status {
+  return WithEachOfAtLeastOne(options, [&](const Recorder& recorder) -> absl::Status {
     ASSIGN_OR_RETURN(v1::Retention retention,
                      recorder.Call(&Recorder::Stub::GetRetention, v1::GetRetentionRequest()));
     if (images || events) {
@@ -94,7 +110,7 @@ absl::Status SetLegalHold(const CustodyOptions& options) {
                      absl::StrCat(options.release ? "Lifted the" : "Placed a", " legal hold on ",
                                   options.all ? "the whole tenant" : request.session(), "."));
   };
-  return options.all ? WithEveryRecorder(options, set)
+  return options.all ? WithEachOfAtLeastOne(options, set)
                      : WithItsRecorder(options, request.session(), set);
 }
 

@@ -13,9 +13,11 @@ namespace {
 
 absl::Status PrintOutcome(const RetryOptions& options, const v1::RetryOutcome& outcome) {
   if (options.json) return PrintJson(outcome);
+  std::string why = outcome.message();
+  if (why.starts_with(outcome.session() + " ")) why.replace(0, outcome.session().size(), "it");
   const std::string line =
       outcome.retry().empty()
-          ? absl::StrCat("Refused ", outcome.session(), ": ", outcome.message())
+          ? absl::StrCat("Refused ", outcome.session(), ": ", why)
           : absl::StrCat("Queued ", outcome.retry(), " as the retry of ", outcome.session(), ".");
   std::cout << OneLine(line, std::string::npos) << '\n';
   return absl::OkStatus();

@@ -114,7 +114,10 @@ absl::Status ListTotals(const ListOptions& options, const FilterFlags& flags,
                 "No such session has ended."});
   std::map<std::string, v1::Total> sums;
   const auto print_sums = [&]() -> absl::Status {
-    for (const auto& [key, sum] : std::exchange(sums, {})) RETURN_IF_ERROR(printer.Add(sum));
+    for (auto& [key, sum] : std::exchange(sums, {})) {
+      if (by.empty() && options.IsTable()) sum.set_key("all");
+      RETURN_IF_ERROR(printer.Add(sum));
+    }
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(WithEveryRecorder(options, [&](const Recorder& recorder) -> absl::Status {

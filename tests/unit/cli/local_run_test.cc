@@ -127,6 +127,7 @@ TEST_F(LocalRunTest, OverlappingRunsBothWorkAndKeepTheirHistory) {
   EXPECT_TRUE(AllEnd(pids));
   EXPECT_THAT(Finish({"sessions", "--local"}),
               AllOf(HasSubstr("cancelled"), HasSubstr("succeeded (unverified)")));
+  EXPECT_THAT(Finish({"totals", "--local", "--csv"}), HasSubstr("\n,2,1,0,1,0.500000,"));
   EXPECT_THAT(Finish({"history", "--local", second.name()}), HasSubstr("| All done."));
 }
 

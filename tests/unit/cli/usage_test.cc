@@ -61,6 +61,8 @@ TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
            {{"resolve", "abc", "--posted=false"}, "posted"},
            {{"resolve", "--in-doubt", "--posted", "--yes"}, "say what to resolve"},
            {{"resolve", "", "--label", "a=b", "--posted"}, "must not be empty"},
+           {{"resolve", "--label=a=b", "--posted", "--note=", "--dry-run"}, "must not be empty"},
+           {{"hold", "--all", "--local"}, "no history"},
            {{"retry", "--yes"}, "say what to retry"},
            {{"retry", "abc", "--model", "other"}, "use --set-model"},
            {{"retry", "--state", "failed", "--task", "new"}, "SESSION"},
