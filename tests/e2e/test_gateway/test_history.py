@@ -126,7 +126,7 @@ def test_an_export_waits_for_its_reader_and_cannot_end_early_unnoticed(stack, ow
         gateway.api.using(own.key).open(EXPORT, "--json", f'{{"session": "{name}"}}') as export,
     ):
         assert export.head() == 200
-        stack.kill("recorder-0")
+        stack.kill("recorder")
         assert len(export.answer().body) < 48 << 20
         # To curl, 18 means that the transfer is incomplete.
         assert export.process.wait(PATIENCE) == 18

@@ -1,7 +1,7 @@
 // A change to all that a filter covers: counts them, asks, goes page by page, and reports.
 
 import { sessionsCovered, upTo } from "../api/filter.js";
-import { fill, h, link } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { counted, titleOf } from "../lib/format.js";
 import { refreshNow } from "../lib/tasks.js";
 import { openDialog, showDialog, submitButton } from "../ui/forms.js";
@@ -17,15 +17,21 @@ import { badge } from "../ui/status.js";
  *   Promise<{fates: Fate[], nextPageToken?: string}>} applyToPage
  */
 
-/** @param {string} name @param {v1.Session | undefined} session @param {Child[]} rest */
-function sessionLine(name, session, ...rest) {
+/** In a new tab, so that the report stays. @param {string} name @param {string} className @param {string} text */
+export function sessionLink(name, className, text) {
+  return h("a", { href: `#/${name}`, class: className, target: "_blank" }, text);
+}
+
+/** @param {HTMLElement} title @param {v1.Session | undefined} session @param {Child[]} rest */
+function sessionLine(title, session, ...rest) {
   const key = session?.spec?.businessKey;
-  const title = link(`#/${name}`, "task", session ? titleOf(session) : name);
   return h("li", "", title, h("div", "row tight muted", key && h("code", "", key), ...rest));
 }
 
 /** @param {string} label @param {HTMLElement[]} lines */
-const roster = (label, lines) => h("ul", { class: "roster", "aria-label": label }, lines);
+function roster(label, lines) {
+  return h("ul", { class: "roster", "aria-label": label, tabindex: 0 }, lines);
+}
 
 /** @param {Fate[]} fates @param {v1.Session[]} sessions */
 function report(fates, sessions) {
@@ -39,9 +45,11 @@ function report(fates, sessions) {
   );
   const untouched = sessions.length - fates.length;
   if (untouched > 0) tally.push(`Left alone: ${counted(untouched, "session")}.`);
-  const lines = refusedFirst.map(({ name, status, detail }) =>
-    sessionLine(name, byName.get(name), badge(status), detail),
-  );
+  const lines = refusedFirst.map(({ name, status, detail }) => {
+    const session = byName.get(name);
+    const title = sessionLink(name, "task", session ? titleOf(session) : name);
+    return sessionLine(title, session, badge(status), detail);
+  });
   showDialog("What became of them", h("p", "", tally.join(" ")), roster("Outcomes", lines));
 }
 
@@ -83,7 +91,7 @@ export async function confirmForAll(wanted, signal, { verb, none, remedy }) {
     { title: `${all}?`, confirm: submitButton(all), submit, done },
     roster(
       "Sessions covered",
-      sessions.map((session) => sessionLine(session.name ?? "", session)),
+      sessions.map((session) => sessionLine(h("p", "task", titleOf(session)), session)),
     ),
     fields,
     progress,

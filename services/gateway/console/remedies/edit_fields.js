@@ -40,7 +40,7 @@ export function editFields(specs) {
   const firstModel = shared(specs.map((spec) => spec.model?.id));
   const model = h("input", { value: firstModel, placeholder: "As before", spellcheck: "false" });
   const steps = h("input", { type: "number", min: 1, max: 10_000, placeholder: "As before" });
-  steps.value = String(shared(specs.map((spec) => spec.limits?.maxSteps)) ?? "");
+  steps.defaultValue = String(shared(specs.map((spec) => spec.limits?.maxSteps)) ?? "");
   const hidden = hiddenValueFields(specs);
   const json = h("textarea", { class: "code", rows: 4, spellcheck: "false" });
   json.placeholder = '{"limits": {"maxDuration": "3600s"}}';
@@ -51,7 +51,9 @@ export function editFields(specs) {
     const changes = mergeSpec(json.value, {
       goals: tasks.read(),
       model: { id: id || undefined },
-      limits: { maxSteps: steps.valueAsNumber || undefined },
+      limits: {
+        maxSteps: (steps.value !== steps.defaultValue && steps.valueAsNumber) || undefined,
+      },
       ...hidden.read(),
     });
     if (JSON.stringify(changes).includes(MASK)) {

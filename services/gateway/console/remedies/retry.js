@@ -2,12 +2,12 @@
 
 import { may } from "../api/caller.js";
 import { change } from "../api/client.js";
-import { h, link } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { button, openDialog, submitButton, taskButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { isInDoubt } from "../ui/status.js";
-import { confirmForAll } from "./bulk.js";
+import { confirmForAll, sessionLink } from "./bulk.js";
 import { editFields } from "./edit_fields.js";
 
 /** @param {v1.Session} session */
@@ -49,7 +49,7 @@ function fateOf({ session: name = "", retry, message }) {
     ? {
         name,
         status: { tone: "info", icon: "again", label: "Retried" },
-        detail: link(`#/${retry}`, "", retry),
+        detail: sessionLink(retry, "", retry),
       }
     : { name, status: { tone: "bad", icon: "failed", label: "Refused" }, detail: message };
 }
