@@ -191,6 +191,41 @@ def test_the_report_plays_and_keeps_text_as_text(office, members):
     open_report(office, members, visit)
 
 
+def test_a_resolution_is_in_the_summary_and_the_report(tenant):
+    name = tenant.create(goals=[{"task": "Post it", "commits": True}])
+    tenant.waiting(name)
+    tenant.call("Planner/CancelSession", name=name)
+    tenant.ended(name)
+    for commit in "COMMIT_COMMITTED", "COMMIT_NOT_COMMITTED":
+        tenant.call("Recorder/ResolveSession", name=name, commit=commit, note=HOSTILE)
+    archive = tenant.export(name)
+    summary = tenant.verify(archive)
+    assert "cancelled, in doubt" in summary
+    assert "by clerk, resolved as not committed" in summary
+    assert "\x1b" not in summary + tenant.stack.cli("ledger").stdout
+
+    def visit(page):
+        assert "not committed, by clerk" in page.locator("#summary").text_content()
+        assert HOSTILE in page.locator("#summary").text_content()
+
+    open_report(tenant, unpack(archive), visit)
+
+
+def test_more_blobs_than_one_pass_holds_are_exported_once_each(tenant):
+    name = tenant.cancelled()
+    digests = [sha256(str(number).encode()) for number in range(2100)]
+    results = [{"file": {"sha256": digest}} for digest in digests * 2]
+    body = Event(batch_finished={"results": results}).SerializeToString().hex()
+    script = f"""UPDATE events SET body = '\\x{body}' WHERE session_id = :id AND sequence = 2;
+        INSERT INTO blobs (tenant, sha256, size_bytes, media_type, data)
+        SELECT :tenant, encode(sha256(data), 'hex'), length(data), '', data
+        FROM generate_series(0, 2099) AS number, convert_to(number::text, 'UTF8') AS data"""
+    tenant.sql(script, name)
+    with tarfile.open(tenant.export(name)) as tar:
+        found = [member for member in tar.getnames() if member.startswith("blobs/")]
+    assert found == sorted(f"blobs/{digest}" for digest in digests)
+
+
 def test_only_an_ended_session_is_exported_and_only_to_an_auditor(tenant, office, tmp_path):
     name = tenant.create(mode="MODE_DIRECT")
     export = ["export", name, "--output", tmp_path / "x.tar"]

@@ -42,8 +42,8 @@ void AddEvidenceCommands(CLI::App& app, Invocation& call) {
   verify.footer(kVerifyHelp)->callback([&] { call.outcome = VerifyArchive(options); });
 
   CLI::App& ledger = *app.add_subcommand("ledger", "List or check the tenant's signed ledger");
-  CLI::Option* check = ledger.add_flag("--check", options.check,
-                                       "Check every entry, and that no session is missing");
+  CLI::Option* check = AddSwitch(ledger, "--check", options.check,
+                                 "Check every entry, and that no session is missing");
   AddSession(ledger, options.session)->excludes(check);
   ledger.add_flag("--json", options.history.json, "Print one proto JSON object a line")
       ->excludes(check);

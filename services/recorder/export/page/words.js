@@ -33,10 +33,13 @@ function inWords(value) {
   return Object.entries(value)
     .map(([name, part]) => {
       if (name === "point") return `(${part.x ?? 0}, ${part.y ?? 0})`;
-      if (name === "button") return enumWords("BUTTON_", part);
+      if (name === "button") return `${enumWords("BUTTON_", part)} button`;
+      if (name === "keys") return part.join("+");
       if (name === "target") return inWords(part);
+      if ((name === "count" || name === "repeat") && part === 1) return "";
       return `${fieldWords(name)} ${inWords(part)}`.trim();
     })
+    .filter(Boolean)
     .join(" ");
 }
 
