@@ -6,7 +6,7 @@ import { fill, h, link } from "../lib/dom.js";
 import { counted, messageOf, titleOf } from "../lib/format.js";
 import { poll, refreshNow, whileVisible } from "../lib/tasks.js";
 import { emptyState, failureState, loadingState, problemLine } from "../ui/states.js";
-import { loadStanding } from "./standing.js";
+import { loadStanding, standingOf } from "./standing.js";
 import { Timeline } from "./timeline.js";
 import { viewer } from "./viewer.js";
 
@@ -53,6 +53,7 @@ function followStanding(session, redraw, signal) {
     load: (stale) => loadStanding(session.name ?? "", stale),
     show(standing) {
       trouble.textContent = "";
+      if (JSON.stringify(standing) === JSON.stringify(standingOf(session))) return;
       Object.assign(session, standing);
       redraw();
     },
