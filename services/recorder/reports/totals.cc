@@ -9,20 +9,51 @@
 #include "services/recorder/reports/reports.h"
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/page_token.h"
+#include "services/recorder/store/tally.h"
 
 namespace steadyhand::recorder {
 namespace {
 
+// Up to this many days, a label's values are looked for day by day.
+constexpr int kFewDays = 92;
+
+constexpr char kSums[] = R"sql(
+  sum(sessions) AS sessions, sum(succeeded) AS succeeded, sum(failed) AS failed,
+  sum(steps) AS steps, sum(microseconds) AS microseconds, sum(input_tokens) AS input_tokens,
+  sum(output_tokens) AS output_tokens, sum(cache_read_tokens) AS cache_read_tokens,
+  sum(cache_write_tokens) AS cache_write_tokens, sum(cost_micros) AS cost_micros)sql";
+
+constexpr char kConditions[] = R"sql(
+  tenant = $1 AND label_key = $2 AND label_value {value} $5 AND label_value >= $6
+  AND $7::bytea IN ('', model) AND model >= $8)sql";
+
 constexpr char kSumTotals[] = R"sql(
-  SELECT {key} AS key, sum(sessions) AS sessions, sum(succeeded) AS succeeded,
-    sum(failed) AS failed, sum(steps) AS steps, sum(microseconds) AS microseconds,
-    sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
-    sum(cache_read_tokens) AS cache_read_tokens, sum(cache_write_tokens) AS cache_write_tokens,
-    sum(cost_micros) AS cost_micros
-  FROM totals
-  WHERE tenant = $1 AND label_key = $2 AND day BETWEEN $3::text::date AND $4::text::date
-    AND label_value {value} $5 AND label_value >= $6 AND $7::bytea IN ('', model) AND model >= $8
+  SELECT {key} AS key, {sums} FROM totals
+  WHERE day BETWEEN $3::text::date AND $4::text::date AND {conditions}
   GROUP BY {column} ORDER BY {column} LIMIT $9)sql";
+
+// A page's values are among the first of each day. In the order of the values alone, those of all
+// the other days might have to be passed first.
+constexpr char kSumValuesOfFewDays[] = R"sql(
+  SELECT label_value AS key, {sums}
+  FROM generate_series(0, $4::text::date - $3::text::date) AS later, LATERAL (
+    SELECT label_value, {sums} FROM totals WHERE day = $3::text::date + later AND {conditions}
+    GROUP BY label_value ORDER BY label_value LIMIT $9) AS of_a_day
+  GROUP BY label_value ORDER BY label_value LIMIT $9)sql";
+
+bool SpansFewDays(const v1::ListTotalsRequest& request) {
+  absl::CivilDay first;
+  absl::CivilDay last;
+  return absl::ParseCivilTime(request.first_day(), &first) &&
+         absl::ParseCivilTime(request.last_day(), &last) && last - first < kFewDays;
+}
+
+// Where the values make no difference, the rows that count them all together are far fewer.
+std::string StoredKey(const v1::ListTotalsRequest& request) {
+  const bool by_value = request.has_label_value() || request.group_by() == v1::GROUPING_LABEL;
+  return by_value || request.label_key().empty() ? request.label_key()
+                                                 : AnyValueOf(request.label_key());
+}
 
 absl::StatusOr<std::string> SumsBy(const v1::ListTotalsRequest& request) {
   const char* column = nullptr;
@@ -47,9 +78,12 @@ absl::StatusOr<std::string> SumsBy(const v1::ListTotalsRequest& request) {
       (request.group_by() == v1::GROUPING_LABEL || request.has_label_value())) {
     return absl::InvalidArgumentError("GROUPING_LABEL and label_value need a label_key");
   }
+  const bool day_by_day = request.group_by() == v1::GROUPING_LABEL && SpansFewDays(request);
+  const std::string conditions =
+      absl::StrReplaceAll(kConditions, {{"{value}", request.has_label_value() ? "=" : ">="}});
   return absl::StrReplaceAll(
-      kSumTotals,
-      {{"{column}", column}, {"{key}", key}, {"{value}", request.has_label_value() ? "=" : ">="}});
+      day_by_day ? kSumValuesOfFewDays : kSumTotals,
+      {{"{column}", column}, {"{key}", key}, {"{sums}", kSums}, {"{conditions}", conditions}});
 }
 
 absl::StatusOr<std::string> DayOr(const char* fallback, const std::string& text,
@@ -103,7 +137,7 @@ absl::StatusOr<v1::ListTotalsResponse> ListTotals(sql::Connection& db, const std
   }
   ASSIGN_OR_RETURN(
       sql::Rows rows,
-      db.Query(statement, {tenant, request.label_key(), first_day, last_day, request.label_value(),
+      db.Query(statement, {tenant, StoredKey(request), first_day, last_day, request.label_value(),
                            first_value, request.model(), first_model, size + 1}));
   v1::ListTotalsResponse response;
   if (std::ssize(rows) > size) {

@@ -29,19 +29,19 @@ absl::Status Tally(sql::Connection& db, const StoredSession& ended, int64_t sign
   const v1::Usage& usage = session.usage();
   const absl::Time created = FromProto(session.create_time());
   const std::string& model = session.spec().model().id();
-  sql::Byteas keys{{""}};
+  std::vector<std::string> keys = {""};
   sql::Byteas values{{""}};
   for (const auto& [key, value] : session.spec().labels()) {
     if (key.empty()) continue;
-    keys.emplace_back(key);
-    values.emplace_back(value);
+    keys.insert(keys.end(), {key, AnyValueOf(key)});
+    values.insert(values.end(), {value, ""});
   }
   const absl::Duration duration =
       session.has_start_time() ? FromProto(session.end_time()) - FromProto(session.start_time())
                                : absl::ZeroDuration();
   // clang-format off
   ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kTally, {
-      /* 1 */ ended.tenant, created, model, keys, values, sign,
+      /* 1 */ ended.tenant, created, model, sql::Byteas{{keys.begin(), keys.end()}}, values, sign,
       /* 7 */ session.state() == v1::SESSION_STATE_SUCCEEDED ? sign : 0,
       /* 8 */ session.state() == v1::SESSION_STATE_FAILED ? sign : 0,
       /* 9 */ sign * session.steps(), sign * absl::ToInt64Microseconds(duration),

@@ -204,8 +204,13 @@ TEST_F(ReportTest, TotalsSumTheSessionsThatHaveEndedAndAreKept) {
   EXPECT_THAT(Totals("group_by: GROUPING_DAY label_key: 'app' label_value: 'erp' model: 'm1' "
                      "first_day: '2026-06-03'"),
               ElementsAre("2026-06-03 1/0/0"));
+  EXPECT_THAT(Totals("group_by: GROUPING_LABEL label_key: 'app' first_day: '2026-06-01' "
+                     "last_day: '2026-06-30'"),
+              ElementsAre("crm 1/1/0", "erp 3/0/2"));
+  EXPECT_THAT(Totals("label_key: 'app'"), ElementsAre(" 4/1/2"));
   Must(Ask(&History::DeleteSession, "name: 'sessions/a'"));
   EXPECT_THAT(Totals("group_by: GROUPING_LABEL label_key: 'app'"), ElementsAre("erp 3/0/2"));
+  EXPECT_THAT(Totals("label_key: 'app'"), ElementsAre(" 3/0/2"));
   for (const char* bad : {"group_by: GROUPING_LABEL", "first_day: '2026-02-30'", "group_by: 9"}) {
     EXPECT_EQ(Ask(&History::ListTotals, bad).status().code(), Code::kInvalidArgument) << bad;
   }
