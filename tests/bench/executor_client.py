@@ -24,10 +24,10 @@ class Shot:
     png: bytes
 
 
-def load_messages(folder: Path) -> Any:
-    output = folder / "executor.descriptors"
+def load_messages(folder: Path, proto: str = "steadyhand/internal/v1/executor.proto") -> Any:
+    output = folder / "descriptors"
     flags = [f"-I{PROTOS}", "--include_imports", f"--descriptor_set_out={output}"]
-    subprocess.run(["protoc", *flags, "steadyhand/internal/v1/executor.proto"], check=True)
+    subprocess.run(["protoc", *flags, proto], check=True)
     files = descriptor_pb2.FileDescriptorSet.FromString(output.read_bytes())
     return message_factory.GetMessages(files.file)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import queue
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from typing import Any
 import grpc
 
 from executor_client import OUTCOME_DONE, load_messages
-from programs import TIMEOUT_SECONDS, BenchError, first_line, running
+from programs import TIMEOUT_SECONDS, BenchError, local_stack, scratch_folder
 from table import Row
 
 MOST_FRAME_MS = 100
@@ -83,18 +82,11 @@ class DirectSession:
 
 @contextlib.contextmanager
 def direct_session(programs: Path) -> Iterator[DirectSession]:
-    with tempfile.TemporaryDirectory(prefix="steadyhand-bench-") as name:
-        folder = Path(name)
-        # PostgreSQL and the desktop can run as other users.
-        folder.chmod(0o755)
+    with scratch_folder() as folder:
         shared = folder / "shared"
         shared.mkdir()
         shared.chmod(0o777)
-        flags = ["--dir", f"{name}/stack", "--share", str(shared)]
-        with running([str(programs / "steadyhand"), "up", *flags], folder) as up:
-            first_line(up)
-            lines = (folder / "stack/env").read_text().splitlines()
-            variables = dict(line.split("=", 1) for line in lines)
+        with local_stack(programs, folder, ["--share", str(shared)]) as variables:
             session = DirectSession(variables, load_messages(folder), shared / "clock")
             with session.channel:
                 yield session

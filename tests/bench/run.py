@@ -1,129 +1,33 @@
-"""Measures screenshots, input and the live screen through gRPC, each beside a baseline.
+"""Runs the benchmarks, or the parts of them that are named.
 
 Prints Markdown tables. Exits with 1 if a target is missed, and 2 if it could not measure.
 """
 
 import argparse
-import io
-import math
 import os
 import platform
 import re
 import signal
 import sys
-import tempfile
-from importlib.metadata import version
 from pathlib import Path
-from statistics import median
-from typing import Any
 
-from PIL import Image
-
-from executor_client import ExecutorClient, attached_executor
-from live_screen import live_screen_rows
+from appends import append_tables
+from desktop import desktop_tables
+from exports import export_tables
 from programs import BenchError
-from table import Row, print_table
-from text_screen import BUTTON, FIELD, INERT, Size, TextScreen, text_screen
-from yardsticks import baseline_milliseconds, lanczos, libpng_bytes, psnr
+from queries import FULL_SIZE, query_tables
+from storage import storage_tables
+from table import print_table
 
-# The screen's size, and the screenshot's.
-SETUPS = [((1280, 800), (1280, 800)), ((1920, 1080), (1280, 720))]
-WARM_UP_ROUNDS = 3
-SCREENSHOT: dict[str, Any] = {"screenshot": {}}
-
-LEAST_SPEEDUP = 6
-MOST_SIZE_RATIO = 1.1
-LEAST_PSNR_DB = 36
-MOST_CLICK_MS = 250
-MOST_KEY_MS = 100
-
-
-def screenshot_rows(
-    executor: ExecutorClient, screen: TextScreen, size: Size, rounds: int
-) -> list[Row]:
-    changed, unchanged, baseline, pictures = [], [], [], set()
-    for _ in range(WARM_UP_ROUNDS + rounds):
-        # Each side's timed shot is its first look at new text.
-        screen.change()
-        baseline.append(baseline_milliseconds(screen, size))
-        screen.change()
-        shot = executor.perform(SCREENSHOT)
-        changed.append(shot.milliseconds)
-        unchanged.append(executor.perform(SCREENSHOT).milliseconds)
-        pictures.add(shot.png)
-    if len(pictures) != len(changed):
-        raise BenchError("a screenshot did not show the changed screen")
-    ours, again, theirs = (median(ms[WARM_UP_ROUNDS:]) for ms in (changed, unchanged, baseline))
-    return [
-        Row(
-            "Screenshot, all text changed",
-            f"{ours:.1f} ms",
-            f"{theirs:.1f} ms (mss + Pillow)",
-            f"{theirs / ours:.1f}x faster",
-            f"{LEAST_SPEEDUP}x or more",
-            theirs / ours >= LEAST_SPEEDUP,
-        ),
-        Row("Screenshot, nothing changed", f"{again:.1f} ms"),
-    ]
-
-
-def picture_rows(executor: ExecutorClient, screen: TextScreen, size: Size) -> list[Row]:
-    png = executor.perform(SCREENSHOT).png
-    picture, native = Image.open(io.BytesIO(png)), screen.grab()
-    theirs = libpng_bytes(picture)
-    size_row = Row(
-        "PNG size",
-        f"{len(png) / 1000:.0f} kB",
-        f"{theirs / 1000:.0f} kB (libpng's default)",
-        f"{len(png) / theirs:.2f}x",
-        f"{MOST_SIZE_RATIO}x or less",
-        len(png) / theirs <= MOST_SIZE_RATIO,
-    )
-    decibels = psnr(picture, lanczos(native, size))
-    figure = "identical" if math.isinf(decibels) else f"{decibels:.1f} dB"
-    if native.size == size:
-        target, met = "identical", math.isinf(decibels)
-        return [size_row, Row("Pixels against the screen's", figure, target=target, met=met)]
-    target, met = f"{LEAST_PSNR_DB} dB or more", decibels >= LEAST_PSNR_DB
-    return [size_row, Row("PSNR against Lanczos", figure, target=target, met=met)]
-
-
-def click(place: tuple[int, int]) -> dict[str, Any]:
-    return {"click": {"target": {"point": {"x": place[0], "y": place[1]}}}}
-
-
-def input_rows(executor: ExecutorClient, screen: TextScreen, rounds: int) -> list[Row]:
-    def timed(work: str, first: dict[str, Any], action: dict[str, Any], limit: int = 0) -> Row:
-        executor.perform(first)
-        ms = median(executor.perform(action).milliseconds for _ in range(rounds))
-        if not limit:
-            return Row(work, f"{ms:.0f} ms")
-        return Row(work, f"{ms:.0f} ms", target=f"under {limit} ms", met=ms < limit)
-
-    key = {"press_keys": {"keys": ["m"]}}
-    rows = [
-        timed("Click, with settled screenshot", click(BUTTON), click(BUTTON), MOST_CLICK_MS),
-        # This one takes as long as the `first_change` setting says to wait for a late reaction.
-        timed("Click that changes nothing", click(INERT), click(INERT)),
-        timed("Key, with settled screenshot", click(FIELD), key, MOST_KEY_MS),
-    ]
-    received = screen.change()
-    if received != {"saves": rounds + 1, "typed": "m" * rounds}:
-        raise BenchError(f"after {rounds + 1} clicks and {rounds} keys, the page has {received}")
-    return rows
-
-
-def measure(program: Path, native: Size, size: Size, rounds: int) -> list[Row]:
-    with (
-        tempfile.TemporaryDirectory(prefix="steadyhand-bench-", ignore_cleanup_errors=True) as name,
-        text_screen(native, Path(name)) as screen,
-        attached_executor(program, screen.display, size, Path(name)) as executor,
-    ):
-        return [
-            *screenshot_rows(executor, screen, size, rounds),
-            *picture_rows(executor, screen, size),
-            *input_rows(executor, screen, rounds),
-        ]
+BUILD = Path(__file__).resolve().parents[2] / "build"
+PARTS = {
+    "desktop": desktop_tables,
+    "appends": append_tables,
+    "exports": export_tables,
+    "storage": storage_tables,
+    "queries": query_tables,
+}
+GROUPS = {"history": ["appends", "exports", "storage", "queries"]}
 
 
 def describe_machine() -> str:
@@ -131,29 +35,36 @@ def describe_machine() -> str:
     return (
         f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}, "
         f"load {os.getloadavg()[0]:.1f} at the start, "
-        f"{platform.freedesktop_os_release()['PRETTY_NAME']}, "
-        f"mss {version('mss')}, Pillow {version('pillow')} at compress_level=1"
+        f"{platform.freedesktop_os_release()['PRETTY_NAME']}"
     )
 
 
-def main() -> int:
+def parse_options() -> argparse.Namespace:
+    known = ", ".join([*PARTS, *GROUPS])
     parser = argparse.ArgumentParser(description=__doc__)
-    default_bin = Path(__file__).resolve().parents[2] / "build/bin"
-    parser.add_argument("--bin", type=Path, default=default_bin, help="the built programs")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"one of {known}")
+    parser.add_argument("--bin", type=Path, default=BUILD / "bin", help="the built programs")
+    parser.add_argument("--data", type=Path, default=BUILD, help="a folder on the disk to measure")
     parser.add_argument("--rounds", type=int, default=31, help="timings for each median")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1:
+    parser.add_argument("--sessions", type=int, default=FULL_SIZE, help="the history's size")
+    options = parser.parse_args()
+    if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if options.sessions < 10_000:
+        parser.error("--sessions must be at least 10000")
+    options.parts = [part for name in options.parts or PARTS for part in GROUPS.get(name, [name])]
+    for part in options.parts:
+        if part not in PARTS:
+            parser.error(f"{part} is none of {known}")
+    return options
 
-    print(f"Medians of {arguments.rounds}. {describe_machine()}.")
-    met = True
-    for native, size in SETUPS:
-        rows = measure(arguments.bin / "steadyhand-executor", native, size, arguments.rounds)
-        scaled = "" if native == size else f" scaled to {size[0]}x{size[1]}"
-        met &= print_table(f"{native[0]}x{native[1]}{scaled}", rows)
-    met &= print_table("Live screen, 1280x800", live_screen_rows(arguments.bin, arguments.rounds))
-    return 0 if met else 1
+
+def main() -> int:
+    options = parse_options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    print(f"{describe_machine()}.")
+    met = [print_table(*table) for part in options.parts for table in PARTS[part](options)]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

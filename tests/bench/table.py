@@ -18,6 +18,10 @@ class Row:
         return f"| {' | '.join(cells)} |"
 
 
+# A heading and its rows.
+Table = tuple[str, list[Row]]
+
+
 def print_table(heading: str, rows: list[Row]) -> bool:
     """Returns whether every target is met."""
     print(f"\n| {heading} | Steadyhand | Baseline | Ratio | Target | Met |")
