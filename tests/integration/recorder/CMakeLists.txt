@@ -1,2 +1,2 @@
-steadyhand_tests(recorder_tests recorder local_postgres)
-add_dependencies(recorder_tests steadyhand-recorder)
+steadyhand_tests(recorder_tests recorder local_postgres planner_journal)
+add_dependencies(recorder_tests next-recorder steadyhand-recorder)

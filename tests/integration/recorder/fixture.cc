@@ -41,14 +41,15 @@ void InParallel(int count, const std::function<void(int)>& work) {
   for (int i = 0; i < count; ++i) threads.emplace_back([&, i] { EXPECT_NO_THROW(work(i)); });
 }
 
-Recorder::Recorder(std::string database_url)
+Recorder::Recorder(std::string database_url, std::string program)
     : database_url_(std::move(database_url)),
+      program_(std::move(program)),
       public_address_(FreeAddress()),
       journal_address_(FreeAddress()) {}
 
 process::Command Recorder::Command() const {
-  return {.arguments = {ProgramPath("steadyhand-recorder"), "--listen", public_address_,
-                        "--journal-listen", journal_address_, "--database-connections=4"},
+  return {.arguments = {ProgramPath(program_), "--listen", public_address_, "--journal-listen",
+                        journal_address_, "--database-connections=4"},
           .environment = {{"STEADYHAND_DATABASE_URL", database_url_}}};
 }
 

@@ -50,12 +50,14 @@ void InParallel(int count, const std::function<void(int)>& work);
 // The real program, with clients for both of its ports.
 class Recorder {
  public:
-  explicit Recorder(std::string database_url);
+  explicit Recorder(std::string database_url, std::string program = "steadyhand-recorder");
 
   process::Command Command() const;
   void Start();
   bool IsServing() const;
   void AwaitServing() const;
+  const std::string& journal_address() const { return journal_address_; }
+  grpc::Channel& channel(bool of_journal) const { return *channels_.at(of_journal ? 1 : 0); }
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Journal::*method)(grpc::ClientContext*,
@@ -76,6 +78,7 @@ class Recorder {
 
  private:
   const std::string database_url_;
+  const std::string program_;
   const std::string public_address_;
   const std::string journal_address_;
   std::vector<std::shared_ptr<grpc::Channel>> channels_;

@@ -41,23 +41,24 @@ size_t PlaceOf(const std::string& address, const std::vector<std::string>& addre
 Cluster::Cluster(Options options)
     : options_(std::move(options)),
       model_(options_.script),
-      database_(
-          Must(local::Postgres::Prepare({.folder = folder_.path() / "postgres", .fsync = false}))) {
+      database_folder_(options_.database_folder.empty() ? folder_.path() / "postgres"
+                                                        : options_.database_folder),
+      database_(Must(local::Postgres::Prepare({.folder = database_folder_, .fsync = false}))),
+      database_port_(Must(process::FreePort())) {
   fs::create_directory(folder_.path() / "logs");
   chmod(shared().c_str(), 0777);
   fs::copy_file(ProgramToTest("input-logger"), shared() / "input-logger");
   Must(WriteFile(folder_.path() / "planner.yaml", "timers: " + options_.timers));
 
-  const int database_port = Must(process::FreePort());
   postgres_.emplace(Program::Options{.name = "postgres",
-                                     .command = database_.ServerCommand(database_port),
+                                     .command = database_.ServerCommand(database_port_),
                                      .log = LogPath("postgres"),
                                      .stop_signal = SIGQUIT,
                                      .with_children = true});
   postgres().Start();
   const int executor_port = Must(process::FreePort());
   for (int i = 0; i < options_.executors; ++i) AddExecutor(executor_port);
-  for (int i = 0; i < options_.recorders; ++i) AddRecorder(database_port);
+  for (int i = 0; i < options_.recorders; ++i) AddRecorder();
   if (options_.named_executors) NameExecutors(0, *options_.named_executors);
   for (int i = 0; i < options_.planners; ++i) AddPlanner();
 
@@ -74,7 +75,7 @@ Cluster::Cluster(Options options)
     add_proxy("Executor", executor_routes_[i], executors_[i].address(), executors_[i]);
     executors_[i].Start();
   }
-  Must(local::AwaitPostgres(database_port, absl::Minutes(1)));
+  Must(local::AwaitPostgres(database_port_, absl::Minutes(1)));
   for (size_t i = 0; i < recorders_.size(); ++i) {
     add_proxy("Journal", journal_routes_[i], journals_[i], recorders_[i]);
     recorders_[i].Start();
@@ -133,7 +134,8 @@ void Cluster::AddExecutor(int port) {
   executors_.emplace_back(std::move(executor));
 }
 
-void Cluster::AddRecorder(int database_port) {
+void Cluster::AddRecorder() {
+  int database_port = database_port_;
   const size_t index = recorders_.size();
   journals_.push_back(FreeAddress());
   journal_routes_.push_back(options_.proxies ? FreeAddress() : journals_.back());
@@ -184,12 +186,21 @@ void Cluster::NameExecutors(int first, int end) {
   Must(WriteFile(file, hosts));
 }
 
+process::Environment Cluster::DatabaseVariables() const {
+  return {{"PATH", database_.Program("").string() + ":/usr/bin:/bin"},
+          {"PGHOST", "127.0.0.1"},
+          {"PGPORT", absl::StrCat(database_port_)},
+          {"PGUSER", "steadyhand"},
+          {"PGPASSWORD", Must(ReadFile(database_folder_ / "password"))},
+          {"PGDATABASE", "postgres"}};
+}
+
 void Cluster::BackUpDatabase() { CopyDatabase("data", "backup"); }
 
 void Cluster::RestoreDatabase() { CopyDatabase("backup", "data"); }
 
 void Cluster::CopyDatabase(const std::string& from, const std::string& to) {
-  const fs::path home = folder_.path() / "postgres" / "server";
+  const fs::path home = database_folder_ / "server";
   postgres().Stop();
   fs::remove_all(home / to);
   const process::Finished copy =

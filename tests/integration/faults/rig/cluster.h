@@ -33,6 +33,8 @@ class Cluster {
     bool proxies = true;
     // If set, planners find the executors by a name, which at first stands for this many.
     std::optional<int> named_executors;
+    // Empty: beside the other files.
+    std::filesystem::path database_folder;
   };
 
   explicit Cluster(Options options);
@@ -58,6 +60,8 @@ class Cluster {
   // For lines that go into the kept logs.
   std::filesystem::path LogPath(const std::string& name) const;
 
+  // The whole environment for PostgreSQL's own programs to reach the database.
+  process::Environment DatabaseVariables() const;
   // Both stop PostgreSQL, copy its data, and start it again.
   void BackUpDatabase();
   void RestoreDatabase();
@@ -65,7 +69,7 @@ class Cluster {
  private:
   Program::Options Service(const std::string& kind, size_t index, const std::string& address) const;
   void AddExecutor(int port);
-  void AddRecorder(int database_port);
+  void AddRecorder();
   void AddPlanner();
   void CopyDatabase(const std::string& from, const std::string& to);
 
@@ -73,7 +77,9 @@ class Cluster {
   TempDir folder_;
   TempDir shared_;
   StandIn model_;
+  const std::filesystem::path database_folder_;
   local::Postgres database_;
+  const int database_port_;
   std::vector<local::DesktopUser> desktop_users_;
   std::vector<std::string> journals_;
   // As the planners know them.

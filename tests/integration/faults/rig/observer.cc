@@ -85,6 +85,11 @@ std::string Observer::Create(const v1::SessionSpec& spec) {
   return Insist(stubs_->planner, &v1::Planner::Stub::CreateSession, request).name();
 }
 
+absl::StatusOr<v1::Session> Observer::TryCreate(const v1::CreateSessionRequest& request) {
+  return rpc::Call(stubs_->planner, &v1::Planner::Stub::CreateSession, request,
+                   {.timeout = kObserverPatience});
+}
+
 void Observer::Cancel(const std::string& name) {
   v1::CancelSessionRequest request;
   request.set_name(name);
@@ -144,6 +149,12 @@ std::vector<v1::Event> Observer::History(const std::string& name, v1::Event::Kin
   std::vector<v1::Event> events = History(name);
   std::erase_if(events, [&](const v1::Event& event) { return event.kind_case() != kind; });
   return events;
+}
+
+std::vector<v1::SignedEntry> Observer::Ledger() {
+  const auto page =
+      Insist(stubs_->recorder, &v1::Recorder::Stub::ListLedger, v1::ListLedgerRequest());
+  return {page.entries().begin(), page.entries().end()};
 }
 
 std::string Observer::Blob(const v1::BlobRef& ref) {

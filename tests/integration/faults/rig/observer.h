@@ -7,6 +7,8 @@
 #include "services/lib/session/wire.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 #include "steadyhand/v1/event.pb.h"
+#include "steadyhand/v1/ledger.pb.h"
+#include "steadyhand/v1/planner.pb.h"
 #include "tests/integration/faults/rig/cluster.h"
 
 namespace steadyhand::testing {
@@ -24,6 +26,8 @@ class Observer {
                        const std::vector<std::string>& logger_flags = {}) const;
   // Returns the session's name.
   std::string Create(const v1::SessionSpec& spec);
+  // Asks only once.
+  absl::StatusOr<v1::Session> TryCreate(const v1::CreateSessionRequest& request);
   void Cancel(const std::string& name);
   v1::Session Get(const std::string& name);
   v1::Session AwaitEnd(const std::string& name);
@@ -33,6 +37,8 @@ class Observer {
   std::vector<v1::Session> Sessions();
   std::vector<v1::Event> History(const std::string& name);
   std::vector<v1::Event> History(const std::string& name, v1::Event::KindCase kind);
+  // Its first page.
+  std::vector<v1::SignedEntry> Ledger();
   std::string Blob(const v1::BlobRef& ref);
   // The planner that claimed the session last, and the executor that it leased last.
   Program& PlannerOf(const std::string& name);

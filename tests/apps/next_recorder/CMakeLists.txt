@@ -1,0 +1,1 @@
+steadyhand_program(next-recorder recorder)
