@@ -44,8 +44,8 @@ CREATE TABLE session_index (
   PRIMARY KEY (term, block)
 ) WITH (fillfactor = 80);
 
--- Sums over the sessions that have ended. Each counts once under the empty key, and once under each
--- of its labels.
+-- Sums over the sessions that have ended. Each counts once under the empty key, and for each of its
+-- labels once under the value and once under the key alone.
 CREATE TABLE totals (
   tenant text COLLATE "C" NOT NULL,
   label_key bytea NOT NULL,
