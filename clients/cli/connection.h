@@ -10,6 +10,7 @@
 #include "clients/cli/options.h"
 #include "services/lib/base/status.h"
 #include "services/lib/rpc/client.h"
+#include "services/lib/rpc/paced_channel.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
 
@@ -42,7 +43,7 @@ class Connection {
 
   explicit Connection(const Target& target)
       : peer_(std::string(Service::service_full_name()) + " at " + target.address),
-        stub_(Service::NewStub(rpc::Dial(target.address, target.credentials))) {}
+        stub_(Service::NewStub(rpc::DialPaced(target.address, target.credentials))) {}
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,

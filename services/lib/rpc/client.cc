@@ -6,6 +6,8 @@
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/client_interceptor.h>
 
+#include "services/lib/rpc/paced_channel.h"
+
 namespace steadyhand::rpc {
 namespace {
 
@@ -40,10 +42,9 @@ class KeySenderFactory final : public experimental::ClientInterceptorFactoryInte
   const std::string header_;
 };
 
-}  // namespace
-
-std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credentials& credentials) {
-  grpc::ChannelArguments arguments;
+std::shared_ptr<grpc::Channel> DialWith(grpc::ChannelArguments arguments,
+                                        const std::string& address,
+                                        const Credentials& credentials) {
   const auto set = [&](const char* name, absl::Duration value) {
     arguments.SetInt(name, static_cast<int>(absl::ToInt64Milliseconds(value)));
   };
@@ -71,6 +72,19 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credential
   return experimental::CreateCustomChannelWithInterceptors(
       scheme + address, credentials.tls ? credentials.tls : grpc::InsecureChannelCredentials(),
       arguments, std::move(interceptors));
+}
+
+}  // namespace
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Credentials& credentials) {
+  return DialWith({}, address, credentials);
+}
+
+std::shared_ptr<grpc::Channel> DialPaced(const std::string& address,
+                                         const Credentials& credentials) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  return DialWith(arguments, address, credentials);
 }
 
 CallContext::CallContext(const CallOptions& options) : on_stop_(options.stop, Cancel{this}) {
