@@ -83,6 +83,9 @@ def report_queries() -> list[Query]:
         totals("the year", "UNSPECIFIED"),
         totals("by day", "DAY", page_size=360),
         totals("by day, of a label's value", "DAY", label_key="team", label_value="payables"),
+        totals(
+            "of a unique label's value", "UNSPECIFIED", label_key="record", label_value="1000503"
+        ),
         totals("by model", "MODEL"),
         totals("by model, of those with a unique label", "MODEL", label_key="record"),
         totals("by shared label", "LABEL", label_key="team"),

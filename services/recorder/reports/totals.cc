@@ -32,6 +32,9 @@ constexpr char kSumTotals[] = R"sql(
   WHERE day BETWEEN $3::text::date AND $4::text::date AND {conditions}
   GROUP BY {column} ORDER BY {column} LIMIT $9)sql";
 
+// PostgreSQL expects a handful of rows, and would sort all the values of a label to get a page.
+constexpr char kReadInOrder[] = "SET LOCAL enable_sort = off; SET LOCAL enable_hashagg = off";
+
 // A page's values are among the first of each day. In the order of the values alone, those of all
 // the other days might have to be passed first.
 constexpr char kSumValuesOfFewDays[] = R"sql(
@@ -135,10 +138,16 @@ absl::StatusOr<v1::ListTotalsResponse> ListTotals(sql::Connection& db, const std
     if (request.group_by() == v1::GROUPING_LABEL) first_value = next.name;
     if (request.group_by() == v1::GROUPING_MODEL) first_model = next.name;
   }
-  ASSIGN_OR_RETURN(
-      sql::Rows rows,
-      db.Query(statement, {tenant, StoredKey(request), first_day, last_day, request.label_value(),
-                           first_value, request.model(), first_model, size + 1}));
+  sql::Rows rows;
+  RETURN_IF_ERROR(db.ReadSnapshot([&]() -> absl::Status {
+    if (request.group_by() == v1::GROUPING_LABEL && !SpansFewDays(request)) {
+      RETURN_IF_ERROR(db.RunScript(kReadInOrder));
+    }
+    ASSIGN_OR_RETURN(rows, db.Query(statement, {tenant, StoredKey(request), first_day, last_day,
+                                                request.label_value(), first_value, request.model(),
+                                                first_model, size + 1}));
+    return absl::OkStatus();
+  }));
   v1::ListTotalsResponse response;
   if (std::ssize(rows) > size) {
     response.set_next_page_token(MakePageToken(query, {.name = rows.back().String("key")}));
