@@ -38,11 +38,16 @@ constexpr char kReadInOrder[] = "SET LOCAL enable_sort = off; SET LOCAL enable_h
 // A page's values are among the first of each day. In the order of the values alone, those of all
 // the other days might have to be passed first.
 constexpr char kSumValuesOfFewDays[] = R"sql(
-  SELECT label_value AS key, {sums}
-  FROM generate_series(0, $4::text::date - $3::text::date) AS later, LATERAL (
-    SELECT label_value, {sums} FROM totals WHERE day = $3::text::date + later AND {conditions}
-    GROUP BY label_value ORDER BY label_value LIMIT $9) AS of_a_day
-  GROUP BY label_value ORDER BY label_value LIMIT $9)sql";
+  SELECT key, sums.* FROM (
+    SELECT DISTINCT label_value AS key
+    FROM generate_series(0, $4::text::date - $3::text::date) AS later, LATERAL (
+      SELECT DISTINCT label_value FROM totals WHERE day = $3::text::date + later AND {conditions}
+      ORDER BY label_value LIMIT $9) AS of_a_day
+    ORDER BY key LIMIT $9
+  ) AS page, LATERAL (
+    SELECT {sums} FROM totals WHERE tenant = $1 AND label_key = $2 AND label_value = page.key
+      AND day BETWEEN $3::text::date AND $4::text::date AND $7::bytea IN ('', model)) AS sums
+  ORDER BY key)sql";
 
 bool SpansFewDays(const v1::ListTotalsRequest& request) {
   absl::CivilDay first;
