@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -22,6 +24,7 @@ struct Flags {
   std::string api_key = "stand-in-key";
   std::string log;
   std::string keep_bodies;
+  std::string timings;
   std::string google_public_key;
 };
 
@@ -46,6 +49,7 @@ absl::Status Serve(const Flags& flags) {
                    Server::Start({.listen = flags.listen,
                                   .log = flags.log,
                                   .keep_bodies = flags.keep_bodies,
+                                  .timings = flags.timings,
                                   .max_body_bytes = Router::kMaxBodyBytes,
                                   .handler = [&](const HttpRequest& request) {
                                     return router.Respond(request);
@@ -60,6 +64,10 @@ absl::Status Serve(const Flags& flags) {
 }  // namespace steadyhand::stand_in
 
 int main(int argc, char** argv) try {
+  // Requests of megabytes reuse one another's pages, which saves most of the cost of reading them.
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   steadyhand::stand_in::Flags flags;
   CLI::App app("A stand-in for a model API, not a model: it plays a script, for tests and demos.");
   app.set_version_flag("--version", STEADYHAND_VERSION);
@@ -70,6 +78,7 @@ int main(int argc, char** argv) try {
   app.add_option("--log", flags.log, "A file to append one JSON line to for each request");
   app.add_option("--keep-bodies", flags.keep_bodies,
                  "A folder to write each model request to, whole and with its key");
+  app.add_option("--timings", flags.timings, "A file to append each exchange's times to, in JSON");
   app.add_option("--google-public-key", flags.google_public_key,
                  "A PEM file with the public key of the Google service account to accept");
   try {

@@ -45,21 +45,36 @@ class Recorder:
     channel: grpc.Channel
 
 
+def folder_on_disk(parent: Path) -> contextlib.AbstractContextManager[Path]:
+    if output_of(["stat", "--file-system", "--format=%T", str(parent)]).strip() == "tmpfs":
+        raise BenchError(f"{parent} is in memory, where fsync does nothing: pass --data")
+    return scratch_folder(parent)
+
+
 @contextlib.contextmanager
 def postgres(options: argparse.Namespace) -> Iterator[Database]:
-    if output_of(["stat", "--file-system", "--format=%T", str(options.data)]).strip() == "tmpfs":
-        raise BenchError(f"{options.data} is in memory, where fsync does nothing: pass --data")
     with (
-        scratch_folder(options.data) as folder,
+        folder_on_disk(options.data) as folder,
         running([str(options.bin / "history-load"), "postgres", str(folder)], folder) as server,
     ):
         url, tools = first_line(server).split(" ", 1)
         yield Database(url, Path(tools), options.bin, folder)
 
 
+@contextlib.contextmanager
+def reserved_addresses(count: int) -> Iterator[list[str]]:
+    """Ports that no other program is given meanwhile, but on which gRPC can listen."""
+    with contextlib.ExitStack() as scope:
+        holders = [scope.enter_context(socket.socket()) for _ in range(count)]
+        for holder in holders:
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+        yield [f"127.0.0.1:{holder.getsockname()[1]}" for holder in holders]
+
+
 def free_addresses() -> list[str]:
-    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-        return [f"127.0.0.1:{listener.getsockname()[1]}" for listener in (a, b)]
+    with reserved_addresses(2) as addresses:
+        return addresses
 
 
 def await_serving(channel: grpc.Channel) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from appends import append_tables
 from desktop import desktop_tables
 from exports import export_tables
+from planner import planner_tables
 from programs import BenchError
 from queries import FULL_SIZE, query_tables
 from storage import storage_tables
@@ -22,6 +23,7 @@ from table import print_table
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PARTS = {
     "desktop": desktop_tables,
+    "planner": planner_tables,
     "appends": append_tables,
     "exports": export_tables,
     "storage": storage_tables,

@@ -11,6 +11,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "services/stand_in_model/http/delivery.h"
 
@@ -109,8 +110,9 @@ bool Connection::SendBody(absl::string_view bytes, const HttpResponse& response)
 }
 
 bool Connection::Write(absl::string_view bytes) {
-  return bytes.empty() ||
-         mg_write(connection_, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
+  if (bytes.empty()) return true;
+  last_write_ = absl::Now();
+  return mg_write(connection_, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
 }
 
 bool Connection::KeepSilent(absl::Duration duration) {

@@ -23,6 +23,8 @@ class Connection {
   // Returns early if the client leaves. Calls `finishing` once, when no wait is left and before
   // the client can know that the answer is over.
   void Send(const HttpResponse& response, absl::FunctionRef<void()> finishing);
+  // When the newest write began.
+  absl::Time last_write() const { return last_write_; }
 
  private:
   // Each returns whether the client is still there.
@@ -32,6 +34,7 @@ class Connection {
   bool KeepSilent(absl::Duration duration);
 
   mg_connection* connection_;
+  absl::Time last_write_;
 };
 
 }  // namespace steadyhand::stand_in

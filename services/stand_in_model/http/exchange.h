@@ -49,6 +49,7 @@ struct Notes {
   bool summary = false;
   std::string error;
   std::string fault;
+  int64_t conversation = 0;
   int64_t turn = 0;
   int64_t images = 0;
   // JSON.

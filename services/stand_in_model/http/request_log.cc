@@ -27,15 +27,21 @@ std::string HeadersJson(const Headers& headers, bool with_secrets) {
   return JsonObject(fields);
 }
 
+absl::StatusOr<UniqueFd> OpenToAppend(const std::filesystem::path& path) {
+  if (path.empty()) return UniqueFd();
+  UniqueFd file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!file.valid()) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
+  return file;
+}
+
 }  // namespace
 
 absl::StatusOr<RequestLog> RequestLog::Open(const std::filesystem::path& path,
-                                            const std::filesystem::path& bodies) {
+                                            const std::filesystem::path& bodies,
+                                            const std::filesystem::path& timings) {
   RequestLog log;
-  if (!path.empty()) {
-    log.file_ = UniqueFd(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-    if (!log.file_.valid()) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
-  }
+  ASSIGN_OR_RETURN(log.file_, OpenToAppend(path));
+  ASSIGN_OR_RETURN(log.timings_, OpenToAppend(timings));
   if (bodies.empty()) return log;
   log.bodies_ = bodies;
   std::error_code error;
@@ -53,6 +59,22 @@ void RequestLog::Append(const Arrival& arrival, const HttpRequest& request,
   if (!bodies_.empty() && response.notes.for_model) written = Keep(request, response.notes);
   if (file_.valid()) written.Update(WriteLine(arrival, request, response));
   if (!written.ok()) LogError("cannot write the request log", {{"error", written.message()}});
+}
+
+void RequestLog::AppendTiming(const Timing& timing, int64_t body_bytes,
+                              const HttpResponse& response) const {
+  if (!timings_.valid()) return;
+  const std::string line = JsonObject({{"arrived", absl::ToUnixMicros(timing.arrived)},
+                                       {"received", absl::ToUnixMicros(timing.received)},
+                                       {"answered", absl::ToUnixMicros(timing.answered)},
+                                       {"status", response.status},
+                                       {"conversation", response.notes.conversation},
+                                       {"summary", response.notes.summary ? "true" : "false"},
+                                       {"bytes", body_bytes},
+                                       {"images", response.notes.images}});
+  if (const absl::Status written = WriteAll(timings_.get(), line + "\n"); !written.ok()) {
+    LogError("cannot write the timings", {{"error", written.message()}});
+  }
 }
 
 absl::Status RequestLog::WriteLine(const Arrival& arrival, const HttpRequest& request,

@@ -20,7 +20,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
   if (colon == std::string::npos || colon == 0) {
     return absl::InvalidArgumentError(Quote(options.listen) + " is not HOST:PORT");
   }
-  ASSIGN_OR_RETURN(RequestLog log, RequestLog::Open(options.log, options.keep_bodies));
+  ASSIGN_OR_RETURN(RequestLog log,
+                   RequestLog::Open(options.log, options.keep_bodies, options.timings));
   std::unique_ptr<Server> server(new Server(std::move(options), std::move(log)));
 
   // clang-format off
@@ -74,15 +75,20 @@ int Server::Serve(mg_connection* raw_connection) const {
     return kAnswered;
   }
   const Arrival arrival{absl::Now(), connection.client_port(), ++in_progress_};
-  const std::optional<HttpRequest> request = connection.Read(options_.max_body_bytes);
+  std::optional<HttpRequest> request = connection.Read(options_.max_body_bytes);
   if (!request) {
     --in_progress_;
     return kAnswered;
   }
+  const absl::Time received = absl::Now();
   const HttpResponse response = options_.handler(*request);
   // First, so that whoever has seen any of an answer finds its request in the log.
   log_.Append(arrival, *request, response);
+  // Hundreds of delayed answers would otherwise hold gigabytes.
+  const int64_t body_bytes = request->body_bytes;
+  request.reset();
   connection.Send(response, [this] { --in_progress_; });
+  log_.AppendTiming({arrival.time, received, connection.last_write()}, body_bytes, response);
   return kAnswered;
 }
 

@@ -26,6 +26,7 @@ class Server {
     std::filesystem::path log;
     // A folder for whole requests.
     std::filesystem::path keep_bodies;
+    std::filesystem::path timings;
     int64_t max_body_bytes = 0;
     // Called on many threads at once.
     std::function<HttpResponse(const HttpRequest&)> handler;

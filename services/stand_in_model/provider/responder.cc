@@ -66,6 +66,7 @@ absl::Status Perform(const Cue& cue, bool stream, Responder& responder, HttpResp
   } else {
     RETURN_IF_ERROR(SetReply(cue, stream, responder, response));
   }
+  response.notes.conversation = cue.conversation;
   response.notes.turn = cue.turn;
   response.notes.fault = cue.fault.name;
   response.delay = cue.delay;

@@ -210,6 +210,7 @@ absl::StatusOr<Cue> Player::Next(const Transcript& transcript) {
     const bool fits_task =
         resumed ? captured : absl::StrContains(transcript.first_user_text, conversation.match);
     if (!fits_task || !MatchesNow(conversation, transcript)) continue;
+    if (!start.verifies) cue.conversation = static_cast<int64_t>(i) + 1;
     const absl::Status status =
         captured ? Play(conversation, groups->second, start, transcript, cue)
                  : OffScript("capture ", Quote(conversation.capture->pattern()), " does not match ",

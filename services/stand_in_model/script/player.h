@@ -41,6 +41,8 @@ struct Cue {
   Reply reply;
   Fault fault;
   absl::Duration delay;
+  // Its place in the script, from 1. 0 for a summary or a verdict.
+  int64_t conversation = 0;
   // Counted from 1.
   int64_t turn = 0;
   // Decides where the answer is split.
