@@ -9,6 +9,7 @@
 #include "services/recorder/store/inbox.h"
 #include "services/recorder/store/queue.h"
 #include "services/recorder/store/requests.h"
+#include "services/recorder/store/routines.h"
 #include "services/recorder/store/spending.h"
 #include "services/recorder/store/uploads.h"
 #include "steadyhand/internal/v1/journal.grpc.pb.h"
@@ -48,6 +49,11 @@ class JournalService final : public wire::Journal::Service {
                         wire::Blob* response) override {
     return rpc::Reply(database_.Run(recorder::ReadBlob, *request, 0, rpc::kMaxMessageBytes),
                       response);
+  }
+
+  grpc::Status ReadRoutine(grpc::ServerContext*, const wire::ReadRoutineRequest* request,
+                           v1::Routine* response) override {
+    return rpc::Reply(database_.Run(GetRoutine, request->tenant(), request->routine()), response);
   }
 
   grpc::Status ReadInbox(grpc::ServerContext*, const wire::SessionKey* request,

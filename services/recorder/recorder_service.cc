@@ -6,6 +6,7 @@
 #include "services/recorder/reports/reports.h"
 #include "services/recorder/services.h"
 #include "services/recorder/store/history.h"
+#include "services/recorder/store/routines.h"
 #include "services/recorder/store/search.h"
 #include "services/recorder/streams.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
@@ -39,6 +40,14 @@ class RecorderService final : public v1::Recorder::Service {
                           v1::ListLedgerResponse* response) override {
     return Read(recorder::ListLedger, *context, *request, response);
   }
+  grpc::Status GetRoutine(Context* context, const v1::GetRoutineRequest* request,
+                          v1::Routine* response) override {
+    return Read(recorder::GetRoutine, *context, *request, response);
+  }
+  grpc::Status ListRoutines(Context* context, const v1::ListRoutinesRequest* request,
+                            v1::ListRoutinesResponse* response) override {
+    return Read(recorder::ListRoutines, *context, *request, response);
+  }
   grpc::Status GetRetention(Context* context, const v1::GetRetentionRequest* request,
                             v1::Retention* response) override {
     return Answer(*context, *request, response, [&](const v1::ApiKey& caller) {
@@ -61,6 +70,10 @@ class RecorderService final : public v1::Recorder::Service {
   grpc::Status SetLegalHold(Context* context, const v1::SetLegalHoldRequest* request,
                             v1::SetLegalHoldResponse* response) override {
     return Change(recorder::SetLegalHold, *context, *request, response);
+  }
+  grpc::Status DeleteRoutine(Context* context, const v1::DeleteRoutineRequest* request,
+                             v1::DeleteRoutineResponse* response) override {
+    return Change(recorder::DeleteRoutine, *context, *request, response);
   }
   grpc::Status DeleteSession(Context* context, const v1::DeleteSessionRequest* request,
                              v1::DeleteSessionResponse* response) override {

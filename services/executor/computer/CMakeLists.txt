@@ -1,1 +1,1 @@
-steadyhand_library(computer PUBLIC session desktop PRIVATE input observation screen staleness)
+steadyhand_library(computer PUBLIC session desktop PRIVATE input likeness observation screen staleness)

@@ -204,10 +204,14 @@ void Computer::Parts::Finish(Performed& performed, Settler& settler, const ViewS
 
 void Computer::Parts::AttachScreenshot(Performed& performed, const ViewSettings& view) {
   const image::Size size = screen.bitmap().size;
-  guard.Remember([&] {
-    Attach(performed, {0, 0, size.width, size.height}, ImageSize(view));
-    return performed.result.frame().image().sha256();
-  });
+  absl::StatusOr<v1::Front> front;
+  guard.Remember(
+      [&] {
+        Attach(performed, {0, 0, size.width, size.height}, ImageSize(view));
+        return performed.result.frame().image().sha256();
+      },
+      [&](const WindowStack& stack) { front = ReadFront(stack); });
+  if (front.ok()) *performed.result.mutable_front() = *std::move(front);
   if (size == shown_size) return;
   Remark(performed,
          absl::StrFormat("The screen has changed from %dx%d to %dx%d; go by the new screenshot.",
@@ -257,6 +261,11 @@ Performed Computer::Perform(const v1::Action& action, const ViewSettings& view,
 Performed Computer::Launch(const v1::Launch& launch, absl::FunctionRef<v1::ActionResult()> start,
                            const ViewSettings& view, const std::stop_token& stop) {
   return Timed(stop, [&] { return parts_->Launch(launch, start, view, stop); });
+}
+
+Performed Computer::Expect(const v1::Expect& expect, absl::string_view png,
+                           const ViewSettings& view, const std::stop_token& stop) {
+  return Timed(stop, [&] { return parts_->Expect(expect, png, view, stop); });
 }
 
 v1::ActionResult Computer::PerformAside(absl::FunctionRef<v1::ActionResult()> perform) {

@@ -81,6 +81,10 @@ class Computer {
   Performed Launch(const v1::Launch& launch, absl::FunctionRef<v1::ActionResult()> start,
                    const ViewSettings& view, const std::stop_token& stop);
 
+  // `png` holds its frame. Whether DONE or REFUSED, the result has the screen that was last judged.
+  Performed Expect(const v1::Expect& expect, absl::string_view png, const ViewSettings& view,
+                   const std::stop_token& stop);
+
   // Calls `perform`, which acts by other means than input. What that does to the screen is then
   // known as the session's own doing.
   v1::ActionResult PerformAside(absl::FunctionRef<v1::ActionResult()> perform);

@@ -11,6 +11,7 @@
 #include "services/executor/screen/screen.h"
 #include "services/executor/screen/settler.h"
 #include "services/executor/staleness/stale_guard.h"
+#include "services/lib/likeness/echoes.h"
 
 // The inside of `Computer`, for this folder alone.
 namespace steadyhand::executor {
@@ -34,6 +35,9 @@ struct Computer::Parts {
 
   absl::StatusOr<Performed> Observe(const v1::Observe& request, const ViewSettings& view,
                                     const std::stop_token& stop);
+  absl::StatusOr<Performed> Expect(const v1::Expect& expect, absl::string_view png,
+                                   const ViewSettings& view, const std::stop_token& stop);
+  absl::StatusOr<v1::Front> ReadFront(const WindowStack& stack) const;
   Resolution Resolve(const std::vector<v1::Action>& actions, const ViewSettings& view,
                      const std::stop_token& stop);
   absl::StatusOr<std::optional<Performed>> RefuseIfStale(const v1::Action& action,
@@ -61,6 +65,7 @@ struct Computer::Parts {
   Input input;
   StaleGuard guard;
   Scenes scenes;
+  likeness::EchoFinder echoes;
   // The size that the caller knows of.
   image::Size shown_size;
 };

@@ -34,11 +34,9 @@ constexpr SettleRule kNewWindow = {.first_change = absl::Milliseconds(400),
                                    .timeout = absl::Seconds(5)};
 
 bool OnlyEdits(keys::Keysym key) {
-  constexpr keys::Keysym kFirstFunctionKeysym = 0xFD00;
-  const bool is_character = key < kFirstFunctionKeysym || key >> 24 == 1;
   const bool moves_caret = key >= XKB_KEY_Home && key <= XKB_KEY_End;
   // The space bar also presses buttons.
-  return (is_character && key != XKB_KEY_space) || moves_caret || key == XKB_KEY_Tab ||
+  return (keys::IsCharacter(key) && key != XKB_KEY_space) || moves_caret || key == XKB_KEY_Tab ||
          key == XKB_KEY_BackSpace || key == XKB_KEY_Delete || key == XKB_KEY_Shift_L ||
          key == XKB_KEY_Shift_R;
 }

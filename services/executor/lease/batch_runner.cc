@@ -32,6 +32,14 @@ size_t AddOnce(wire::Blob picture, wire::BatchReport& report) {
   return bytes;
 }
 
+// Empty if it was not sent.
+const std::string& BlobIn(const wire::PerformRequest& request, const v1::BlobRef& ref) {
+  for (const wire::Blob& blob : request.blobs()) {
+    if (blob.ref().sha256() == ref.sha256()) return blob.data();
+  }
+  return wire::Blob::default_instance().data();
+}
+
 }  // namespace
 
 wire::BatchReport BatchRunner::Run(const wire::PerformRequest& request,
@@ -98,6 +106,12 @@ Performed BatchRunner::Attempt(const wire::PerformRequest& request, int index, F
   const ViewSettings view{request.image_size(), request.settle()};
   const v1::Action& action = request.actions(index);
   if (action.has_preview()) return Preview(action.preview(), request, view, stop);
+  if (action.has_expect()) {
+    const std::string& png = BlobIn(request, action.expect().frame().image());
+    Performed performed = workstation_.Expect(action.expect(), png, view, stop);
+    NoticeLoss();
+    return performed;
+  }
   const auto guarded = [&](const v1::Action& resolved) {
     std::optional<Performed> refusal = guards_.Refuse(request, index, resolved, stop);
     return refusal ? *std::move(refusal) : Perform(resolved, request, files, view, stop);

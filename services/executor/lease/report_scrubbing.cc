@@ -114,6 +114,11 @@ void ScrubReport(const wire::PerformRequest& request, wire::BatchReport& report)
     result.set_message(scrubber.ScrubMessage(result.message()));
     ScrubOutput(request.actions(i), result, scrubber);
     if (result.has_browser()) scrubber.ScrubAll(*result.mutable_browser());
+    if (result.front().has_window()) {
+      v1::Window& window = *result.mutable_front()->mutable_window();
+      window.set_title(scrubber.ScrubMessage(window.title()));
+      scrubber.ScrubAll(window);
+    }
     if (result.has_observation()) ScrubObservation(*result.mutable_observation(), scrubber);
     for (v1::Action& action : *result.mutable_resolved()) scrubber.ScrubAll(action);
   }

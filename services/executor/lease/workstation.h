@@ -51,6 +51,10 @@ class Workstation {
         v1::OUTCOME_REFUSED,
         "There is no desktop here, and so no cells, texts or previews. No input was sent.")};
   }
+  virtual Performed Expect(const v1::Expect& /*expect*/, absl::string_view /*png*/,
+                           const ViewSettings& /*view*/, const std::stop_token& /*stop*/) {
+    return {MakeResult(v1::OUTCOME_REFUSED, "there is no desktop here")};
+  }
   virtual std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
                                                  const ViewSettings& view,
                                                  const std::stop_token& stop) = 0;

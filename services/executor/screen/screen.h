@@ -14,15 +14,7 @@
 
 namespace steadyhand::executor {
 
-// Pixels with an owner.
-struct Bitmap {
-  image::Size size;
-  std::vector<uint8_t> bytes;
-
-  image::BitmapView view() const {
-    return {bytes.data(), size, ptrdiff_t{size.width} * image::BitmapView::kPixelBytes};
-  }
-};
+using image::Bitmap;
 
 // Our copy of a desktop's screen, which tells real changes from mere drawing.
 class Screen {

@@ -16,9 +16,14 @@ constexpr absl::Duration kPauseBetweenLooks = absl::Milliseconds(15);
 
 }  // namespace
 
-void StaleGuard::Remember(absl::FunctionRef<std::string()> encode) {
+void StaleGuard::Remember(absl::FunctionRef<std::string()> encode,
+                          absl::FunctionRef<void(const WindowStack&)> describe) {
   // Listing the windows is mostly waiting for the display, so it goes on beside the encoding.
-  std::future<absl::Status> noted = std::async([this] { return Note(); });
+  std::future<absl::Status> noted = std::async([&] {
+    RETURN_IF_ERROR(Note());
+    describe(timeline_.last_look().windows);
+    return absl::OkStatus();
+  });
   const std::string sha256 = encode();
   if (noted.get().ok()) timeline_.Keep(sha256);
   if (cause_ == Cause::kAction) cause_ = Cause::kUnknown;

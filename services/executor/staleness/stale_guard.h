@@ -22,8 +22,10 @@ class StaleGuard {
   StaleGuard(Desktop& desktop, Screen& screen) : desktop_(desktop), screen_(screen) {}
 
   // Call with the screen just updated. Names it by what `encode` returns: its screenshot's digest.
-  // `encode` must neither use the desktop nor update the screen.
-  void Remember(absl::FunctionRef<std::string()> encode);
+  // `encode` must neither use the desktop nor update the screen. `describe` runs beside it, and may
+  // use the desktop.
+  void Remember(absl::FunctionRef<std::string()> encode,
+                absl::FunctionRef<void(const WindowStack&)> describe);
 
   // The same for a screen of which no screenshot is handed out.
   absl::Status Mark(absl::string_view name);

@@ -28,6 +28,11 @@ class ComputerWorkstation : public Workstation {
     return computer_->Resolve(actions, view, stop);
   }
 
+  Performed Expect(const v1::Expect& expect, absl::string_view png, const ViewSettings& view,
+                   const std::stop_token& stop) override {
+    return computer_->Expect(expect, png, view, stop);
+  }
+
   std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,
                                          const ViewSettings& view,
                                          const std::stop_token& stop) override {

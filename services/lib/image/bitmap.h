@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace steadyhand::image {
 
@@ -32,6 +33,16 @@ struct BitmapView {
   // `rect` lies within the view.
   BitmapView Crop(Rect rect) const {
     return {Row(rect.y) + ptrdiff_t{rect.x} * kPixelBytes, {rect.width, rect.height}, stride};
+  }
+};
+
+// Pixels with an owner.
+struct Bitmap {
+  Size size;
+  std::vector<uint8_t> bytes;
+
+  BitmapView view() const {
+    return {bytes.data(), size, ptrdiff_t{size.width} * BitmapView::kPixelBytes};
   }
 };
 

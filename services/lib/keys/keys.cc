@@ -173,6 +173,12 @@ std::optional<Keysym> KeysymForCharacter(char32_t character) {
   return key;
 }
 
+bool IsCharacter(Keysym key) {
+  constexpr Keysym kFirstFunctionKeysym = 0xFD00;
+  return key < kFirstFunctionKeysym || key >> 24 == 1 ||
+         (key >= XKB_KEY_KP_0 && key <= XKB_KEY_KP_9);
+}
+
 bool IsModifier(Keysym key) {
   const bool is_lock = key == XKB_KEY_Caps_Lock || key == XKB_KEY_Shift_Lock;
   return (key >= XKB_KEY_Shift_L && key <= XKB_KEY_Hyper_R && !is_lock) ||

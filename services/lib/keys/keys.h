@@ -29,6 +29,9 @@ std::string KeyName(Keysym key);
 // characters and Unicode's noncharacters have none.
 std::optional<Keysym> KeysymForCharacter(char32_t character);
 
+// Whether the key writes a character, as a keypad's digit does and Return or an arrow does not.
+bool IsCharacter(Keysym key);
+
 // Whether the key is Shift, Control, Alt, Super or the like, and does nothing alone.
 bool IsModifier(Keysym key);
 

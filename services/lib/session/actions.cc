@@ -37,8 +37,8 @@ bool SendsInput(const v1::Action& action) {
       return !OnlyLooks(action.browser());
     case v1::Action::kObserve:
     case v1::Action::kPreview:
+    case v1::Action::kExpect:
     case v1::Action::kReadClipboard:
-
     case v1::Action::kWait:
     case v1::Action::kScreenshot:
     case v1::Action::kZoom:

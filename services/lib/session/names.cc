@@ -28,4 +28,14 @@ absl::Status CheckSessionName(absl::string_view name) {
       Quote(Abbreviate(name, 80)), " is not a session's name, which has the form sessions/ID"));
 }
 
+absl::Status CheckRoutineName(absl::string_view name) {
+  if (!name.empty() && name.size() <= 63 &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == name.npos) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      Quote(Abbreviate(name, 80)) +
+      " is not a routine's name, which has 1 to 63 lower-case letters, digits or \"._-\"");
+}
+
 }  // namespace steadyhand

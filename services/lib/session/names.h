@@ -11,4 +11,6 @@ std::string NewSessionName();
 // INVALID_ARGUMENT unless `name` has the form "sessions/ID".
 absl::Status CheckSessionName(absl::string_view name);
 
+absl::Status CheckRoutineName(absl::string_view name);
+
 }  // namespace steadyhand

@@ -66,6 +66,9 @@ void Apply(v1::Session& session, const v1::Event& event) {
         session.set_goals_reached(event.goal_judged().goal());
       }
       break;
+    case v1::Event::kRoutineStopped:
+      session.set_routine_doubt(event.routine_stopped().doubt());
+      break;
     case v1::Event::kModelCallFailed:
       AddUsage(*session.mutable_usage(), event.model_call_failed().usage());
       break;

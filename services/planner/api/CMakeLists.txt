@@ -1,1 +1,1 @@
-steadyhand_library(planner_api PUBLIC auth planner_dispatch stubs PRIVATE planner_toolsets rpc)
+steadyhand_library(planner_api PUBLIC auth planner_dispatch stubs PRIVATE planner_routines planner_toolsets rpc)

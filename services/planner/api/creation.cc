@@ -11,6 +11,7 @@
 #include "services/lib/session/time.h"
 #include "services/planner/journal/session_key.h"
 #include "services/planner/pool/needs.h"
+#include "services/planner/routines/run.h"
 #include "services/planner/screenshots/inspector.h"
 #include "services/planner/settings/spec.h"
 #include "services/planner/settings/spec_edit.h"
@@ -59,38 +60,60 @@ std::string FirstEvent(const std::string& name, const std::string& actor,
   return event.SerializeAsString();
 }
 
-// `first` is the session of which it is a retry, or null.
-absl::StatusOr<v1::Session> Queue(const Surroundings& surroundings, const Caller& caller,
-                                  v1::CreateSessionRequest request, const v1::Session* first) {
-  const std::string name = NewSessionName();
-  const Settings& settings = surroundings.settings;
-  // First, so that neither the digest nor an error can hold a secret's value.
-  const absl::StatusOr<std::string> sealed =
-      VaultOf(surroundings, caller, name).Deposit(*request.mutable_spec());
-  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
+// All but the id and the trace of a new session's first event. `first` is the session of which it
+// is a retry, or null.
+absl::StatusOr<v1::SessionCreated> Prepare(const Surroundings& surroundings, const Vault& vault,
+                                           const std::string& tenant, v1::SessionSpec spec,
+                                           const v1::Session* first, std::string& sealed_secrets) {
   v1::SessionCreated created;
-  absl::Status validity;
   if (first != nullptr) {
+    RETURN_IF_ERROR(CheckRetry(*first, spec));
     created.set_retry_of(first->name());
-    envelope.set_request_digest(Sha256Hex(envelope.request_digest() + first->name()));
-    validity = CheckRetry(*first, request.spec());
   }
-  const absl::StatusOr<v1::SessionSpec> spec =
-      sealed.ok() ? ResolveSpec(request.spec(), settings, envelope.tenant()) : sealed.status();
-  validity.Update(spec.ok() ? CheckCanRun(surroundings, *spec) : spec.status());
-  if (validity.ok()) {
-    *created.mutable_spec() = *spec;
-    created.set_request_id(envelope.request_id());
-    created.set_traceparent(caller.traceparent);
-    const std::vector<v1::Policy> policies = settings.PoliciesOf(envelope.tenant());
-    created.mutable_operator_policies()->Add(policies.begin(), policies.end());
-    wire::NewSession& session = *envelope.mutable_create_session();
-    session.set_sealed_secrets(*sealed);
-    session.set_first_event(FirstEvent(name, envelope.actor(), std::move(created)));
-    session.set_max_queued(settings.LimitsOf(envelope.tenant()).max_queued());
+  v1::Routine routine;
+  if (spec.has_routine()) {
+    ASSIGN_OR_RETURN(routine, surroundings.journal.ReadRoutine(tenant, spec.routine().name(),
+                                                               spec.routine().version()));
+    RETURN_IF_ERROR(CheckValues(routine, spec.routine()));
+    spec.mutable_routine()->set_version(routine.version());
+    // A retry's spec has been through this before.
+    if (first == nullptr) spec = SpecOfRun(routine, spec);
+  }
+  ASSIGN_OR_RETURN(sealed_secrets, vault.Deposit(spec));
+  ASSIGN_OR_RETURN(*created.mutable_spec(), ResolveSpec(spec, surroundings.settings, tenant));
+  RETURN_IF_ERROR(CheckCanRun(surroundings, created.spec()));
+  if (spec.has_routine()) {
+    ASSIGN_OR_RETURN(*created.mutable_routine_steps(), StepsOfRun(routine, created.spec()));
+  }
+  const std::vector<v1::Policy> policies = surroundings.settings.PoliciesOf(tenant);
+  created.mutable_operator_policies()->Add(policies.begin(), policies.end());
+  return created;
+}
+
+absl::StatusOr<v1::Session> Queue(const Surroundings& surroundings, const Caller& caller,
+                                  const v1::CreateSessionRequest& request,
+                                  const v1::Session* first) {
+  const std::string name = NewSessionName();
+  const Vault vault = VaultOf(surroundings, caller, name);
+  // The digest must not hold a secret's value. What is wrong with one is found again below.
+  v1::CreateSessionRequest scrubbed = request;
+  vault.Deposit(*scrubbed.mutable_spec()).IgnoreError();
+  ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, scrubbed));
+  if (first != nullptr) {
+    envelope.set_request_digest(Sha256Hex(envelope.request_digest() + first->name()));
+  }
+  wire::NewSession& session = *envelope.mutable_create_session();
+  absl::StatusOr<v1::SessionCreated> created =
+      Prepare(surroundings, vault, envelope.tenant(), request.spec(), first,
+              *session.mutable_sealed_secrets());
+  if (created.ok()) {
+    created->set_request_id(envelope.request_id());
+    created->set_traceparent(caller.traceparent);
+    session.set_first_event(FirstEvent(name, envelope.actor(), *created));
+    session.set_max_queued(surroundings.settings.LimitsOf(envelope.tenant()).max_queued());
   }
   ASSIGN_OR_RETURN(const v1::RequestAnswer answer,
-                   Submit(surroundings.journal, envelope, validity));
+                   Submit(surroundings.journal, envelope, created.status()));
   return answer.create_session();
 }
 
@@ -110,10 +133,16 @@ absl::StatusOr<v1::Session> RetrySession(const Surroundings& surroundings, const
   RETURN_IF_ERROR(CheckSessionName(request.name()));
   ASSIGN_OR_RETURN(const v1::Session first,
                    surroundings.journal.ReadSession(MakeKey(caller.key.tenant(), request.name())));
+  const v1::RoutineRun& run = request.edit().changes().routine();
+  if (!run.name().empty() || run.version() != 0 || !run.values().empty()) {
+    return absl::InvalidArgumentError(
+        "a retry keeps its routine and that one's values, which its goals and checks name too. "
+        "Clear routine to leave the work to the model, or create a new session");
+  }
   v1::CreateSessionRequest creation;
   creation.set_request_id(request.request_id());
   ASSIGN_OR_RETURN(*creation.mutable_spec(), Edited(first.spec(), request.edit()));
-  return Queue(surroundings, caller, std::move(creation), &first);
+  return Queue(surroundings, caller, creation, &first);
 }
 
 absl::StatusOr<v1::RetrySessionsResponse> RetrySessions(const Surroundings& surroundings,

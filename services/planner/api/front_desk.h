@@ -26,6 +26,9 @@ class FrontDesk {
                                                    const v1::RetrySessionsRequest& request) {
     return RetrySessions(surroundings_, caller, request);
   }
+  absl::StatusOr<v1::Routine> Handle(const Caller& caller, const v1::SaveRoutineRequest& request) {
+    return SaveRoutine(surroundings_, caller, request);
+  }
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::GetSessionRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::RespondRequest& request);
   absl::StatusOr<v1::Session> Handle(const Caller& caller, const v1::SendMessageRequest& request);

@@ -51,6 +51,10 @@ class PlannerService : public v1::Planner::Service {
                              v1::RetrySessionsResponse* response) override {
     return Serve(*context, *request, response);
   }
+  grpc::Status SaveRoutine(Context* context, const v1::SaveRoutineRequest* request,
+                           v1::Routine* response) override {
+    return Serve(*context, *request, response);
+  }
   grpc::Status GetSession(Context* context, const v1::GetSessionRequest* request,
                           v1::Session* response) override {
     return Serve(*context, *request, response);

@@ -134,12 +134,13 @@ absl::StatusOr<wire::PerformRequest> Runner::RequestFor(const Tenure& tenure, co
   if (!tenure.errand && batch.running) {
     request.mutable_policies()->Add(state.policies.begin(), state.policies.end());
     request.set_frame_sha256(batch.running->frame_sha256());
-    request.set_approved(batch.running->approval() != 0);
+    request.set_approved(batch.running->approval() != 0 || batch.proposal.routine_step() != 0);
   }
   for (const v1::Action& action : actions) {
-    if (!action.has_put_file()) continue;
+    if (!action.has_put_file() && !action.has_expect()) continue;
     wire::Blob& blob = *request.add_blobs();
-    *blob.mutable_ref() = action.put_file().content();
+    *blob.mutable_ref() =
+        action.has_expect() ? action.expect().frame().image() : action.put_file().content();
     ASSIGN_OR_RETURN(*blob.mutable_data(), log_.ReadBlob(blob.ref()));
   }
   *request.mutable_secrets() = secrets_;

@@ -80,6 +80,15 @@ absl::StatusOr<v1::Session> Journal::ReadSession(const wire::SessionKey& session
   return Persist(connection_->stub, &Stub::ReadSession, session, kForACaller);
 }
 
+absl::StatusOr<v1::Routine> Journal::ReadRoutine(const std::string& tenant, const std::string& name,
+                                                 int version) {
+  wire::ReadRoutineRequest request;
+  request.set_tenant(tenant);
+  request.mutable_routine()->set_name(name);
+  request.mutable_routine()->set_version(version);
+  return Persist(connection_->stub, &Stub::ReadRoutine, request, kForACaller);
+}
+
 absl::StatusOr<v1::ListBrakesResponse> Journal::ReadBrakes(const std::string& tenant) {
   wire::ReadBrakesRequest request;
   request.set_tenant(tenant);

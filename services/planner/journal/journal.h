@@ -25,6 +25,8 @@ class Journal {
   absl::StatusOr<v1::RequestAnswer> Submit(const wire::SubmitRequest& request);
   absl::StatusOr<v1::RequestAnswer> FindAnswer(const wire::FindAnswerRequest& request);
   absl::StatusOr<v1::Session> ReadSession(const wire::SessionKey& session);
+  absl::StatusOr<v1::Routine> ReadRoutine(const std::string& tenant, const std::string& name,
+                                          int version);
   absl::StatusOr<v1::ListBrakesResponse> ReadBrakes(const std::string& tenant);
   absl::StatusOr<wire::CountQueuedResponse> CountQueued(const std::string& tenant);
   absl::Status WriteBlob(const wire::WriteBlobRequest& request);

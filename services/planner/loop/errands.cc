@@ -1,10 +1,8 @@
 #include "services/planner/loop/errands.h"
 
-#include <absl/strings/match.h>
-#include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
+#include "services/lib/base/shell_word.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
@@ -36,8 +34,7 @@ void AddReading(v1::Call& call, const v1::PageCheck& page) {
 
 // A new shell starts in the home. The redirection keeps any name from being read as an option.
 std::string PrintCommand(absl::string_view path) {
-  return absl::StrCat("cat <'",
-                      absl::StrReplaceAll(absl::StripPrefix(path, "~/"), {{"'", R"('\'')"}}), "'");
+  return "cat <" + ShellWord(absl::StripPrefix(path, "~/"));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
 #include "services/planner/loop/act.h"
+#include "services/planner/loop/replay.h"
 #include "services/planner/models/provider_table.h"
 #include "services/planner/toolsets/toolbox.h"
 
@@ -81,7 +82,9 @@ void GiveGoal(v1::Event& event, const State& state, const Tenure& tenure, const 
   event.mutable_message_added()->set_goal(progress.reached + 1);
   if (tenure.given_goal > 0) Say(event, "That goal is settled. This is the next:");
   Say(event, goal.task());
-  if (progress.attempt.input_sent) {
+  if (const std::string account = AccountOfRoutine(state); !account.empty()) {
+    Say(event, account);
+  } else if (progress.attempt.input_sent) {
     Say(event,
         "Work on this goal was interrupted. Find out what is already done, and do not repeat it.");
   } else if (!goal.expected_screen().empty()) {

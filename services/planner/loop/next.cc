@@ -8,6 +8,7 @@
 #include "services/planner/loop/judge.h"
 #include "services/planner/loop/messages.h"
 #include "services/planner/loop/predict.h"
+#include "services/planner/loop/replay.h"
 #include "services/planner/loop/shorten.h"
 #include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
@@ -83,6 +84,7 @@ Step Work(const State& state, const Tenure& tenure, const ModelFacts& model, abs
     return StartWait(state, WaitFor(v1::WAIT_KIND_FOLLOW_UP, state.progress.closing_words), now);
   }
   if (!tenure.set_up) return steps::Record{SetUpErrand(state.session.spec())};
+  if (state.replay.active()) return ReplayRoutine(state, tenure, model, now);
   return state.session.spec().mode() == v1::MODE_DIRECT ? Direct(state, tenure, model, now)
                                                         : LetModelWork(state, tenure, model, now);
 }

@@ -10,6 +10,7 @@
 #include "services/planner/loop/direct.h"
 #include "services/planner/loop/ending.h"
 #include "services/planner/loop/predict.h"
+#include "services/planner/loop/replay.h"
 #include "services/planner/loop/turns.h"
 #include "services/planner/loop/waits.h"
 #include "services/planner/toolsets/toolset.h"
@@ -80,6 +81,7 @@ void FinishPart(State& state, Tenure& tenure, const std::vector<v1::Action>& act
 void FinishErrand(State& state, Tenure& tenure, Batch errand) {
   const v1::Errand purpose = errand.proposal.errand();
   if (purpose == v1::ERRAND_PERSON) return FinishPersonsInput(state, tenure, errand);
+  if (purpose == v1::ERRAND_EXPECT) return FinishExpecting(state, tenure, errand.results.back());
   if (purpose == v1::ERRAND_COLLECT) {
     tenure.collected = std::move(errand.results);
     return;
@@ -255,6 +257,7 @@ void Create(State& state, const v1::SessionCreated& created) {
   if (created.spec().has_policy()) state.policies.push_back(created.spec().policy());
   state.progress.goals.assign(created.spec().goals().begin(), created.spec().goals().end());
   state.progress.open = created.spec().waits().keep_open() || created.spec().goals().empty();
+  state.replay.steps.assign(created.routine_steps().begin(), created.routine_steps().end());
 }
 
 void NoteNewState(State& state, v1::SessionState before, absl::Time time) {
@@ -304,6 +307,7 @@ void Apply(State& state, const v1::Event& event) {
     ApplyToBatches(state, tenure, event);
     ApplyToDialogues(state, tenure, event);
   }
+  if (state.replay.active()) ApplyToReplay(state, tenure, event);
   if (state.session.spec().mode() == v1::MODE_DIRECT) ApplyToDirect(state, tenure, event);
   if (state.session.spec().mode() == v1::MODE_PREDICT) BeginPrediction(state, tenure);
 }

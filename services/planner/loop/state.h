@@ -41,6 +41,24 @@ struct Conduct {
   int repeats = 0;
 };
 
+// How far a session's routine has come.
+struct Replay {
+  bool active() const { return !steps.empty() && !stopped; }
+
+  std::vector<v1::RoutineStep> steps;
+  size_t next = 0;
+  // What the `Expect` of that step found. It holds only as long as `Tenure::fresh_look` does.
+  std::optional<v1::ActionResult> sighting;
+  // How often that step has met a stale screen.
+  int stale_screens = 0;
+  // Why it cannot go on, once that is so.
+  std::string doubt;
+  bool stopped = false;
+  // In words, the inputs that it has sent for the goal `goal`.
+  std::vector<std::string> sent;
+  int goal = 1;
+};
+
 // What belongs to one lease, and is forgotten with it.
 struct Tenure {
   v1::DesktopLeased desktop;
@@ -98,6 +116,7 @@ struct State {
   std::vector<v1::Policy> policies;
   Progress progress;
   Turns turns;
+  Replay replay;
   std::optional<Tenure> tenure;
   // The executors of earlier tenures.
   std::set<std::string> lost_executors;

@@ -100,6 +100,7 @@ void CheckTool(Resolver& resolver, const std::string& field, const v1::Action& a
                                 " is not observe, preview or screenshot, which is all that can "
                                 "be done on the caller's own screen");
   }
+  resolver.Require(!action.has_expect(), field + " is expect, which only routines use");
   const v1::Tool tool = ToolFor(action);
   const bool of_the_computer = tool == v1::TOOL_TARGETS || tool == v1::TOOL_CLIPBOARD;
   resolver.Require(

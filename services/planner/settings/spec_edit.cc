@@ -51,6 +51,12 @@ void MakeRoom(Message& message, const Message& changes) {
 
 }  // namespace
 
+v1::SessionSpec Changed(v1::SessionSpec spec, const v1::SessionSpec& changes) {
+  MakeRoom(spec, changes);
+  spec.MergeFrom(changes);
+  return spec;
+}
+
 absl::StatusOr<v1::SessionSpec> Edited(v1::SessionSpec spec, const v1::SpecEdit& edit) {
   for (const std::string& path : edit.clear()) {
     if (ClearPath(spec, path)) continue;
@@ -58,9 +64,7 @@ absl::StatusOr<v1::SessionSpec> Edited(v1::SessionSpec spec, const v1::SpecEdit&
         absl::StrCat("edit.clear: ", Quote(Abbreviate(path, 80)),
                      " is no field of a spec, as limits.max_steps is"));
   }
-  MakeRoom(spec, edit.changes());
-  spec.MergeFrom(edit.changes());
-  return spec;
+  return Changed(std::move(spec), edit.changes());
 }
 
 }  // namespace steadyhand::planner

@@ -6,6 +6,9 @@
 
 namespace steadyhand::planner {
 
+// As `SpecEdit.changes` says.
+v1::SessionSpec Changed(v1::SessionSpec spec, const v1::SessionSpec& changes);
+
 // INVALID_ARGUMENT for a path that names no field.
 absl::StatusOr<v1::SessionSpec> Edited(v1::SessionSpec spec, const v1::SpecEdit& edit);
 

@@ -30,6 +30,7 @@ constexpr char kLockUnusedBlobs[] = R"sql(
     SELECT FROM blobs b WHERE b.tenant = named.tenant AND b.sha256 = named.sha256
       AND NOT EXISTS (SELECT FROM blob_references WHERE tenant = b.tenant AND sha256 = b.sha256)
       AND NOT EXISTS (SELECT FROM uploads WHERE tenant = b.tenant AND sha256 = b.sha256)
+      AND NOT EXISTS (SELECT FROM routine_blobs WHERE tenant = b.tenant AND sha256 = b.sha256)
     FOR UPDATE NOWAIT) AS unused)sql";
 
 // It looks again, since a reference may have been committed just before the lock was taken.
@@ -39,6 +40,7 @@ constexpr char kDropUnusedBlobs[] = R"sql(
       SELECT ctid FROM blobs b WHERE b.tenant = named.tenant AND b.sha256 = named.sha256
         AND NOT EXISTS (SELECT FROM blob_references WHERE tenant = b.tenant AND sha256 = b.sha256)
         AND NOT EXISTS (SELECT FROM uploads WHERE tenant = b.tenant AND sha256 = b.sha256)
+        AND NOT EXISTS (SELECT FROM routine_blobs WHERE tenant = b.tenant AND sha256 = b.sha256)
       OFFSET 0) AS unused)))sql";
 
 constexpr char kDropEvents[] = R"sql(

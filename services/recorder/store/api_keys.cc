@@ -114,7 +114,8 @@ absl::Status CheckOwner(const std::string& owner) {
     return absl::InvalidArgumentError(
         "the owner must have 1 to 128 bytes, no control characters, and no space at either end");
   }
-  for (const char* actor : {"anonymous", kBootstrapOwner, "model", "planner"}) {
+  for (const char* actor :
+       {"anonymous", kBootstrapOwner, "model", "planner", "recorder", "routine"}) {
     if (!absl::EqualsIgnoreCase(owner, actor)) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("the owner cannot be ", Quote(owner), ", which means another in the record"));

@@ -15,6 +15,7 @@
 #include "services/recorder/store/locks.h"
 #include "services/recorder/store/new_event.h"
 #include "services/recorder/store/retries.h"
+#include "services/recorder/store/routines.h"
 #include "services/recorder/store/uploads.h"
 
 namespace steadyhand::recorder {
@@ -152,6 +153,7 @@ absl::StatusOr<v1::Session> Enqueue(sql::Connection& db, const std::string& tena
   ASSIGN_OR_RETURN(const int64_t id, Insert(db, tenant, first, session));
   RETURN_IF_ERROR(AddToCatalog(db, {.id = id, .tenant = tenant, .session = session}));
   RETURN_IF_ERROR(KeepInputs(db, tenant, session));
+  RETURN_IF_ERROR(KeepRoutineFrames(db, tenant, id, first.event.session_created()));
   RETURN_IF_ERROR(KeepWebhooks(db, tenant, session));
   RETURN_IF_ERROR(SettleBusinessKey(db, tenant, session));
   if (!request.sealed_secrets().empty()) {

@@ -10,6 +10,7 @@
 #include "services/recorder/store/keys.h"
 #include "services/recorder/store/queue.h"
 #include "services/recorder/store/retries.h"
+#include "services/recorder/store/routines.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -93,6 +94,8 @@ absl::Status CarryOut(sql::Connection& db, const wire::SubmitRequest& request,
     case wire::SubmitRequest::kRetrySessions:
       return Store(PickRetries(db, tenant, request.retry_sessions()),
                    answer.mutable_retry_sessions());
+    case wire::SubmitRequest::kSaveRoutine:
+      return Store(StoreRoutine(db, tenant, request.save_routine()), answer.mutable_save_routine());
     case wire::SubmitRequest::KIND_NOT_SET:
       break;
   }

@@ -13,6 +13,7 @@ std::string_view Migration2();
 std::string_view Migration3();
 std::string_view Migration4();
 std::string_view Migration5();
+std::string_view Migration6();
 
 namespace {
 
@@ -43,7 +44,7 @@ absl::Status ApplyMigration(sql::Connection& db, int64_t version, std::string_vi
 
 // A released migration never changes.
 Migrations BuiltInMigrations() {
-  return {Migration1(), Migration2(), Migration3(), Migration4(), Migration5()};
+  return {Migration1(), Migration2(), Migration3(), Migration4(), Migration5(), Migration6()};
 }
 
 absl::Status Migrate(sql::Connection& db, const Migrations& migrations) {

@@ -1,0 +1,85 @@
+// What a routine needs of the desktop: what is in front, and a wait for a known screen.
+
+#include <algorithm>
+
+#include "services/executor/computer/parts.h"
+#include "services/executor/computer/results.h"
+#include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
+#include "services/lib/likeness/comparison.h"
+#include "services/lib/observation/geometry.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::executor {
+namespace {
+
+constexpr absl::Duration kLongestExpectation = absl::Seconds(300);
+// The focus and a title can change without anything being drawn.
+constexpr absl::Duration kFrontCheckInterval = absl::Milliseconds(100);
+// Leaves the processor to an application that draws without pause.
+constexpr absl::Duration kPauseBetweenComparisons = absl::Milliseconds(15);
+constexpr int kMostOverlays = 32;
+// A longer one is left out, since a secret's value is only scrubbed while it is whole.
+constexpr size_t kLongestTitle = 1024;
+
+}  // namespace
+
+absl::StatusOr<v1::Front> Computer::Parts::ReadFront(const WindowStack& stack) const {
+  v1::Front front;
+  ASSIGN_OR_RETURN(const Point pointer, desktop->PointerPosition());
+  front.mutable_pointer()->set_x(pointer.x);
+  front.mutable_pointer()->set_y(pointer.y);
+  const auto focused = std::ranges::find(stack.windows, stack.focused, &Window::id);
+  if (focused == stack.windows.end()) return front;
+  ASSIGN_OR_RETURN(const WindowNames names, desktop->FocusedWindowNames());
+  v1::Window& window = *front.mutable_window();
+  if (names.title.size() <= kLongestTitle) window.set_title(names.title);
+  if (names.window_class.size() <= kLongestTitle) window.set_window_class(names.window_class);
+  *window.mutable_bounds() = observation::ToRegion(focused->bounds);
+  window.set_focused(true);
+  for (auto above = stack.windows.begin(); above != focused; ++above) {
+    const bool covers = likeness::Overlap(above->bounds, focused->bounds).width > 0;
+    if (covers && !above->is_tooltip && front.overlays_size() < kMostOverlays) {
+      *front.add_overlays() = observation::ToRegion(above->bounds);
+    }
+  }
+  return front;
+}
+
+absl::StatusOr<Performed> Computer::Parts::Expect(const v1::Expect& expect, absl::string_view png,
+                                                  const ViewSettings& view,
+                                                  const std::stop_token& stop) {
+  RETURN_IF_ERROR(CheckImageSize(view.image_size));
+  ASSIGN_OR_RETURN(const Bitmap pixels, likeness::DecodeFrame(expect.frame(), png));
+  const likeness::Comparison comparison(expect, pixels.view(), echoes);
+  const absl::Time deadline =
+      SteadyNow() + std::min(FromProto(expect.timeout()), kLongestExpectation);
+  likeness::Finding finding;
+  std::pair<uint64_t, std::string> judged;
+  while (true) {
+    RETURN_IF_ERROR(screen.UpdatePixels());
+    ASSIGN_OR_RETURN(const WindowStack stack, desktop->Stack());
+    ASSIGN_OR_RETURN(const v1::Front front, ReadFront(stack));
+    const std::pair seen(screen.version(), front.SerializeAsString());
+    if (std::exchange(judged, seen) != seen) {
+      finding = comparison.Compare(screen.bitmap().view(), front, stop);
+    }
+    if (finding.doubt.empty() || SteadyNow() >= deadline ||
+        !Pause(kPauseBetweenComparisons, stop)) {
+      break;
+    }
+    RETURN_IF_ERROR(
+        screen.AwaitDrawing(std::min(deadline - SteadyNow(), kFrontCheckInterval), stop).status());
+  }
+  Performed performed =
+      Ended(finding.doubt.empty() ? v1::OUTCOME_DONE : v1::OUTCOME_REFUSED, finding.doubt);
+  // Of the pixels that were judged. Whatever has changed since makes the next input stale.
+  AttachScreenshot(performed, view);
+  if (finding.doubt.empty()) {
+    performed.result.mutable_shift()->set_x(finding.shift.x);
+    performed.result.mutable_shift()->set_y(finding.shift.y);
+  }
+  return performed;
+}
+
+}  // namespace steadyhand::executor

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "services/lib/likeness/echoes.h"
+#include "services/lib/likeness/pixels.h"
+#include "steadyhand/v1/expectation.pb.h"
+
+namespace steadyhand::likeness {
+
+// The parts of a screen that belong to what is in front: the window and its overlays, or else all.
+// They are in the frame's pixels, without the rim that scaling mixes with what lies behind.
+std::vector<Rect> AreasOf(const v1::Front& front, const FrameScale& scale);
+
+// The pixels of a frame. INVALID_ARGUMENT unless `png` has its size.
+absl::StatusOr<image::Bitmap> DecodeFrame(const v1::Frame& frame, absl::string_view png);
+
+struct Finding {
+  // What speaks against sending the input. Empty if nothing does.
+  std::string doubt;
+  // How far the targets have moved, in native pixels.
+  Offset shift;
+};
+
+// Tells whether a screen is the one that an `Expect` describes. Every pixel in front must be
+// accounted for, the caret too, since that may be all that shows where keys will go.
+class Comparison {
+ public:
+  // `pixels` are those of its frame. The references outlive this.
+  Comparison(const v1::Expect& expect, BitmapView pixels, EchoFinder& echoes);
+
+  Finding Compare(BitmapView screen, const v1::Front& front, const std::stop_token& stop) const;
+
+ private:
+  // The screen moved back by `shift`, and scaled as the frame was, so that equal means equal.
+  image::Bitmap Aligned(BitmapView screen, Offset shift) const;
+  Differences DifferencesFrom(BitmapView aligned, Offset pointer) const;
+  bool Suffices(const Differences& differences) const;
+  // For content that has moved within its window: by how much more than the window.
+  std::optional<Offset> FindMovedContent(BitmapView screen, Offset shift) const;
+  bool IsExplainedBy(Offset content, BitmapView screen, Offset shift, BitmapView aligned,
+                     Differences differences) const;
+  Finding CompareOutsideTargets(BitmapView screen, Offset shift) const;
+  std::string Describe(const Patch& patch) const;
+
+  const v1::Expect& expect_;
+  const BitmapView pixels_;
+  EchoFinder& echoes_;
+  const FrameScale scale_;
+  // Both in the frame's pixels.
+  const std::vector<Rect> areas_;
+  std::vector<Rect> ignored_;
+};
+
+}  // namespace steadyhand::likeness

@@ -1,0 +1,57 @@
+#include "services/lib/likeness/echoes.h"
+
+#include <absl/strings/str_replace.h>
+
+#include "services/lib/base/crypto.h"
+#include "services/lib/likeness/words.h"
+#include "services/lib/observation/tesseract.h"
+
+namespace steadyhand::likeness {
+namespace {
+
+constexpr size_t kMostReadingsKept = 16;
+
+// Characters that many fonts draw alike.
+std::string Folded(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"O", "0"}, {"l", "1"}, {"I", "1"}, {"|", "1"}});
+}
+
+std::string Squeezed(const std::string& text) { return absl::StrReplaceAll(text, {{" ", ""}}); }
+
+}  // namespace
+
+std::vector<Rect> EchoFinder::Find(BitmapView before, BitmapView now, Rect band,
+                                   const v1::Expect& expect, const std::stop_token& stop) {
+  std::map<std::string, std::string> changes;
+  for (const v1::Substitution& change : expect.substitutions()) {
+    changes[Folded(change.before())] = Folded(change.now());
+  }
+  std::vector<Rect> echoes;
+  if (changes.empty()) return echoes;
+  for (const observation::Phrase& old : Read(before.Crop(band), stop)) {
+    const std::string text = Folded(observation::TextOf(old));
+    const std::string expected = ReplaceWords(text, changes);
+    if (expected == text) continue;
+    const Rect place = ToRect(observation::BoundsOf(old));
+    for (const observation::Phrase& phrase : Read(now.Crop(band), stop)) {
+      const Rect found = ToRect(observation::BoundsOf(phrase));
+      if (Overlap(place, found).width == 0) continue;
+      if (Squeezed(Folded(observation::TextOf(phrase))) != Squeezed(expected)) continue;
+      echoes.push_back(Grown(Moved(Around(place, found), {band.x, band.y}), 5, 4));
+    }
+  }
+  return echoes;
+}
+
+std::vector<observation::Phrase> EchoFinder::Read(BitmapView pixels, const std::stop_token& stop) {
+  const image::Bitmap copy = CopyOf(pixels);
+  const std::string digest =
+      Sha256Hex({reinterpret_cast<const char*>(copy.bytes.data()), copy.bytes.size()});
+  if (const auto known = readings_.find(digest); known != readings_.end()) return known->second;
+  absl::StatusOr<std::vector<v1::Word>> words = observation::RecogniseWords(pixels, stop);
+  if (!words.ok()) return {};
+  if (readings_.size() == kMostReadingsKept) readings_.clear();
+  return readings_[digest] = observation::ArrangeInPhrases(*std::move(words));
+}
+
+}  // namespace steadyhand::likeness

@@ -1,0 +1,159 @@
+#include "services/planner/routines/fields.h"
+
+#include <algorithm>
+
+#include "services/lib/likeness/comparison.h"
+
+namespace steadyhand::planner {
+namespace {
+
+using image::BitmapView;
+using image::Rect;
+using likeness::Contrast;
+using likeness::Offset;
+
+constexpr int kTallestLine = 56;
+constexpr int kMostPadding = 8;
+constexpr int kWidestCaret = 3;
+constexpr int kLabelWidth = 160;
+constexpr int kLabelHeight = 20;
+
+bool IsAllOfColour(BitmapView pixels, Rect strip, Offset sample) {
+  for (int y = strip.y; y < strip.y + strip.height; ++y) {
+    for (int x = strip.x; x < strip.x + strip.width; ++x) {
+      if (Contrast(pixels, {x, y}, pixels, sample) != 0) return false;
+    }
+  }
+  return true;
+}
+
+// Whether the change is a whole control's, as when it loses its focus ring.
+bool HasOutline(const Picture& before, const Picture& after, Rect box) {
+  int changed = 0;
+  for (int x = box.x; x < box.x + box.width; ++x) {
+    const Offset at = {x, box.y};
+    changed += Contrast(before.pixels.view(), at, after.pixels.view(), at) != 0 ? 1 : 0;
+  }
+  return box.width > kTallestLine && changed * 5 > box.width * 4;
+}
+
+// The text with the blank around it, up to its field's border.
+Rect RoomAround(BitmapView pixels, Rect text, Rect window) {
+  const Offset blank = {text.x + text.width, text.y};
+  if (!likeness::Holds(window, blank)) return text;
+  const auto take = [&](Rect& box, Rect strip) {
+    const bool free =
+        likeness::Overlap(strip, window) == strip && IsAllOfColour(pixels, strip, blank);
+    if (free) box = likeness::Around(box, strip);
+    return free;
+  };
+  Rect box = text;
+  while (take(box, {box.x + box.width, box.y, 1, box.height})) continue;
+  while (take(box, {box.x - 1, box.y, 1, box.height})) continue;
+  // Only as wide as the text, since the corners may be round.
+  Rect rows = text;
+  for (int i = 0; i < kMostPadding; ++i) {
+    take(rows, {rows.x, rows.y - 1, rows.width, 1});
+    take(rows, {rows.x, rows.y + rows.height, rows.width, 1});
+  }
+  return likeness::Around(box, rows);
+}
+
+bool HasText(BitmapView pixels, Rect area) {
+  int inked_columns = 0;
+  for (int x = area.x; x < area.x + area.width; ++x) {
+    inked_columns += IsAllOfColour(pixels, {x, area.y, 1, area.height}, {x, area.y}) ? 0 : 1;
+  }
+  return inked_columns > kWidestCaret;
+}
+
+bool IsSameWindow(const v1::Window& a, const v1::Window& b) {
+  return a.window_class() == b.window_class() && a.bounds().width() == b.bounds().width() &&
+         a.bounds().height() == b.bounds().height();
+}
+
+}  // namespace
+
+std::vector<likeness::Patch> ChangesBetween(const Picture& before, const Picture& after) {
+  if (before.pixels.size != after.pixels.size) return {};
+  const likeness::FrameScale scale(after.sight.frame);
+  return likeness::Differences::Between(before.pixels.view(), after.pixels.view(),
+                                        likeness::AreasOf(after.sight.front, scale))
+      .Patches();
+}
+
+void Fields::Add(const Picture& before, const Picture& after, int count,
+                 const std::vector<Rect>& attention) {
+  const BitmapView pixels = after.pixels.view();
+  const Rect window =
+      likeness::AreasOf(after.sight.front, likeness::FrameScale(after.sight.frame))[0];
+  std::vector<Field> found;
+  for (const likeness::Patch& change : ChangesBetween(before, after)) {
+    const Rect text = change.box;
+    if (text.height > kTallestLine) continue;
+    found.push_back(
+        {.window = after.sight.front.window(),
+         .text = text,
+         .box = HasOutline(before, after, text) ? text : RoomAround(pixels, text, window)});
+  }
+  // The other lines may be search results, which must not be overlooked.
+  if (std::ssize(found) > count) {
+    std::erase_if(found, [&](const Field& field) {
+      return std::ranges::none_of(
+          attention, [&](Rect place) { return likeness::Overlap(place, field.box).width > 0; });
+    });
+  }
+  if (std::ssize(found) > count) return;
+  for (Field& field : found) {
+    field.area = likeness::Overlap(likeness::Grown(field.box, kLabelWidth, kLabelHeight), window);
+    field.pixels = likeness::CopyOf(pixels.Crop(field.area));
+    fields_.push_back(std::move(field));
+  }
+}
+
+// By most of the edges around it. Neighbours gain and lose the focus meanwhile.
+bool Fields::IsStillAt(const Field& field, BitmapView screen, Offset by) {
+  const Rect area = likeness::Moved(field.area, by);
+  if (likeness::Overlap(area, likeness::All(screen.size)) != area) return false;
+  const BitmapView then = field.pixels.view();
+  const Rect own =
+      likeness::Grown(likeness::Moved(field.box, {-field.area.x, -field.area.y}), 4, 4);
+  int edges = 0;
+  int kept = 0;
+  for (int y = 0; y < area.height; ++y) {
+    for (int x = 1; x < area.width; ++x) {
+      if (likeness::Holds(own, {x, y}) || Contrast(then, {x, y}, then, {x - 1, y}) == 0) continue;
+      edges += 1;
+      kept += Contrast(then, {x, y}, screen, {area.x + x, area.y + y}) == 0 ? 1 : 0;
+    }
+  }
+  return kept * 10 >= edges * 7;
+}
+
+std::vector<Rect> Fields::In(const Picture& picture) const {
+  const likeness::FrameScale scale(picture.sight.frame);
+  const v1::Window& window = picture.sight.front.window();
+  const BitmapView screen = picture.pixels.view();
+  std::vector<Rect> boxes;
+  for (const Field& field : fields_) {
+    if (!IsSameWindow(field.window, window)) continue;
+    Offset by = scale.ToFrame(Offset{window.bounds().x() - field.window.bounds().x(),
+                                     window.bounds().y() - field.window.bounds().y()});
+    if (!IsStillAt(field, screen, by)) {
+      // The form may have scrolled. The caret, at the text's end, has gone by then.
+      const Offset corner = {field.area.x, field.area.y};
+      Rect text = likeness::Moved(field.text, Offset() - corner);
+      text.width -= kWidestCaret;
+      const std::vector<Offset> copies = likeness::FindCopies(
+          field.pixels.view(), text, {}, screen, likeness::AreasOf(picture.sight.front, scale)[0]);
+      if (copies.size() != 1 || !IsStillAt(field, screen, copies[0] - corner)) continue;
+      by = copies[0] - corner;
+    }
+    if (HasText(screen, likeness::Moved(field.box, by))) {
+      boxes.push_back(scale.ToNative(likeness::Moved(field.box, by)));
+    }
+  }
+  return boxes;
+}
+
+}  // namespace steadyhand::planner

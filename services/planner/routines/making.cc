@@ -1,0 +1,233 @@
+#include "services/planner/routines/making.h"
+
+#include <algorithm>
+#include <memory>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/status.h"
+#include "services/lib/likeness/comparison.h"
+#include "services/lib/observation/geometry.h"
+#include "services/lib/session/actions.h"
+#include "services/lib/session/time.h"
+#include "services/planner/routines/fields.h"
+#include "services/planner/routines/parameters.h"
+#include "services/planner/routines/texts.h"
+#include "services/planner/settings/spec_edit.h"
+
+namespace steadyhand::planner {
+namespace {
+
+constexpr int kMostIgnoredAreas = 64;
+constexpr int kLongestIgnoredSide = 16'384;
+constexpr size_t kLargestRoutine = 1 << 20;
+constexpr int kTitleBarHeight = 28;
+// Toolkits take two clicks within these for a double-click.
+constexpr int kDoubleClickDistance = 8;
+constexpr absl::Duration kDoubleClickTime = absl::Milliseconds(500);
+
+absl::Status CheckIgnored(const v1::Routine& routine) {
+  if (routine.ignored_size() > kMostIgnoredAreas) {
+    return absl::InvalidArgumentError(absl::StrCat("ignored has more than ", kMostIgnoredAreas));
+  }
+  for (const v1::IgnoredArea& area : routine.ignored()) {
+    const v1::Region& region = area.region();
+    if (std::min(region.x(), region.y()) < 0 || std::min(region.width(), region.height()) < 1 ||
+        std::max({region.x(), region.y(), region.width(), region.height()}) > kLongestIgnoredSide) {
+      return absl::InvalidArgumentError(
+          "ignored: a region needs a width and a height, and numbers from 0 to 16384");
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool WouldBeDoubleClick(const Move& first, const Move& second) {
+  if (!first.action || !second.action || second.at_once) return false;
+  const likeness::Offset apart = likeness::ToOffset(second.after.front.pointer()) -
+                                 likeness::ToOffset(first.after.front.pointer());
+  return first.action->has_click() && second.action->has_click() &&
+         std::max(std::abs(apart.x), std::abs(apart.y)) <= kDoubleClickDistance;
+}
+
+std::vector<v1::RoutineStep> StepsOf(const std::vector<Move>& moves) {
+  std::vector<v1::RoutineStep> steps;
+  for (const Move& move : moves) {
+    const bool has_previous = &move != &moves.front();
+    v1::RoutineStep& step = steps.emplace_back();
+    step.set_goal(move.goal);
+    v1::Expect& expect = *step.mutable_expect();
+    *expect.mutable_frame() = move.before.frame;
+    *expect.mutable_front() = move.before.front;
+    if (!move.action) continue;
+    *step.mutable_action() = *move.action;
+    for (const v1::Target* target : TargetsOf(*move.action))
+      *expect.add_targets() = target->point();
+    if (has_previous && WouldBeDoubleClick(*(&move - 1), move)) {
+      *step.mutable_pause() = ToProto(kDoubleClickTime);
+    }
+  }
+  return steps;
+}
+
+// Goes through the pictures of the steps, in order, and works out what may differ in each.
+class Study {
+ public:
+  Study(const RoutineSources& sources, const v1::Routine& routine)
+      : sources_(sources), routine_(routine) {}
+
+  absl::Status Add(const Move& move, v1::RoutineStep& step) {
+    if (!move.action) return AddEnd(move, step);
+    ASSIGN_OR_RETURN(const Pointer before, Load(move.before));
+    ASSIGN_OR_RETURN(const Pointer after, Load(move.after));
+    v1::Expect& expect = *step.mutable_expect();
+    AddIgnored(*before, expect);
+    const likeness::FrameScale scale(move.before.frame);
+    if (expect.targets().empty() && !attention_.empty()) {
+      *expect.mutable_anchor() =
+          observation::MiddleOf(observation::ToRegion(scale.ToNative(attention_.front())));
+    }
+    const std::string* text = EnteredText(*step.mutable_action());
+    // After a line break, the changes are the application's answer.
+    if (text != nullptr && absl::StrContains(*text, "{{") &&
+        text->find_first_of("\r\n") == std::string::npos) {
+      const auto tabs = static_cast<int>(std::ranges::count(*text, '\t'));
+      fields_.Add(*before, *after, tabs + 1, attention_);
+    }
+    NoteAttention(*before, *after, expect);
+    last_input_ = before;
+    return absl::OkStatus();
+  }
+
+ private:
+  using Pointer = std::shared_ptr<const Picture>;
+
+  // A slow application must have answered before the goal is verified. So its end waits until more
+  // than half of what the last input changed has come about.
+  absl::Status AddEnd(const Move& move, v1::RoutineStep& step) {
+    int64_t changed = 0;
+    if (const Pointer last = std::exchange(last_input_, nullptr)) {
+      ASSIGN_OR_RETURN(const Pointer end, Load(move.before));
+      AddIgnored(*end, *step.mutable_expect());
+      for (const likeness::Patch& patch : ChangesBetween(*last, *end)) changed += patch.pixels;
+    }
+    step.mutable_expect()->set_tolerated_pixels(changed / 2);
+    if (changed == 0) step.clear_expect();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Pointer> Load(const Sight& sight) {
+    if (newest_ != nullptr &&
+        newest_->sight.frame.image().sha256() == sight.frame.image().sha256()) {
+      return newest_ = std::make_shared<Picture>(Picture{sight, newest_->pixels});
+    }
+    ASSIGN_OR_RETURN(const std::string png, sources_.read_blob(sight.frame.image()));
+    ASSIGN_OR_RETURN(image::Bitmap pixels, likeness::DecodeFrame(sight.frame, png));
+    return newest_ = std::make_shared<Picture>(Picture{sight, std::move(pixels)});
+  }
+
+  void AddIgnored(const Picture& picture, v1::Expect& expect) const {
+    const auto add = [&](image::Rect area) { *expect.add_ignored() = observation::ToRegion(area); };
+    for (const image::Rect field : fields_.In(picture)) add(field);
+    const v1::Window& window = expect.front().window();
+    const image::Rect bounds = likeness::ToRect(window.bounds());
+    // The title itself is compared as text.
+    if (absl::StrContains(window.title(), "{{")) {
+      add({bounds.x, bounds.y, bounds.width, kTitleBarHeight});
+    }
+    for (const v1::IgnoredArea& area : routine_.ignored()) {
+      if (!absl::StrContains(picture.sight.front.window().title(), area.window_title())) continue;
+      add(likeness::Moved(likeness::ToRect(area.region()), {bounds.x, bounds.y}));
+    }
+  }
+
+  void NoteAttention(const Picture& before, const Picture& after, const v1::Expect& expect) {
+    std::vector<image::Rect> places;
+    if (!expect.targets().empty()) {
+      const likeness::FrameScale scale(before.sight.frame);
+      const likeness::Offset point = scale.ToFrame(likeness::ToOffset(*expect.targets().rbegin()));
+      places.push_back({point.x, point.y, 1, 1});
+    } else {
+      for (const likeness::Patch& patch : ChangesBetween(before, after))
+        places.push_back(patch.box);
+    }
+    if (!places.empty()) attention_ = std::move(places);
+  }
+
+  const RoutineSources& sources_;
+  const v1::Routine& routine_;
+  Fields fields_;
+  // Where the last input went, or else what it changed, in the pixels of the frames.
+  std::vector<image::Rect> attention_;
+  // The screen before the last input of this goal.
+  Pointer last_input_;
+  Pointer newest_;
+};
+
+// Where `spec` has a text of the earlier routine, it gets that back with its slots.
+void RestoreSlots(const v1::Routine& earlier, const Values& values, v1::SessionSpec& spec) {
+  std::map<std::string, std::string> originals;
+  v1::SessionSpec unfilled = earlier.spec();
+  ForEachText(unfilled, [&](std::string& text, Syntax syntax, absl::string_view) {
+    originals[Filled(text, values, syntax)] = text;
+  });
+  ForEachText(spec, [&](std::string& text, Syntax, absl::string_view) {
+    if (const auto found = originals.find(text); found != originals.end()) text = found->second;
+  });
+}
+
+}  // namespace
+
+absl::Status CheckCanBecomeRoutine(const v1::Session& session) {
+  const v1::Mode mode = session.spec().mode();
+  if (mode == v1::MODE_DIRECT || mode == v1::MODE_PREDICT) {
+    return NotReplayable("its caller drove it");
+  }
+  if (session.state() != v1::SESSION_STATE_SUCCEEDED) return NotReplayable("it has not succeeded");
+  if (session.result().verification() <= v1::VERIFICATION_UNVERIFIED) {
+    return NotReplayable("nothing but the model's word says that it succeeded");
+  }
+  if (session.goals_reached() != session.spec().goals_size()) {
+    return NotReplayable("it got some of its goals later");
+  }
+  return session.images_expired() ? NotReplayable("its screenshots have expired")
+                                  : absl::OkStatus();
+}
+
+absl::StatusOr<v1::Routine> MakeRoutine(const RoutineSources& sources) {
+  const v1::SaveRoutineRequest& request = sources.request;
+  const v1::SessionSpec& spec = sources.session.spec();
+  v1::Routine routine;
+  routine.set_name(request.name());
+  routine.set_session(sources.session.name());
+  *routine.mutable_parameters() = spec.routine().values();
+  for (const auto& [name, value] : request.parameters())
+    (*routine.mutable_parameters())[name] = value;
+  *routine.mutable_constants() = sources.earlier.constants();
+  routine.mutable_constants()->MergeFrom(request.constants());
+  *routine.mutable_ignored() = sources.earlier.ignored();
+  routine.mutable_ignored()->MergeFrom(request.ignored());
+  RETURN_IF_ERROR(CheckIgnored(routine));
+
+  v1::SessionSpec source = spec;
+  source.clear_routine();
+  RestoreSlots(sources.earlier, spec.routine().values(), source);
+  ASSIGN_OR_RETURN(*routine.mutable_spec(), Edited(std::move(source), request.edit()));
+  if (routine.spec().goals_size() != spec.goals_size() || routine.spec().has_routine()) {
+    return absl::InvalidArgumentError("the edit must leave as many goals, and name no routine");
+  }
+  std::string words = spec.instructions();
+  for (const v1::Goal& goal : spec.goals()) absl::StrAppend(&words, "\n", goal.task());
+  const std::vector<Move>& moves = sources.precedent.moves();
+  for (v1::RoutineStep& step : StepsOf(moves)) *routine.add_steps() = std::move(step);
+  RETURN_IF_ERROR(Parameterize(routine, request.edit().changes(), words));
+
+  Study study(sources, routine);
+  for (int i = 0; i < routine.steps_size(); ++i) {
+    RETURN_IF_ERROR(study.Add(moves[i], *routine.mutable_steps(i)));
+  }
+  if (routine.ByteSizeLong() > kLargestRoutine) return NotReplayable("that would exceed 1 MiB");
+  return routine;
+}
+
+}  // namespace steadyhand::planner

@@ -1,0 +1,92 @@
+#include "services/planner/routines/run.h"
+
+#include <absl/strings/str_cat.h>
+
+#include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
+#include "services/lib/secrets/placeholders.h"
+#include "services/lib/session/time.h"
+#include "services/planner/routines/texts.h"
+#include "services/planner/settings/spec_edit.h"
+
+namespace steadyhand::planner {
+namespace {
+
+constexpr absl::Duration kUsualPatience = absl::Seconds(10);
+constexpr absl::Duration kMostPatience = absl::Seconds(300);
+// A longer value would not be shown on one line.
+constexpr size_t kLongestEcho = 200;
+constexpr size_t kLargestRun = 2 << 20;
+
+void FillExpect(const v1::Routine& routine, const v1::RoutineRun& run, v1::Expect& expect) {
+  *expect.mutable_timeout() = run.patience();
+  if (expect.front().has_window()) {
+    v1::Window& window = *expect.mutable_front()->mutable_window();
+    window.set_title(Filled(window.title(), run.values()));
+  }
+  for (const auto& [name, before] : routine.parameters()) {
+    const std::string& now = run.values().at(name);
+    if (now == before || std::max(now.size(), before.size()) > kLongestEcho) continue;
+    v1::Substitution& change = *expect.add_substitutions();
+    change.set_before(before);
+    change.set_now(now);
+  }
+}
+
+}  // namespace
+
+absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run) {
+  for (const auto& [name, value] : run.values()) {
+    if (routine.parameters().contains(name)) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "routine.values: ", routine.name(), " has no parameter ", Quote(Abbreviate(name, 80))));
+  }
+  for (const auto& [name, value] : routine.parameters()) {
+    if (!run.values().contains(name))
+      return absl::InvalidArgumentError("routine.values lacks " + name);
+  }
+  if (FromProto(run.patience()) < absl::ZeroDuration() ||
+      FromProto(run.patience()) > kMostPatience) {
+    return absl::InvalidArgumentError("routine.patience must be from 0 to 300 s");
+  }
+  return CheckNamesAndValues("routine.values", run.values());
+}
+
+v1::SessionSpec SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given) {
+  v1::SessionSpec spec = Changed(routine.spec(), given);
+  ForEachText(spec, [&](std::string& text, Syntax syntax, absl::string_view) {
+    text = Filled(text, given.routine().values(), syntax);
+  });
+  if (FromProto(spec.routine().patience()) == absl::ZeroDuration()) {
+    *spec.mutable_routine()->mutable_patience() = ToProto(kUsualPatience);
+  }
+  return spec;
+}
+
+absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(
+    const v1::Routine& routine, const v1::SessionSpec& spec) {
+  if (spec.goals_size() != routine.spec().goals_size() || spec.mode() == v1::MODE_DIRECT ||
+      spec.mode() == v1::MODE_PREDICT) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a session that runs ", routine.name(), " is autonomous, and has its ",
+                     routine.spec().goals_size(), " goals. Leave routine out for other work"));
+  }
+  google::protobuf::RepeatedPtrField<v1::RoutineStep> steps;
+  size_t bytes = 0;
+  for (v1::RoutineStep step : routine.steps()) {
+    if (step.has_expect()) FillExpect(routine, spec.routine(), *step.mutable_expect());
+    if (std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr) {
+      *text = Filled(*text, spec.routine().values());
+      if (text->empty() && !step.action().has_write_clipboard()) continue;
+      RETURN_IF_ERROR(secrets::CheckPlaceholders(step.action(), spec.secrets()));
+    }
+    bytes += step.ByteSizeLong();
+    if (bytes > kLargestRun) {
+      return absl::InvalidArgumentError("with these values, the routine's steps exceed 2 MiB");
+    }
+    *steps.Add() = std::move(step);
+  }
+  return steps;
+}
+
+}  // namespace steadyhand::planner
