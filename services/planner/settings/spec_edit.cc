@@ -1,5 +1,7 @@
 #include "services/planner/settings/spec_edit.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
@@ -10,6 +12,7 @@ namespace {
 
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
+using Secrets = google::protobuf::RepeatedPtrField<v1::Secret>;
 
 // A duration is one value, though it is written as a message.
 bool HasParts(const FieldDescriptor& field) {
@@ -52,8 +55,20 @@ void MakeRoom(Message& message, const Message& changes) {
 }  // namespace
 
 v1::SessionSpec Changed(v1::SessionSpec spec, const v1::SessionSpec& changes) {
+  // By name, so that giving a value again does not drop the limits on where it may be typed.
+  Secrets secrets = spec.secrets();
+  for (const v1::Secret& change : changes.secrets()) {
+    const auto known = std::ranges::find(spec.secrets(), change.name(), &v1::Secret::name);
+    (known == spec.secrets().end() ? *secrets.Add()
+                                   : secrets[static_cast<int>(known - spec.secrets().begin())])
+        .MergeFrom(change);
+  }
+  // What was filled in for one model need not suit another.
+  if (!changes.model().id().empty() && changes.model().id() != spec.model().id())
+    spec.clear_model();
   MakeRoom(spec, changes);
   spec.MergeFrom(changes);
+  spec.mutable_secrets()->Swap(&secrets);
   return spec;
 }
 

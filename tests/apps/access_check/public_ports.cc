@@ -219,6 +219,10 @@ class PublicCheck {
         {"RetrySessions", {"filter {states: SESSION_STATE_CANCELLED words: 'end'}", ended}},
         {"ResolveSession", {by_name.request + " commit: COMMIT_COMMITTED", session}},
         {"ResolveSessions", {"filter {words: 'wait'} commit: COMMIT_COMMITTED", ""}},
+        {"SaveRoutine", {"name: 'a' session: '" + ended + "'", "NOT_REPLAYABLE"}},
+        {"GetRoutine", {"name: 'a'", "ROUTINE_NOT_FOUND"}},
+        {"ListRoutines", {"", ""}},
+        {"DeleteRoutine", {"name: 'a' version: 1", "ROUTINE_NOT_FOUND"}},
         {"GetRetention", {"", "864000"}},
         {"SetRetention", {"events {seconds: 86400}", ""}},
         {"SetLegalHold", {by_session.request + " release: true", ""}},
@@ -277,11 +281,12 @@ class PublicCheck {
     const std::string& key =
         sample.of_default_tenant ? bootstrap() : with_only_.at(RoleOf(&method));
     auto answer = Call(key, method.name(), sample.request);
-    // A session that never starts has no wait, desktop or doubt. These errors show that the call
-    // reached it.
+    // A session that never starts has no wait, desktop, doubt or routine. These errors show that
+    // the call reached it.
     if (const std::string reason = ReasonOf(answer.status());
         reason == reasons::kWaitClosed || reason == reasons::kWrongMode ||
-        reason == reasons::kNotInDoubt || reason == reasons::kTurnRejected) {
+        reason == reasons::kNotInDoubt || reason == reasons::kNotReplayable ||
+        reason == reasons::kRoutineNotFound || reason == reasons::kTurnRejected) {
       answer = absl::StrCat(reason, ": ", answer.status().message());
     }
     tally_.Expect(answer.ok() && absl::StrContains(*answer, sample.evidence),

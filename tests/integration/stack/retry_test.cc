@@ -35,7 +35,7 @@ limits: {max_steps: 7, max_tokens: 900000, max_duration: 90.5s}
 tools: {enabled: [computer, shell]}
 waits: {allow_questions: true}
 queue: {concurrency_key: erp}
-secrets: [{name: pin, value: "73519"}])"));
+secrets: [{name: pin, value: "73519", window_title: Ledger}])"));
   ASSERT_THAT(first, FailedFor(v1::FAILURE_REASON_GAVE_UP, ""));
   EXPECT_THAT(Retry(first.name()), IsError(absl::StatusCode::kFailedPrecondition, "pin"));
   EXPECT_THAT(Retry(first.name(), "edit: {clear: [limits.steps]}"),
