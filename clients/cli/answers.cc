@@ -145,6 +145,10 @@ std::string Format(const v1::RequestAnswer& answer) {
       return "It placed or lifted a legal hold\n";
     case v1::RequestAnswer::kDeleteSession:
       return "It deleted a session\n";
+    case v1::RequestAnswer::kSaveRoutine:
+      return absl::StrCat("It saved version ", answer.save_routine().version(), " of a routine\n");
+    case v1::RequestAnswer::kDeleteRoutine:
+      return "It deleted a routine\n";
     case v1::RequestAnswer::KIND_NOT_SET:
       break;
   }

@@ -77,6 +77,8 @@ class Phrasing {
             With(action.paste().keys()));
       case v1::Action::kObserve:
         return Words(action.observe());
+      case v1::Action::kExpect:
+        return "wait for the routine's screen";
       case v1::Action::kPreview:
         return "preview " +
                absl::StrJoin(action.preview().actions(), ", ",

@@ -287,6 +287,8 @@ def test_the_ledger_shows_what_was_removed_from_the_database(tenant):
     tenant.check(f"--expect={head[0]}")
     assert "was rewritten" in tenant.check(f"--expect=2:{sha256(b'')}", status=1)
 
+    tenant.sql("UPDATE sessions SET notes = '\\x980101' WHERE id = :id", hidden)
+    assert "another resolution, hold or expiry" in tenant.check(status=1)
     tenant.sql("UPDATE sessions SET tenant = 'nobody' WHERE id = :id", hidden)
     assert f"{hidden} is missing" in tenant.check(status=1)
     tenant.sql(f"DELETE FROM ledger WHERE session_name = '{unsealed}'")

@@ -16,7 +16,7 @@
 namespace steadyhand::cli {
 namespace {
 
-// About 150 bytes of memory each.
+// About 200 bytes of memory each.
 constexpr size_t kMaxCheckedSessions = 20'000'000;
 
 struct Head {
@@ -82,6 +82,13 @@ class LedgerCheck {
     int64_t last_sequence = 0;
     v1::SessionState state = v1::SESSION_STATE_UNSPECIFIED;
   };
+  // What no event says.
+  struct Standing {
+    bool operator==(const Standing&) const = default;
+    v1::Commit resolution = v1::COMMIT_UNSPECIFIED;
+    bool held = false;
+    bool images_expired = false;
+  };
   struct Trace {
     // The entries that say so, or 0.
     int64_t sealed_in = 0;
@@ -89,6 +96,9 @@ class LedgerCheck {
     Ending sealed;
     std::optional<Ending> listed;
     bool listed_as_ended = false;
+    int64_t changed_in = 0;
+    Standing standing;
+    Standing listed_standing;
   };
 
   absl::Status CheckRoom() const {
@@ -125,12 +135,26 @@ class LedgerCheck {
   }
 
   void NoteSession(const v1::LedgerEntry& entry) {
+    if (entry.session().empty()) {
+      if (entry.has_legal_hold_changed()) tenant_held_ = entry.legal_hold_changed().held();
+      return;
+    }
+    Trace& trace = sessions_[entry.session()];
+    Standing& standing = trace.standing;
+    if ((entry.has_session_deleted() || entry.has_images_expired()) &&
+        (standing.held || tenant_held_)) {
+      problems_.Add(absl::StrCat("entry ", head_.sequence, " deleted from ", entry.session(),
+                                 " although a legal hold stood"));
+    }
+    trace.changed_in = head_.sequence;
+    if (entry.has_session_resolved()) standing.resolution = entry.session_resolved().commit();
+    if (entry.has_legal_hold_changed()) standing.held = entry.legal_hold_changed().held();
+    standing.images_expired |= entry.has_images_expired();
     if (entry.has_session_deleted()) {
-      sessions_[entry.session()].deleted_in = head_.sequence;
+      trace.deleted_in = head_.sequence;
       ++deleted_;
     }
     if (!entry.has_session_sealed()) return;
-    Trace& trace = sessions_[entry.session()];
     if (trace.sealed_in != 0) {
       problems_.Add(absl::StrCat(entry.session(), " was sealed twice, in entries ", trace.sealed_in,
                                  " and ", head_.sequence));
@@ -149,6 +173,8 @@ class LedgerCheck {
         Trace& trace = sessions_[session.name()];
         trace.listed = {session.last_sequence(), session.state()};
         trace.listed_as_ended = HasEnded(session);
+        trace.listed_standing = {session.resolution().commit(), session.legal_hold(),
+                                 session.images_expired()};
       }
       RETURN_IF_ERROR(CheckRoom());
       request.set_page_token(page.next_page_token());
@@ -171,6 +197,9 @@ class LedgerCheck {
                trace.listed != trace.sealed) {
       problems_.Add(absl::StrCat(name, " is listed with another state or length than entry ",
                                  trace.sealed_in, " sealed"));
+    } else if (trace.changed_in <= before_list && trace.listed_standing != trace.standing) {
+      problems_.Add(name +
+                    " is listed with another resolution, hold or expiry than the ledger has");
     }
   }
 
@@ -178,6 +207,7 @@ class LedgerCheck {
   const Head expected_;
   Head head_;
   std::string tenant_;
+  bool tenant_held_ = false;
   // The last one that was reported.
   std::optional<std::string> unknown_key_;
   std::map<std::string, Trace> sessions_;

@@ -108,7 +108,8 @@ Performed BatchRunner::Attempt(const wire::PerformRequest& request, int index, F
   if (action.has_preview()) return Preview(action.preview(), request, view, stop);
   if (action.has_expect()) {
     const std::string& png = BlobIn(request, action.expect().frame().image());
-    Performed performed = workstation_.Expect(action.expect(), png, view, stop);
+    Performed performed = workstation_.Expect(
+        WithSecretsInTitle(action.expect(), request.secrets()), png, view, stop);
     NoticeLoss();
     return performed;
   }

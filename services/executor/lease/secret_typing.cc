@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -61,6 +62,15 @@ Performed Withheld(const absl::Status& why) {
 }
 
 }  // namespace
+
+v1::Expect WithSecretsInTitle(v1::Expect expect, const secrets::Secrets& secrets) {
+  if (!expect.front().has_window()) return expect;
+  std::string* title = expect.mutable_front()->mutable_window()->mutable_title();
+  for (const v1::Secret& secret : secrets) {
+    absl::StrReplaceAll({{secrets::Placeholder(secret.name()), secret.value()}}, title);
+  }
+  return expect;
+}
 
 Performed PerformWithSecrets(Workstation& workstation, const v1::Action& action,
                              const secrets::Secrets& secrets, const ViewSettings& view,

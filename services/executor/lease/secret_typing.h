@@ -13,4 +13,7 @@ Performed PerformWithSecrets(Workstation& workstation, const v1::Action& action,
                              const secrets::Secrets& secrets, const ViewSettings& view,
                              const std::stop_token& stop);
 
+// A title that shows a secret is recorded with its placeholder.
+v1::Expect WithSecretsInTitle(v1::Expect expect, const secrets::Secrets& secrets);
+
 }  // namespace steadyhand::executor

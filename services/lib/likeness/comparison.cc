@@ -15,6 +15,7 @@ namespace {
 
 // A control's shade under the pointer.
 constexpr int kMostHoverContrast = 64;
+constexpr image::Size kLargestControl = {600, 80};
 // What must have moved along with a target, for it to be the same one: its label, to the left or
 // above, and its neighbours.
 constexpr Rect kSurroundings = {-360, -40, 520, 80};
@@ -105,11 +106,12 @@ Finding Comparison::Compare(BitmapView screen, const v1::Front& front,
   const Offset shift = {BoundsOf(front).x - then.x, BoundsOf(front).y - then.y};
   const image::Bitmap aligned = Aligned(screen, shift);
   Differences differences = DifferencesFrom(aligned.view(), ToOffset(front.pointer()) - shift);
-  if (Suffices(differences)) return CompareOutsideTargets(screen, shift);
+  if (Suffices(differences))
+    return CheckIgnoredAreas(aligned.view(), CompareOutsideTargets(screen, shift));
 
   if (const std::optional<Offset> content = FindMovedContent(screen, shift);
       content && IsExplainedBy(*content, screen, shift, aligned.view(), differences)) {
-    return {.shift = shift + *content};
+    return CheckIgnoredAreas(Aligned(screen, shift + *content).view(), {.shift = shift + *content});
   }
   const std::vector<Patch> patches = differences.Patches();
   Rect rows = patches.front().box;
@@ -120,8 +122,9 @@ Finding Comparison::Compare(BitmapView screen, const v1::Front& front,
       differences.Forgive(echo);
     }
   }
-  if (Suffices(differences)) return CompareOutsideTargets(screen, shift);
-  return {Describe(differences.Patches().front())};
+  if (Suffices(differences))
+    return CheckIgnoredAreas(aligned.view(), CompareOutsideTargets(screen, shift));
+  return {Describe(differences.Patches().front().box)};
 }
 
 image::Bitmap Comparison::Aligned(BitmapView screen, Offset shift) const {
@@ -152,7 +155,9 @@ Differences Comparison::DifferencesFrom(BitmapView aligned, Offset pointer) cons
   for (const Patch& patch : differences.Patches()) {
     const bool hovered =
         Holds(patch.box, scale_.ToFrame(then)) || Holds(patch.box, scale_.ToFrame(pointer));
-    if (hovered && patch.contrast <= kMostHoverContrast) differences.Forgive(patch.box);
+    const bool small =
+        patch.box.width <= kLargestControl.width && patch.box.height <= kLargestControl.height;
+    if (hovered && small && patch.contrast <= kMostHoverContrast) differences.Forgive(patch.box);
   }
   return differences;
 }
@@ -214,6 +219,17 @@ bool Comparison::IsExplainedBy(Offset content, BitmapView screen, Offset shift, 
   return Suffices(differences);
 }
 
+// What they hold may differ, but a field that the application has emptied has lost its value.
+Finding Comparison::CheckIgnoredAreas(BitmapView aligned, Finding otherwise) const {
+  const int caret = 1 + scale_.blur();
+  for (const v1::Region& region : expect_.ignored()) {
+    const Rect area = Overlap(scale_.ToFrame(ToRect(region)), areas_.front());
+    if (InkedColumns(pixels_, area) > caret && InkedColumns(aligned, area) <= caret)
+      return {Describe(area)};
+  }
+  return otherwise;
+}
+
 // A target beside the window, as on a panel, has not moved with that.
 Finding Comparison::CompareOutsideTargets(BitmapView screen, Offset shift) const {
   std::vector<Rect> outside;
@@ -234,9 +250,9 @@ Finding Comparison::CompareOutsideTargets(BitmapView screen, Offset shift) const
   return {"the target, which lies beside the window in front, looks different"};
 }
 
-std::string Comparison::Describe(const Patch& patch) const {
+std::string Comparison::Describe(Rect area) const {
   const Rect window = BoundsOf(expect_.front());
-  const Rect box = Moved(scale_.ToNative(patch.box), {-window.x, -window.y});
+  const Rect box = Moved(scale_.ToNative(area), {-window.x, -window.y});
   return absl::StrFormat(
       "the %s looks different, most of all in the %dx%d pixels at (%d, %d) of it",
       expect_.front().has_window() ? "window" : "screen", box.width, box.height, box.x, box.y);

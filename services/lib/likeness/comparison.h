@@ -45,8 +45,10 @@ class Comparison {
   std::optional<Offset> FindMovedContent(BitmapView screen, Offset shift) const;
   bool IsExplainedBy(Offset content, BitmapView screen, Offset shift, BitmapView aligned,
                      Differences differences) const;
+  // `aligned` has the content in its old place.
+  Finding CheckIgnoredAreas(BitmapView aligned, Finding otherwise) const;
   Finding CompareOutsideTargets(BitmapView screen, Offset shift) const;
-  std::string Describe(const Patch& patch) const;
+  std::string Describe(Rect area) const;
 
   const v1::Expect& expect_;
   const BitmapView pixels_;

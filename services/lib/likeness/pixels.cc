@@ -110,6 +110,24 @@ int Contrast(BitmapView a, Offset in_a, BitmapView b, Offset in_b) {
   return most > kUnnoticeable ? most : 0;
 }
 
+bool IsAllOfColour(BitmapView pixels, Rect area, Offset sample) {
+  for (int y = area.y; y < area.y + area.height; ++y) {
+    for (int x = area.x; x < area.x + area.width; ++x) {
+      if (Contrast(pixels, {x, y}, pixels, sample) != 0) return false;
+    }
+  }
+  return true;
+}
+
+int InkedColumns(BitmapView pixels, Rect area) {
+  area = Overlap(area, All(pixels.size));
+  int inked = 0;
+  for (int x = area.x; x < area.x + area.width; ++x) {
+    inked += IsAllOfColour(pixels, {x, area.y, 1, area.height}, {x, area.y}) ? 0 : 1;
+  }
+  return inked;
+}
+
 Differences::Differences(image::Size size)
     : size_(size), contrast_(static_cast<size_t>(size.width) * size.height) {}
 

@@ -53,6 +53,10 @@ class FrameScale {
 // The greatest difference of a colour channel, or 0 if that is too small for a person to notice.
 int Contrast(BitmapView a, Offset in_a, BitmapView b, Offset in_b);
 
+bool IsAllOfColour(BitmapView pixels, Rect area, Offset sample);
+// How many of the area's columns have more than one colour. A caret makes one.
+int InkedColumns(BitmapView pixels, Rect area);
+
 // Pixels that differ and lie close together, such as those of a line of text.
 struct Patch {
   Rect box;

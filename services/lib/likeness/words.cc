@@ -6,15 +6,15 @@
 namespace steadyhand::likeness {
 namespace {
 
-// Whether the bytes on both sides of `at` belong together, as in "INV20" or "5.20".
+// Whether the bytes on both sides of `at` belong together, as in "INV20", "5.20" or "2026-01-12".
 bool SplitsWord(absl::string_view text, size_t at) {
   const auto byte = [&](size_t i) { return i < text.size() ? text[i] : ' '; };
-  const auto is_decimal_mark = [&](size_t i) {
-    return (byte(i) == '.' || byte(i) == ',') && absl::ascii_isdigit(byte(i - 1)) &&
+  const auto joins_digits = [&](size_t i) {
+    return absl::StrContains(".,-/:", byte(i)) && absl::ascii_isdigit(byte(i - 1)) &&
            absl::ascii_isdigit(byte(i + 1));
   };
-  return (absl::ascii_isalnum(byte(at - 1)) && absl::ascii_isalnum(byte(at))) ||
-         is_decimal_mark(at) || is_decimal_mark(at - 1);
+  return (absl::ascii_isalnum(byte(at - 1)) && absl::ascii_isalnum(byte(at))) || joins_digits(at) ||
+         joins_digits(at - 1);
 }
 
 }  // namespace

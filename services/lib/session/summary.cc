@@ -1,5 +1,7 @@
 #include "services/lib/session/summary.h"
 
+#include <algorithm>
+
 namespace steadyhand {
 namespace {
 
@@ -90,7 +92,13 @@ void Apply(v1::Session& session, const v1::Event& event) {
 bool HasEnded(const v1::Session& session) { return session.has_end_time(); }
 
 v1::Commit CommitOf(const v1::Session& session) {
-  return session.has_resolution() ? session.resolution().commit() : session.result().commit();
+  if (!session.has_resolution()) return session.result().commit();
+  // A person's word is on the goal that was open. One before it may have been verified.
+  const auto& goals = session.spec().goals();
+  const auto open = goals.begin() + std::min(session.goals_reached(), goals.size());
+  const bool earlier =
+      std::any_of(goals.begin(), open, [](const v1::Goal& goal) { return goal.commits(); });
+  return earlier ? v1::COMMIT_COMMITTED : session.resolution().commit();
 }
 
 bool IsInDoubt(const v1::Session& session) { return CommitOf(session) == v1::COMMIT_IN_DOUBT; }

@@ -131,8 +131,20 @@ absl::StatusOr<v1::Session> CreateSession(const Surroundings& surroundings, cons
 absl::StatusOr<v1::Session> RetrySession(const Surroundings& surroundings, const Caller& caller,
                                          const v1::RetrySessionRequest& request) {
   RETURN_IF_ERROR(CheckSessionName(request.name()));
-  ASSIGN_OR_RETURN(const v1::Session first,
-                   surroundings.journal.ReadSession(MakeKey(caller.key.tenant(), request.name())));
+  const absl::StatusOr<v1::Session> first =
+      surroundings.journal.ReadSession(MakeKey(caller.key.tenant(), request.name()));
+  if (absl::IsNotFound(first.status()) && !request.request_id().empty()) {
+    // It may have been deleted since this request was first made.
+    wire::FindAnswerRequest find;
+    find.set_tenant(caller.key.tenant());
+    find.set_request_id(request.request_id());
+    const absl::StatusOr<v1::RequestAnswer> answer = surroundings.journal.FindAnswer(find);
+    if (IsTransient(answer.status())) return answer.status();
+    if (answer.ok() && answer->create_session().retry_of() == request.name()) {
+      return answer->create_session();
+    }
+  }
+  RETURN_IF_ERROR(first.status());
   const v1::RoutineRun& run = request.edit().changes().routine();
   if (!run.name().empty() || run.version() != 0 || !run.values().empty()) {
     return absl::InvalidArgumentError(
@@ -141,8 +153,8 @@ absl::StatusOr<v1::Session> RetrySession(const Surroundings& surroundings, const
   }
   v1::CreateSessionRequest creation;
   creation.set_request_id(request.request_id());
-  ASSIGN_OR_RETURN(*creation.mutable_spec(), Edited(first.spec(), request.edit()));
-  return Queue(surroundings, caller, creation, &first);
+  ASSIGN_OR_RETURN(*creation.mutable_spec(), Edited(first->spec(), request.edit()));
+  return Queue(surroundings, caller, creation, &*first);
 }
 
 absl::StatusOr<v1::RetrySessionsResponse> RetrySessions(const Surroundings& surroundings,

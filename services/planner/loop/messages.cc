@@ -84,7 +84,8 @@ void GiveGoal(v1::Event& event, const State& state, const Tenure& tenure, const 
   Say(event, goal.task());
   if (const std::string account = AccountOfRoutine(state); !account.empty()) {
     Say(event, account);
-  } else if (progress.attempt.input_sent) {
+  }
+  if (progress.attempt.input_sent) {
     Say(event,
         "Work on this goal was interrupted. Find out what is already done, and do not repeat it.");
   } else if (!goal.expected_screen().empty()) {

@@ -179,14 +179,18 @@ std::string AccountOfRoutine(const State& state) {
   const auto left = std::count_if(
       replay.steps.begin() + static_cast<ptrdiff_t>(replay.next), replay.steps.end(),
       [&](const v1::RoutineStep& step) { return step.goal() == replay.goal && step.has_action(); });
-  return absl::StrCat("A recorded routine began this goal, and stopped because ",
-                      state.session.routine_doubt(), "\nInputs that it had yet to send: ", left,
-                      ". ",
-                      replay.sent.empty() ? "It has sent none."
-                                          : "It has sent these, with points in the pixels of the "
-                                            "screenshot. Do not repeat them:\n- " +
-                                                absl::StrJoin(replay.sent, "\n- "),
-                      "\nLook at what the screen shows, and go on from there.");
+  return absl::StrCat(
+      "A recorded routine began this goal, and stopped because ", state.session.routine_doubt(),
+      "\nInputs that it had yet to send: ", left, ". ",
+      replay.sent.empty() ? "It has sent none."
+                          : "It has sent these, with points in the pixels of the "
+                            "screenshot. Do not repeat them:\n- " +
+                                absl::StrJoin(replay.sent, "\n- "),
+      state.progress.MayHaveCommitted()
+          ? "\nOne of them may have done what must not happen twice. Unless the screen shows that "
+            "it has not, do not do it: say that you are done, and the goal will be checked."
+          : "",
+      "\nLook at what the screen shows, and go on from there.");
 }
 
 }  // namespace steadyhand::planner

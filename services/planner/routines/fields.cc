@@ -10,6 +10,7 @@ namespace {
 using image::BitmapView;
 using image::Rect;
 using likeness::Contrast;
+using likeness::IsAllOfColour;
 using likeness::Offset;
 
 constexpr int kTallestLine = 56;
@@ -17,15 +18,6 @@ constexpr int kMostPadding = 8;
 constexpr int kWidestCaret = 3;
 constexpr int kLabelWidth = 160;
 constexpr int kLabelHeight = 20;
-
-bool IsAllOfColour(BitmapView pixels, Rect strip, Offset sample) {
-  for (int y = strip.y; y < strip.y + strip.height; ++y) {
-    for (int x = strip.x; x < strip.x + strip.width; ++x) {
-      if (Contrast(pixels, {x, y}, pixels, sample) != 0) return false;
-    }
-  }
-  return true;
-}
 
 // Whether the change is a whole control's, as when it loses its focus ring.
 bool HasOutline(const Picture& before, const Picture& after, Rect box) {
@@ -57,14 +49,6 @@ Rect RoomAround(BitmapView pixels, Rect text, Rect window) {
     take(rows, {rows.x, rows.y + rows.height, rows.width, 1});
   }
   return likeness::Around(box, rows);
-}
-
-bool HasText(BitmapView pixels, Rect area) {
-  int inked_columns = 0;
-  for (int x = area.x; x < area.x + area.width; ++x) {
-    inked_columns += IsAllOfColour(pixels, {x, area.y, 1, area.height}, {x, area.y}) ? 0 : 1;
-  }
-  return inked_columns > kWidestCaret;
 }
 
 bool IsSameWindow(const v1::Window& a, const v1::Window& b) {
@@ -149,9 +133,9 @@ std::vector<Rect> Fields::In(const Picture& picture) const {
       if (copies.size() != 1 || !IsStillAt(field, screen, copies[0] - corner)) continue;
       by = copies[0] - corner;
     }
-    if (HasText(screen, likeness::Moved(field.box, by))) {
-      boxes.push_back(scale.ToNative(likeness::Moved(field.box, by)));
-    }
+    const Rect box = likeness::Moved(field.box, by);
+    if (likeness::InkedColumns(screen, box) > 1 + scale.blur())
+      boxes.push_back(scale.ToNative(box));
   }
   return boxes;
 }

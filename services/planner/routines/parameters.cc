@@ -11,6 +11,7 @@
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
+#include "services/lib/base/percent.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -23,6 +24,9 @@ namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMostTextsNamed = 20;
+
+// A shorter value, such as a quantity, can be in another text by chance.
+constexpr size_t kShortestDistinctValue = 5;
 
 // What to put in the place of each value.
 using Slots = std::map<std::string, std::string>;
@@ -49,10 +53,32 @@ absl::StatusOr<Slots> SlotsOf(const v1::Routine& routine) {
   return slots;
 }
 
+Slots DistinctOnes(Slots slots) {
+  std::erase_if(slots, [](const auto& slot) { return slot.first.size() < kShortestDistinctValue; });
+  return slots;
+}
+
+// A short value counts only where it is all that goes into a field.
+std::string WithSlots(absl::string_view typed, const Slots& slots) {
+  const Slots distinct = DistinctOnes(slots);
+  std::string result;
+  while (!typed.empty()) {
+    const size_t end = std::min(typed.find_first_of("\t\r\n"), typed.size());
+    const std::string entry(typed.substr(0, end));
+    const auto whole = slots.find(entry);
+    absl::StrAppend(&result,
+                    whole != slots.end() ? whole->second : likeness::ReplaceWords(entry, distinct),
+                    typed.substr(end, 1));
+    typed.remove_prefix(std::min(end + 1, typed.size()));
+  }
+  return result;
+}
+
 // The character that a key press writes. Empty for a shortcut, or a key that writes none.
-std::string CharacterOf(const v1::PressKeys& press) {
+std::string CharacterOf(const v1::Action& action) {
   std::string character;
-  for (const std::string& key : press.keys()) {
+  for (const std::string& key :
+       action.has_key_down() ? action.key_down().keys() : action.press_keys().keys()) {
     const absl::StatusOr<keys::Keysym> keysym = keys::ParseKey(key);
     if (!keysym.ok()) return "";
     if (keys::KeyName(*keysym).starts_with("Shift_")) continue;
@@ -65,7 +91,7 @@ std::string CharacterOf(const v1::PressKeys& press) {
 // The stretches of typed text between slots, secrets, tabs and line breaks that say anything.
 std::vector<std::string> LiteralsIn(std::string text) {
   static const RE2 kBetween(R"(\{\{[\w:.-]+\}\}|[\t\r])");
-  static const RE2 kSaysSomething(R"([\pL\pN])");
+  static const RE2 kSaysSomething(R"([\pL\pN-])");
   RE2::GlobalReplace(&text, kBetween, "\n");
   std::vector<std::string> literals;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
@@ -86,13 +112,12 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
       v1::Window& window = *step.mutable_expect()->mutable_front()->mutable_window();
       window.set_title(likeness::ReplaceWords(window.title(), slots));
     }
-    if (const std::string key = CharacterOf(step.action().press_keys());
-        !key.empty() && !is_constant(key)) {
+    if (const std::string key = CharacterOf(step.action()); !key.empty() && !is_constant(key)) {
       unexplained.insert(key);
     }
     std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr;
     if (text == nullptr || is_constant(*text)) continue;
-    *text = likeness::ReplaceWords(*text, slots);
+    *text = WithSlots(*text, slots);
     entered += *text;
     for (const std::string& literal : LiteralsIn(*text)) {
       if (!is_constant(literal) && !likeness::HasWords(words, literal)) unexplained.insert(literal);
@@ -100,9 +125,11 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
   }
   for (const auto& [name, value] : routine.parameters()) {
     if (absl::StrContains(entered, Slot(name))) continue;
-    return absl::InvalidArgumentError(absl::StrCat(
-        "parameters: the session never typed ", Quote(Abbreviate(value, 200)), ", the value of ",
-        name, ", so another value would change nothing. Give it exactly as it was typed"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("parameters: the session never typed ", Quote(Abbreviate(value, 200)),
+                     ", the value of ", name,
+                     ", so another value would change nothing. Give it exactly as it was typed. A "
+                     "short one must be all that went into its field"));
   }
   if (unexplained.empty()) return absl::OkStatus();
   std::vector<std::string> named;
@@ -118,27 +145,58 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
                     reasons::kUnexplainedText);
 }
 
+// The name of a parameter whose value a text still holds, in any of the usual escapings. Or empty.
+std::string LeftIn(const std::string& text, const v1::Routine& routine) {
+  std::string rest = absl::StrReplaceAll(text, {{"\\b", " "}, {"\\", ""}});
+  for (const auto& [name, value] : routine.parameters())
+    absl::StrReplaceAll({{Slot(name), " "}}, &rest);
+  for (const auto& [name, value] : routine.parameters()) {
+    if (value.size() < kShortestDistinctValue) {
+      if (likeness::HasWords(absl::StrReplaceAll(rest, {{",", " "}}), value) ||
+          likeness::HasWords(rest, value))
+        return name;
+      continue;
+    }
+    for (const std::string& form :
+         {value, PercentEncodeAllBut(value), absl::StrReplaceAll(value, {{" ", "+"}})}) {
+      if (absl::StrContains(rest, form)) return name;
+    }
+  }
+  return "";
+}
+
+// Short values too, but only those that it holds once.
+std::string WordsWithSlots(const std::string& text, const Slots& slots) {
+  Slots sure = DistinctOnes(slots);
+  const std::string rest = likeness::ReplaceWords(text, sure);
+  for (const auto& [value, slot] : slots) {
+    if (likeness::ReplaceWords(rest, {{value, ""}}).size() + value.size() == rest.size())
+      sure[value] = slot;
+  }
+  return likeness::ReplaceWords(text, sure);
+}
+
 absl::Status ParameterizeSpec(v1::Routine& routine, const Slots& slots, v1::SessionSpec edits) {
   std::set<std::string> vouched;
   ForEachText(edits, [&](std::string& text, Syntax, absl::string_view) { vouched.insert(text); });
   absl::Status status;
-  ForEachText(
-      *routine.mutable_spec(), [&](std::string& text, Syntax syntax, absl::string_view field) {
-        if (vouched.contains(text)) return;
-        if (syntax == Syntax::kWords) {
-          text = likeness::ReplaceWords(text, slots);
-          return;
-        }
-        // Only whoever wrote it knows how a value would have to be quoted there.
-        const std::string plain = absl::StrReplaceAll(text, {{"\\", ""}, {"%20", " "}});
-        for (const auto& [name, value] : routine.parameters()) {
-          if (!likeness::HasWords(text, value) && !likeness::HasWords(plain, value)) continue;
-          status.Update(absl::InvalidArgumentError(
-              absl::StrCat(field, ", ", Quote(Abbreviate(text, 200)), ", holds the value of ", name,
-                           ". Give it again in the edit: with ", Slot(name),
-                           " there, or unchanged if that is right")));
-        }
-      });
+  const auto visit = [&](std::string& text, Syntax syntax, absl::string_view field) {
+    const bool as_written = vouched.contains(text);
+    const std::string before = text;
+    // In any other syntax, only whoever wrote it knows how a value would have to be quoted.
+    if (syntax == Syntax::kWords && !as_written) {
+      text = WordsWithSlots(text, slots);
+    } else if (syntax == Syntax::kWords || syntax == Syntax::kExact) {
+      text = likeness::ReplaceWords(text, DistinctOnes(slots));
+    }
+    const std::string name = as_written ? "" : LeftIn(text, routine);
+    if (name.empty()) return;
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat(field, ", ", Quote(Abbreviate(before, 200)), ", may hold the value of ", name,
+                     ". Give it again in the edit: with ", Slot(name),
+                     " there, or unchanged if that is right")));
+  };
+  ForEachText(*routine.mutable_spec(), visit);
   return status;
 }
 

@@ -44,6 +44,9 @@ absl::Status Precedent::Add(const v1::Event& event) {
     Proposal& proposal = proposals_[event.sequence()];
     proposal.errand = errand;
     for (const v1::Call& call : event.batch_proposed().calls()) {
+      if (!call.approval().safety_checks().empty()) {
+        return NotReplayable("its model's provider wanted a step confirmed, as no run would");
+      }
       proposal.actions.insert(proposal.actions.end(), call.actions().begin(), call.actions().end());
     }
   }

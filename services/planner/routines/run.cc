@@ -77,7 +77,11 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(
     if (step.has_expect()) FillExpect(routine, spec.routine(), *step.mutable_expect());
     if (std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr) {
       *text = Filled(*text, spec.routine().values());
-      if (text->empty() && !step.action().has_write_clipboard()) continue;
+      if (text->empty()) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "routine.values: step ", steps.size() + 1,
+            " would type nothing, and leave whatever its field holds. Its value cannot be empty"));
+      }
       RETURN_IF_ERROR(secrets::CheckPlaceholders(step.action(), spec.secrets()));
     }
     bytes += step.ByteSizeLong();

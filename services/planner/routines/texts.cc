@@ -16,8 +16,8 @@ constexpr size_t kMostParameters = 64;
 constexpr size_t kLongestValue = 4096;
 
 void VisitMatch(v1::TextMatch& match, TextVisitor visit) {
-  if (match.has_equals()) visit(*match.mutable_equals(), Syntax::kWords, "a check");
-  if (match.has_contains()) visit(*match.mutable_contains(), Syntax::kWords, "a check");
+  if (match.has_equals()) visit(*match.mutable_equals(), Syntax::kExact, "a check");
+  if (match.has_contains()) visit(*match.mutable_contains(), Syntax::kExact, "a check");
   if (match.has_pattern()) visit(*match.mutable_pattern(), Syntax::kPattern, "a check's pattern");
 }
 
@@ -79,8 +79,8 @@ std::string* EnteredText(v1::Action& action) {
 
 void ForEachText(v1::SessionSpec& spec, TextVisitor visit) {
   visit(*spec.mutable_instructions(), Syntax::kWords, "instructions");
-  visit(*spec.mutable_business_key(), Syntax::kWords, "business_key");
-  for (auto& [key, value] : *spec.mutable_labels()) visit(value, Syntax::kWords, "a label");
+  visit(*spec.mutable_business_key(), Syntax::kExact, "business_key");
+  for (auto& [key, value] : *spec.mutable_labels()) visit(value, Syntax::kExact, "a label");
   for (v1::Goal& goal : *spec.mutable_goals()) {
     for (std::string* text :
          {goal.mutable_task(), goal.mutable_expected_screen(), goal.mutable_done_when()}) {
@@ -95,7 +95,7 @@ void ForEachText(v1::SessionSpec& spec, TextVisitor visit) {
     visit(*spec.mutable_browser()->mutable_entry_url(), Syntax::kUrl, "browser.entry_url");
   }
   if (!spec.has_desktop()) return;
-  visit(*spec.mutable_desktop()->mutable_clipboard(), Syntax::kWords, "desktop.clipboard");
+  visit(*spec.mutable_desktop()->mutable_clipboard(), Syntax::kExact, "desktop.clipboard");
   for (v1::Launch& launch : *spec.mutable_desktop()->mutable_applications()) {
     for (std::string& argument : *launch.mutable_command()) {
       visit(argument, Syntax::kArgument, "an application's command");

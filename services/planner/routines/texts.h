@@ -24,8 +24,8 @@ absl::Status CheckNamesAndValues(absl::string_view field, const Values& values);
 // What the action types, pastes or puts on the clipboard. Null if it has no such text.
 std::string* EnteredText(v1::Action& action);
 
-// How a text of a spec is read.
-enum class Syntax { kWords, kArgument, kShell, kPattern, kUrl };
+// How a text of a spec is read: by a model or a person, compared as it is, and so on.
+enum class Syntax { kWords, kExact, kArgument, kShell, kPattern, kUrl };
 
 using TextVisitor = absl::FunctionRef<void(std::string& text, Syntax, absl::string_view field)>;
 void ForEachText(v1::SessionSpec& spec, TextVisitor visit);

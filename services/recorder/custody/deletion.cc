@@ -75,8 +75,10 @@ absl::Status Withdraw(sql::Connection& db, const Author& author, const StoredSes
   const std::string& name = stored.session.name();
   v1::RequestAnswer remnant;
   remnant.mutable_create_session()->set_name(name);
-  RETURN_IF_ERROR(RemoveFromCatalog(db, stored));
   RETURN_IF_ERROR(RemoveFromTotals(db, stored));
+  RETURN_IF_ERROR(RemoveFromCatalog(db, stored));
+  // First, so that the next statement sees the answer of a request that still had the row.
+  RETURN_IF_ERROR(db.Execute("SELECT FROM sessions WHERE id = $1 FOR UPDATE", {stored.id}));
   RETURN_IF_ERROR(db.Execute(kOrderPurge, {stored.id, false}));
   RETURN_IF_ERROR(
       db.Execute(kWithdraw, {stored.id, stored.tenant, name, remnant.SerializeAsString()}));

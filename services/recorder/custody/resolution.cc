@@ -75,13 +75,16 @@ absl::StatusOr<v1::ResolveSessionsResponse> ResolveSessions(
     sql::Connection& db, const Author& author, const v1::ResolveSessionsRequest& request) {
   ASSIGN_OR_RETURN(const v1::Resolution resolution,
                    MakeResolution(author, request.commit(), request.note()));
-  v1::SessionFilter filter = request.filter();
-  filter.clear_in_doubt();
-  if (filter.ByteSizeLong() == 0) {
+  v1::SessionFilter narrowing = request.filter();
+  narrowing.clear_in_doubt();
+  narrowing.clear_unretried();
+  narrowing.clear_states();
+  if (narrowing.ByteSizeLong() == 0) {
     return absl::InvalidArgumentError(
         "the filter must narrow the review list, by a time or a label for example, so that it "
         "covers only sessions that somebody has looked into");
   }
+  v1::SessionFilter filter = request.filter();
   filter.set_in_doubt(true);
   const auto resolve = [&](v1::RequestAnswer& answer) -> absl::Status {
     // Before the search, so that nobody's resolution of a moment ago is overwritten.

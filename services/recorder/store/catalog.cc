@@ -22,7 +22,8 @@ constexpr char kAddToCatalog[] = R"sql(
 
 constexpr char kSaveSession[] = R"sql(
   WITH noted AS (UPDATE sessions SET notes = $2 WHERE id = $1 AND notes <> $2)
-  UPDATE catalog SET terms = $3, end_time = nullif($4::timestamptz, 'infinity'),
+  UPDATE catalog SET terms = $3,
+    end_time = greatest(nullif($4::timestamptz, 'infinity'), nullif($12::timestamptz, 'infinity')),
     verification = nullif($5, ''), commit = nullif($6, ''),
     input_sent = CASE WHEN $4 < 'infinity' THEN $7::boolean END, failed_goal = nullif($8, ''),
     in_doubt = $9, resolution = nullif($10, ''), resolver = nullif($11, ''),

@@ -121,11 +121,11 @@ absl::StatusOr<wire::ReadInboxResponse> ReadInbox(sql::Connection& db,
 
 absl::StatusOr<v1::Session> CancelSession(sql::Connection& db, const wire::SubmitRequest& request) {
   const wire::SessionKey key = MakeKey(request.tenant(), request.cancel_session().name());
-  RETURN_IF_ERROR(CheckKey(key));
+  ASSIGN_OR_RETURN(Recipient recipient, LockRecipient(db, key));
   RETURN_IF_ERROR(db.Execute(absl::StrCat(kByName, kDeliver),
                              {key.tenant(), key.name(),
                               CancelMessage(request, request.cancel_session().reason()), kNoWait}));
-  return ReadSession(db, key);
+  return std::move(recipient.session);
 }
 
 absl::StatusOr<v1::CancelSessionsResponse> CancelSessions(sql::Connection& db,

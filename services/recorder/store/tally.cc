@@ -2,6 +2,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/session/time.h"
+#include "services/recorder/store/keys.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -30,18 +31,20 @@ absl::Status Tally(sql::Connection& db, const StoredSession& ended, int64_t sign
   const absl::Time created = FromProto(session.create_time());
   const std::string& model = session.spec().model().id();
   std::vector<std::string> keys = {""};
-  sql::Byteas values{{""}};
+  std::vector<std::string> values = {""};
   for (const auto& [key, value] : session.spec().labels()) {
     if (key.empty()) continue;
     keys.insert(keys.end(), {key, AnyValueOf(key)});
-    values.insert(values.end(), {value, ""});
+    // Masked, since a value ends up in a page token.
+    values.insert(values.end(), {ReportText(value), ""});
   }
   const absl::Duration duration =
       session.has_start_time() ? FromProto(session.end_time()) - FromProto(session.start_time())
                                : absl::ZeroDuration();
   // clang-format off
   ASSIGN_OR_RETURN(const sql::Rows rows, db.Query(kTally, {
-      /* 1 */ ended.tenant, created, model, sql::Byteas{{keys.begin(), keys.end()}}, values, sign,
+      /* 1 */ ended.tenant, created, model, sql::Byteas{{keys.begin(), keys.end()}},
+      /* 5 */ sql::Byteas{{values.begin(), values.end()}}, sign,
       /* 7 */ session.state() == v1::SESSION_STATE_SUCCEEDED ? sign : 0,
       /* 8 */ session.state() == v1::SESSION_STATE_FAILED ? sign : 0,
       /* 9 */ sign * session.steps(), sign * absl::ToInt64Microseconds(duration),

@@ -65,9 +65,10 @@ TEST_F(RetentionTest, ImagesAndEventsExpireApartAndOnlyWhatIsDue) {
   EXPECT_EQ(LedgerOf("ancient"), "session_sealed by recorder, session_deleted by recorder");
   EXPECT_EQ(LedgerOf("old"), "session_sealed by recorder, images_expired by recorder");
 
-  Must(Ask(&History::SetLegalHold, "session: 'sessions/held' release: true"));
+  // A resolution starts the time anew.
   Must(Ask(&History::ResolveSession, "name: 'sessions/doubted' commit: COMMIT_COMMITTED"));
-  EXPECT_TRUE(Eventually([&] { return Listed("") == Names{"running", "new", "old"}; }));
+  Must(Ask(&History::SetLegalHold, "session: 'sessions/held' release: true"));
+  EXPECT_TRUE(Eventually([&] { return Listed("") == Names{"running", "doubted", "new", "old"}; }));
 }
 
 TEST_F(RetentionTest, AHoldBlocksDeletionAndRetention) {
@@ -84,12 +85,13 @@ TEST_F(RetentionTest, AHoldBlocksDeletionAndRetention) {
   EXPECT_EQ(ReasonOf(Delete("a")), reasons::kLegalHold);
   EXPECT_TRUE(Must(Ask(&History::SetRetention, "events { seconds: 60 }")).legal_hold());
 
+  Must(Connect()->RunScript("UPDATE catalog SET end_time = now() - interval '9 days'"));
   // Another tenant's session goes, so the sweep has run.
   Create("foreign", "", "other");
   Claim();
   End("foreign", 9);
   Must(Connect()->RunScript("INSERT INTO retention VALUES ('other', NULL, '1 day')"));
-  Must(Ask(&History::SetRetention, "events { seconds: 61 }"));
+  Must(Ask(&History::SetRetention, "events { seconds: 1 }"));
   ASSERT_TRUE(Eventually([&] { return Value("SELECT count(*) AS value FROM sessions") != "2"; }));
   EXPECT_THAT(Listed(""), ElementsAre("a"));
   Must(Ask(&History::SetLegalHold, "whole_tenant: true release: true"));

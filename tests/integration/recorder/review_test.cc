@@ -56,6 +56,19 @@ TEST_F(ReviewTest, NothingIsPostedAgainUntilAPersonSaysThatItWasNot) {
             "NOT_COMMITTED anonymous sessions/b");
 }
 
+TEST_F(ReviewTest, AGoalThatWasVerifiedStaysPostedThroughResolutionsAndRetries) {
+  Play("a", kPosts + std::string(" goals { task: 'Pay' commits: true }"),
+       {kLeased, "goal_judged { goal: 1 reached: true }", kDoubt});
+  Must(Resolve("a", "NOT_COMMITTED"));
+  EXPECT_EQ(ReasonOf(TryCreate("b", kPosts)), reasons::kBusinessKeyTaken);
+  EXPECT_EQ(ReasonOf(Retry("a", "b")), reasons::kAlreadyCommitted);
+  Must(Retry("a", "b", "goals { task: 'Print' }"));
+  Claim();
+  Append("b", {kFailed});
+  EXPECT_EQ(ReasonOf(Retry("b", "c", "goals { task: 'Post' commits: true }")),
+            reasons::kAlreadyCommitted);
+}
+
 TEST_F(ReviewTest, OfRivalRetriesExactlyOneIsQueued) {
   Play("a", "", {kLeased, kFailed});
   std::vector<wire::SubmitRequest> rivals;
@@ -77,7 +90,7 @@ TEST_F(ReviewTest, AFilterResolvesItsSessionsPageByPageAndNoOthers) {
   Play("settled", june, {kDoubt});
   Must(Resolve("settled", "COMMITTED"));
   for (int i = 0; i < 103; ++i) Play(absl::StrCat("s", i), june, {kDoubt});
-  for (const char* everything : {"", "filter { in_doubt: true }"}) {
+  for (const char* everything : {"", "filter { in_doubt: true unretried: true }"}) {
     EXPECT_THAT(Ask(&History::ResolveSessions, everything + std::string(" commit: 1")),
                 IsError(Code::kInvalidArgument, "narrow"));
   }

@@ -1,3 +1,9 @@
+DO $$ BEGIN
+  PERFORM notes FROM sessions LIMIT 0;
+EXCEPTION WHEN undefined_column THEN
+  RAISE 'this database was made before the first release, and cannot be upgraded. Use a new one';
+END $$;
+
 -- What queries, retention and the views need of a session, kept apart from the row that each step
 -- rewrites. Its texts have credentials masked, and U+FFFD for NUL.
 CREATE TABLE catalog (
@@ -13,6 +19,7 @@ CREATE TABLE catalog (
   business_key text,
   retry_of text,
 
+  -- From which retention counts: that of the session, or of its resolution.
   end_time timestamptz,
   verification text,
   commit text,
