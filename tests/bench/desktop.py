@@ -3,60 +3,93 @@
 import argparse
 import io
 import math
-import tempfile
+import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from PIL import Image
 
-from executor_client import ExecutorClient, attached_executor
+from executor_client import SCREENSHOT, Action, ExecutorClient, click, press, running_executor
 from live_screen import live_screen_rows
-from programs import BenchError
+from programs import BenchError, scratch_folder
 from table import Row, Table
 from text_screen import BUTTON, FIELD, INERT, Size, TextScreen, text_screen
-from yardsticks import baseline_milliseconds, lanczos, libpng_bytes, psnr
+from yardsticks import baseline_milliseconds, fixed_sleep_milliseconds, lanczos, libpng_bytes, psnr
 
 # The screen's size, and the screenshot's.
 SETUPS = [((1280, 800), (1280, 800)), ((1920, 1080), (1280, 720))]
 WARM_UP_ROUNDS = 3
-SCREENSHOT: dict[str, Any] = {"screenshot": {}}
+# For the timings that take seconds each.
+SLOW_ROUNDS = 5
+BASELINE_TURNS = 3
+# After a screenshot the executor follows the screen for 1.5 s, copying what is drawn.
+UNWATCHED_SECONDS = 1.7
 
-LEAST_SPEEDUP = 6
+LEAST_SCREENSHOT_SPEEDUP = 8
+LEAST_CLICK_SPEEDUP = 10
+LEAST_KEY_SPEEDUP = 25
+MOST_SHARE_OF_FULL = 0.5
 MOST_SIZE_RATIO = 1.1
 LEAST_PSNR_DB = 36
-MOST_CLICK_MS = 250
-MOST_KEY_MS = 100
+
+
+def speedup_row(work: str, ours: float, theirs: float, baseline: str, least: int) -> Row:
+    digits = 1 if ours < 50 else 0
+    return Row(
+        work,
+        f"{ours:.{digits}f} ms",
+        f"{theirs:,.{digits}f} ms ({baseline})",
+        f"{theirs / ours:.1f}x faster",
+        f"{least}x or more",
+        theirs / ours >= least,
+    )
+
+
+def share_row(work: str, ours: float, full: float) -> Row:
+    return Row(
+        work,
+        f"{ours:.1f} ms",
+        f"{full:.1f} ms (all text changed)",
+        f"{ours / full:.2f}x",
+        f"under {MOST_SHARE_OF_FULL}x",
+        ours / full < MOST_SHARE_OF_FULL,
+    )
 
 
 def screenshot_rows(
     executor: ExecutorClient, screen: TextScreen, size: Size, rounds: int
 ) -> list[Row]:
-    changed, unchanged, baseline, pictures = [], [], [], set()
-    for _ in range(WARM_UP_ROUNDS + rounds):
-        # Each side's timed shot is its first look at new text.
-        screen.change()
-        baseline.append(baseline_milliseconds(screen, size))
-        screen.change()
+    pictures = set()
+
+    def shoot(what: str) -> float:
+        screen.change(what)
         shot = executor.perform(SCREENSHOT)
-        changed.append(shot.milliseconds)
-        unchanged.append(executor.perform(SCREENSHOT).milliseconds)
-        pictures.add(shot.png)
-    if len(pictures) != len(changed):
-        raise BenchError("a screenshot did not show the changed screen")
-    ours, again, theirs = (median(ms[WARM_UP_ROUNDS:]) for ms in (changed, unchanged, baseline))
+        if hash(shot.png) in pictures:
+            raise BenchError("a screenshot did not show the changed screen")
+        pictures.add(hash(shot.png))
+        return shot.milliseconds
+
+    def one_round() -> tuple[float, float, float, float]:
+        # Each side's timed shot is its first of new text.
+        screen.change()
+        theirs, full, small = baseline_milliseconds(screen, size), shoot("text"), shoot("mark")
+        return theirs, full, small, executor.perform(SCREENSHOT).milliseconds
+
+    def shoot_unwatched() -> float:
+        time.sleep(UNWATCHED_SECONDS)
+        return shoot("text")
+
+    timings = [one_round() for _ in range(WARM_UP_ROUNDS + rounds)][WARM_UP_ROUNDS:]
+    theirs, full, small, same = map(median, zip(*timings, strict=True))
+    cold = median(shoot_unwatched() for _ in range(min(rounds, SLOW_ROUNDS)))
+    against = (theirs, "mss + Pillow", LEAST_SCREENSHOT_SPEEDUP)
     return [
-        Row(
-            "Screenshot, all text changed",
-            f"{ours:.1f} ms",
-            f"{theirs:.1f} ms (mss + Pillow)",
-            f"{theirs / ours:.1f}x faster",
-            f"{LEAST_SPEEDUP}x or more",
-            theirs / ours >= LEAST_SPEEDUP,
-        ),
-        Row("Screenshot, nothing changed", f"{again:.1f} ms"),
+        speedup_row("Screenshot, all text changed", full, *against),
+        speedup_row("The same, with no pixel copied beforehand", cold, *against),
+        share_row("Screenshot after a small change", small, full),
+        share_row("Screenshot, nothing changed", same, full),
     ]
 
 
@@ -81,51 +114,63 @@ def picture_rows(executor: ExecutorClient, screen: TextScreen, size: Size) -> li
     return [size_row, Row("PSNR against Lanczos", figure, target=target, met=met)]
 
 
-def click(place: tuple[int, int]) -> dict[str, Any]:
-    return {"click": {"target": {"point": {"x": place[0], "y": place[1]}}}}
+def input_rows(
+    executor: ExecutorClient, screen: TextScreen, folder: Path, rounds: int
+) -> list[Row]:
+    turns = min(rounds, BASELINE_TURNS)
 
-
-def input_rows(executor: ExecutorClient, screen: TextScreen, rounds: int) -> list[Row]:
-    def timed(work: str, first: dict[str, Any], action: dict[str, Any], limit: int = 0) -> Row:
+    def ours(first: Action, action: Action, count: int = rounds) -> float:
         executor.perform(first)
-        ms = median(executor.perform(action).milliseconds for _ in range(rounds))
-        if not limit:
-            return Row(work, f"{ms:.0f} ms")
-        return Row(work, f"{ms:.0f} ms", target=f"under {limit} ms", met=ms < limit)
+        return median(executor.perform(action).milliseconds for _ in range(count))
 
-    key = {"press_keys": {"keys": ["m"]}}
+    def theirs(*xdotool: str) -> tuple[float, str]:
+        times = (fixed_sleep_milliseconds(screen, folder, *xdotool) for _ in range(turns))
+        return median(times), "xdotool, 2 s, scrot"
+
     rows = [
-        timed("Click, with settled screenshot", click(BUTTON), click(BUTTON), MOST_CLICK_MS),
+        speedup_row(
+            "Click, with settled screenshot",
+            ours(click(BUTTON), click(BUTTON)),
+            *theirs("mousemove", *map(str, BUTTON), "click", "1"),
+            LEAST_CLICK_SPEEDUP,
+        ),
         # This one takes as long as the `first_change` setting says to wait for a late reaction.
-        timed("Click that changes nothing", click(INERT), click(INERT)),
-        timed("Key, with settled screenshot", click(FIELD), key, MOST_KEY_MS),
+        Row("Click that changes nothing", f"{ours(click(INERT), click(INERT), turns):.0f} ms"),
+        speedup_row(
+            "Key, with settled screenshot",
+            ours(click(FIELD), press("m")),
+            *theirs("key", "m"),
+            LEAST_KEY_SPEEDUP,
+        ),
     ]
-    received = screen.change()
-    if received != {"saves": rounds + 1, "typed": "m" * rounds}:
-        raise BenchError(f"after {rounds + 1} clicks and {rounds} keys, the page has {received}")
+    sent, received = {"saves": rounds + turns + 1, "typed": "m" * (rounds + turns)}, screen.change()
+    if received != sent:
+        raise BenchError(f"the page has {received} in place of {sent}")
     return rows
 
 
-def measure(program: Path, native: Size, size: Size, rounds: int) -> list[Row]:
+def measure(programs: Path, native: Size, size: Size, rounds: int) -> list[Row]:
     with (
-        tempfile.TemporaryDirectory(prefix="steadyhand-bench-", ignore_cleanup_errors=True) as name,
-        text_screen(native, Path(name)) as screen,
-        attached_executor(program, screen.display, size, Path(name)) as executor,
+        scratch_folder() as folder,
+        text_screen(native, folder) as screen,
+        running_executor(programs, folder, size, screen.display) as executor,
     ):
         return [
             *screenshot_rows(executor, screen, size, rounds),
             *picture_rows(executor, screen, size),
-            *input_rows(executor, screen, rounds),
+            *input_rows(executor, screen, folder, rounds),
         ]
 
 
-def desktop_tables(options: argparse.Namespace) -> Iterator[Table]:
+def screen_tables(options: argparse.Namespace) -> Iterator[Table]:
     print(
         f"\nMedians of {options.rounds}. "
         f"mss {version('mss')}, Pillow {version('pillow')} at compress_level=1."
     )
     for native, size in SETUPS:
-        rows = measure(options.bin / "steadyhand-executor", native, size, options.rounds)
         scaled = "" if native == size else f" scaled to {size[0]}x{size[1]}"
-        yield f"{native[0]}x{native[1]}{scaled}", rows
+        yield f"{native[0]}x{native[1]}{scaled}", measure(options.bin, native, size, options.rounds)
+
+
+def live_screen_tables(options: argparse.Namespace) -> Iterator[Table]:
     yield "Live screen, 1280x800", live_screen_rows(options.bin, options.rounds)

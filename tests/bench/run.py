@@ -12,24 +12,34 @@ import sys
 from pathlib import Path
 
 from appends import append_tables
-from desktop import desktop_tables
+from desktop import live_screen_tables, screen_tables
+from executor_costs import executor_tables
 from exports import export_tables
+from final_frames import final_frame_tables
 from planner import planner_tables
 from programs import BenchError
 from queries import FULL_SIZE, query_tables
 from storage import storage_tables
 from table import print_table
+from typing_pace import typing_tables
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PARTS = {
-    "desktop": desktop_tables,
+    "screen": screen_tables,
+    "final-frames": final_frame_tables,
+    "typing": typing_tables,
+    "executor": executor_tables,
+    "live-screen": live_screen_tables,
     "planner": planner_tables,
     "appends": append_tables,
     "exports": export_tables,
     "storage": storage_tables,
     "queries": query_tables,
 }
-GROUPS = {"history": ["appends", "exports", "storage", "queries"]}
+GROUPS = {
+    "desktop": ["screen", "final-frames", "typing", "executor", "live-screen"],
+    "history": ["appends", "exports", "storage", "queries"],
+}
 
 
 def describe_machine() -> str:

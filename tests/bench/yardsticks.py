@@ -1,14 +1,17 @@
-"""What the executor's pictures are compared with."""
+"""What the executor's pictures and times are compared with."""
 
 import ctypes
 import io
 import math
 import time
+from pathlib import Path
 
 from PIL import Image, ImageChops, ImageStat
 
-from programs import BenchError
+from programs import BenchError, output_of
 from text_screen import Size, TextScreen
+
+USUAL_SLEEP_SECONDS = 2
 
 
 class PngImage(ctypes.Structure):
@@ -46,6 +49,17 @@ def baseline_milliseconds(screen: TextScreen, size: Size) -> float:
     """Times a screenshot by mss and Pillow, within this process."""
     start = time.perf_counter()
     lanczos(screen.grab(), size).save(io.BytesIO(), "PNG", compress_level=1)
+    return (time.perf_counter() - start) * 1000
+
+
+def fixed_sleep_milliseconds(screen: TextScreen, folder: Path, *xdotool: str) -> float:
+    """Times one turn of the usual loop: input by xdotool, a sleep, and a screenshot by scrot."""
+    file = folder / "scrot.png"
+    start = time.perf_counter()
+    output_of(["xdotool", *xdotool], DISPLAY=screen.display)
+    time.sleep(USUAL_SLEEP_SECONDS)
+    output_of(["scrot", "--overwrite", str(file)], DISPLAY=screen.display)
+    file.read_bytes()
     return (time.perf_counter() - start) * 1000
 
 
