@@ -103,8 +103,9 @@ absl::StatusOr<bool> Windows::PingWindow(xcb_window_t window, absl::Duration tim
   const auto listen = [&](xcb_window_t to, uint32_t events) {
     xcb_change_window_attributes(xcb, to, XCB_CW_EVENT_MASK, &events);
   };
-  // Answers go to the root. Listening only meanwhile keeps events from piling up.
-  listen(connection_.root(), XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY);
+  // Answers go to the root: Qt's to those who follow its structure, others' to those who follow its
+  // substructure. Listening only meanwhile keeps events from piling up.
+  listen(connection_.root(), XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_STRUCTURE_NOTIFY);
   listen(window, XCB_EVENT_MASK_STRUCTURE_NOTIFY);
   const absl::Cleanup stop_listening = [&] {
     listen(connection_.root(), XCB_EVENT_MASK_NO_EVENT);

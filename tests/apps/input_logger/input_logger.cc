@@ -177,8 +177,9 @@ class Logger {
     closed_ = message.data.data32[0] == close_;
     if (message.data.data32[0] != ping_) return;
     message.window = screen_.root;
-    xcb_send_event(xcb_, 0, screen_.root,
-                   XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY | XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT,
+    const uint32_t listeners = options_.answers_like_qt ? XCB_EVENT_MASK_STRUCTURE_NOTIFY
+                                                        : XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
+    xcb_send_event(xcb_, 0, screen_.root, listeners | XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT,
                    reinterpret_cast<const char*>(&message));
   }
 

@@ -33,6 +33,7 @@ struct InputLoggerOptions {
   // How long the application is busy with each key.
   int key_delay_ms = 0;
   bool answers_pings = true;
+  bool answers_like_qt = false;
   // As LibreOffice does, ignores a press with the time of the same key's release.
   bool drops_repeats = false;
 };

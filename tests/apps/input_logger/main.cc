@@ -18,6 +18,7 @@ int main(int argc, char** argv) try {
   app.add_option("--key-delay-ms", options.key_delay_ms, "Be busy this long with each key");
   app.add_flag("--drop-repeats", options.drops_repeats, "Ignore what looks like a held key");
   app.add_flag("!--no-ping", options.answers_pings, "Do not offer _NET_WM_PING");
+  app.add_flag("--qt-ping", options.answers_like_qt, "Address the answer to a ping as Qt does");
   CLI11_PARSE(app, argc, argv);
   options.background = std::stoul(background, nullptr, 16);
 

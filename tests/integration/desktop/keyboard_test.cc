@@ -155,6 +155,13 @@ TEST_F(KeyboardTest, ConnectingUndoesWhatAKilledClientLeftBehind) {
   EXPECT_EQ(Keysyms(), keysyms);
 }
 
+TEST_F(KeyboardTest, HearsAQtApplicationsAnswerToAPing) {
+  StartLogger({"--qt-ping"});
+  const std::string several_batches(100, 'q');
+  EXPECT_EQ(Do(Type(several_batches)).result.settling(), v1::SETTLING_SETTLED);
+  EXPECT_EQ(LoggedText(), Quote(several_batches));
+}
+
 TEST_F(KeyboardTest, AStopEndsTypingAndSaysExactlyHowMuchArrived) {
   StartLogger({"--key-delay-ms", "5"});
   const executor::Performed stopped =
