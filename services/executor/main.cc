@@ -186,6 +186,8 @@ int main(int argc, char** argv) try {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
+  // Between sessions they do go back, which only the main arena does in full.
+  mallopt(M_ARENA_MAX, 1);
   CLI::App app("Lends one desktop to one Steadyhand session at a time.", "steadyhand-executor");
   steadyhand::executor::Flags flags;
   steadyhand::executor::AddFlags(app, flags);

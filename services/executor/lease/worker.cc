@@ -1,5 +1,7 @@
 // The part of `Executor` that runs on its own thread.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -114,6 +116,8 @@ void Executor::PrepareDesktop(const std::stop_token& stop) {
     const Unlocked unlocked(mutex_);
     if (!Pause(retry_pause_, stop)) return;
     prepared = workstation_->Prepare(stop);
+    // The last session's pictures are free now, but the allocator would keep their pages.
+    malloc_trim(0);
   }
   if (prepared.ok()) {
     runner_.emplace(*workstation_);
