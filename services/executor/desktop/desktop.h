@@ -92,6 +92,8 @@ class Desktop {
   // same as before. Nothing if `timeout` passes or a stop is requested first.
   virtual absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout,
                                                                  const std::stop_token& stop) = 0;
+  // Whether no pixel can change without `AwaitDamage` telling of it at once.
+  virtual bool reports_all_damage() const { return false; }
   // True once the focused application has read the input sent so far, and at once if there is no
   // way to tell. False if `timeout` passes or a stop is requested first.
   virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,

@@ -1,6 +1,8 @@
 #include "services/executor/screen/changes.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -11,7 +13,25 @@ namespace {
 constexpr int kTile = 16;
 constexpr size_t kPixelBytes = image::BitmapView::kPixelBytes;
 
-bool SameColour(const uint8_t* a, const uint8_t* b) { return std::memcmp(a, b, 3) == 0; }
+// Bit i is set if pixel i has another colour, of at most `kTile`. Without a branch for each pixel,
+// so that the compiler can use vectors.
+uint32_t DifferingPixels(const uint8_t* before, const uint8_t* after, int count) {
+  constexpr auto kColour = std::bit_cast<uint32_t>(std::array<uint8_t, 4>{0xFF, 0xFF, 0xFF, 0});
+  static constexpr auto kBits = [] {
+    std::array<uint32_t, kTile> bits{};
+    for (int i = 0; i < kTile; ++i) bits[i] = 1U << i;
+    return bits;
+  }();
+  uint32_t differing = 0;
+  for (int i = 0; i < count; ++i) {
+    uint32_t was = 0;
+    uint32_t is = 0;
+    std::memcpy(&was, before + i * kPixelBytes, kPixelBytes);
+    std::memcpy(&is, after + i * kPixelBytes, kPixelBytes);
+    differing |= kBits[i] & -static_cast<uint32_t>(((was ^ is) & kColour) != 0);
+  }
+  return differing;
+}
 
 void Add(Change& sum, const Change& part) {
   sum.bounds = Union(sum.bounds, part.bounds);
@@ -30,19 +50,13 @@ class Tiles {
   void CompareRow(const uint8_t* before, const uint8_t* after, int y) {
     if (std::memcmp(before, after, width_ * kPixelBytes) == 0) return;
     for (int left = 0; left < width_; left += kTile) {
-      const int right = std::min(left + kTile, width_);
       const size_t offset = left * kPixelBytes;
-      if (std::memcmp(before + offset, after + offset, (right - left) * kPixelBytes) == 0) continue;
-      int first = right;
-      int last = left;
-      int count = 0;
-      for (int x = left; x < right; ++x) {
-        if (SameColour(before + x * kPixelBytes, after + x * kPixelBytes)) continue;
-        first = std::min(first, x);
-        last = x;
-        ++count;
-      }
-      if (count > 0) Add(At(left / kTile, y / kTile), {{first, y, last - first + 1, 1}, count});
+      const uint32_t differing =
+          DifferingPixels(before + offset, after + offset, std::min(kTile, width_ - left));
+      if (differing == 0) continue;
+      const int first = std::countr_zero(differing);
+      const int width = static_cast<int>(std::bit_width(differing)) - first;
+      Add(At(left / kTile, y / kTile), {{left + first, y, width, 1}, std::popcount(differing)});
     }
   }
 

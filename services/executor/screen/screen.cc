@@ -1,5 +1,6 @@
 #include "services/executor/screen/screen.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "services/lib/base/status.h"
@@ -7,24 +8,28 @@
 
 namespace steadyhand::executor {
 
+std::vector<bool> Screen::RowsChangedSince(uint64_t version) const {
+  std::vector<bool> changed(row_versions_.size());
+  for (size_t y = 0; y < changed.size(); ++y) changed[y] = row_versions_[y] > version;
+  return changed;
+}
+
 absl::StatusOr<std::vector<Change>> Screen::Update() {
-  // What was drawn so far is about to be copied, and should wake nobody.
-  RETURN_IF_ERROR(desktop_.AwaitDamage(absl::ZeroDuration(), {}).status());
-  return Copy(std::nullopt);
+  ASSIGN_OR_RETURN(const image::Rect area, FindOutdated());
+  return Copy(area);
 }
 
 absl::Status Screen::UpdatePixels() {
-  RETURN_IF_ERROR(desktop_.AwaitDamage(absl::ZeroDuration(), {}).status());
-  RETURN_IF_ERROR(FollowSize().status());
-  const image::Size size = bitmap_.size;
-  ASSIGN_OR_RETURN(const image::BitmapView fresh,
-                   desktop_.Capture({0, 0, size.width, size.height}));
-  const size_t row_bytes = size.width * image::BitmapView::kPixelBytes;
-  for (int y = 0; y < size.height; ++y) {
-    uint8_t* row = &bitmap_.bytes[y * row_bytes];
+  ASSIGN_OR_RETURN(const image::Rect area, FindOutdated());
+  if (IsEmpty(area)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const image::BitmapView fresh, desktop_.Capture(area));
+  outdated_ = {};
+  const size_t row_bytes = size_t{image::BitmapView::kPixelBytes} * area.width;
+  for (int y = 0; y < area.height; ++y) {
+    uint8_t* row = PixelAt(area.x, area.y + y);
     if (std::memcmp(row, fresh.Row(y), row_bytes) == 0) continue;
     std::memcpy(row, fresh.Row(y), row_bytes);
-    NoteChange();
+    NoteChange(area.y + y, 1);
   }
   return absl::OkStatus();
 }
@@ -33,27 +38,35 @@ absl::StatusOr<std::vector<Change>> Screen::AwaitDrawing(absl::Duration timeout,
                                                          const std::stop_token& stop) {
   ASSIGN_OR_RETURN(const std::optional<image::Rect> drawn, desktop_.AwaitDamage(timeout, stop));
   if (!drawn) return std::vector<Change>();
-  return Copy(drawn);
+  ASSIGN_OR_RETURN(const image::Rect area, FindOutdated(*drawn));
+  return Copy(area);
 }
 
-absl::StatusOr<bool> Screen::FollowSize() {
+absl::StatusOr<image::Rect> Screen::FindOutdated() {
+  ASSIGN_OR_RETURN(const std::optional<image::Rect> drawn,
+                   desktop_.AwaitDamage(absl::ZeroDuration(), {}));
+  const image::Rect whole = {0, 0, bitmap_.size.width, bitmap_.size.height};
+  return FindOutdated(desktop_.reports_all_damage() ? drawn.value_or(image::Rect()) : whole);
+}
+
+absl::StatusOr<image::Rect> Screen::FindOutdated(image::Rect drawn) {
+  outdated_ = Union(outdated_, drawn);
   RETURN_IF_ERROR(desktop_.Refresh());
   const image::Size size = desktop_.size();
-  if (size == bitmap_.size) return false;
-  bitmap_ = {size, std::vector<uint8_t>(image::BitmapView::kPixelBytes * size.width * size.height)};
-  NoteChange();
-  return true;
+  const image::Rect whole = {0, 0, size.width, size.height};
+  if (size != bitmap_.size) {
+    bitmap_ = {size,
+               std::vector<uint8_t>(image::BitmapView::kPixelBytes * size.width * size.height)};
+    row_versions_.assign(size.height, ++version_);
+    outdated_ = whole;
+  }
+  return Intersection(outdated_, whole);
 }
 
-absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> drawn) {
-  ASSIGN_OR_RETURN(const bool resized, FollowSize());
-  if (resized) drawn.reset();
-  const image::Size size = bitmap_.size;
-  const image::Rect whole = {0, 0, size.width, size.height};
-  const image::Rect area = Intersection(drawn.value_or(whole), whole);
+absl::StatusOr<std::vector<Change>> Screen::Copy(image::Rect area) {
   if (IsEmpty(area)) return std::vector<Change>();
-
   ASSIGN_OR_RETURN(const image::BitmapView fresh, desktop_.Capture(area));
+  outdated_ = {};
   std::vector<Change> changes = FindChanges(bitmap_.view().Crop(area), fresh);
   for (Change& change : changes) {
     image::Rect& bounds = change.bounds;
@@ -61,26 +74,31 @@ absl::StatusOr<std::vector<Change>> Screen::Copy(std::optional<image::Rect> draw
     bounds.x += area.x;
     bounds.y += area.y;
     for (int y = 0; y < bounds.height; ++y) {
-      const size_t first = static_cast<size_t>(bounds.y + y) * size.width + bounds.x;
-      std::memcpy(&bitmap_.bytes[first * image::BitmapView::kPixelBytes], source.Row(y),
+      std::memcpy(PixelAt(bounds.x, bounds.y + y), source.Row(y),
                   size_t{image::BitmapView::kPixelBytes} * bounds.width);
     }
-    NoteChange();
+    NoteChange(bounds.y, bounds.height);
   }
   return changes;
 }
 
-void Screen::NoteChange() {
-  encoded_.reset();
-  ++version_;
+uint8_t* Screen::PixelAt(int x, int y) {
+  const size_t pixel = static_cast<size_t>(y) * bitmap_.size.width + x;
+  return &bitmap_.bytes[pixel * image::BitmapView::kPixelBytes];
+}
+
+void Screen::NoteChange(int top, int rows) {
+  std::fill_n(row_versions_.begin() + top, rows, ++version_);
 }
 
 const wire::Blob& Screen::Encode(image::Rect area, image::Size size) {
-  if (!encoded_ || encoded_->area != area || encoded_->size != size) {
-    encoded_ = Encoded{area, size,
-                       MakeBlob(encoder_.Encode(bitmap_.view().Crop(area), size), "image/png")};
-  }
-  return encoded_->png;
+  const uint64_t known = encoded_ && encoded_->area == area ? encoded_->version : 0;
+  if (known == version_ && encoded_->size == size) return encoded_->png;
+  const std::vector<bool> changed = RowsChangedSince(known);
+  const auto top = changed.begin() + area.y;
+  std::string png =
+      encoder_.EncodeChanged(bitmap_.view().Crop(area), size, {top, top + area.height});
+  return encoded_.emplace(Encoded{area, size, version_, MakeBlob(std::move(png), "image/png")}).png;
 }
 
 }  // namespace steadyhand::executor

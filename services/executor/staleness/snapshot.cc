@@ -34,14 +34,17 @@ bool Squares::HasNear(int x, int y) const {
   return false;
 }
 
-Squares Snapshot::Update(image::BitmapView screen) {
+Squares Snapshot::Update(image::BitmapView screen, const std::vector<bool>& drawn_rows) {
   if (screen.size != size_) bands_.assign(SquaresAlong(screen.size.height), nullptr);
   size_ = screen.size;
   Squares changed(size_);
   for (int top = 0; top < size_.height; top += kSquare) {
     std::shared_ptr<const Band>& band = bands_[top / kSquare];
     const int height = std::min(kSquare, size_.height - top);
-    if (band != nullptr && Matches(screen, {0, top, size_.width, height})) continue;
+    const bool drawn =
+        drawn_rows.empty() ||
+        std::count(drawn_rows.begin() + top, drawn_rows.begin() + top + height, true) > 0;
+    if (band != nullptr && (!drawn || Matches(screen, {0, top, size_.width, height}))) continue;
     for (int left = 0; left < size_.width; left += kSquare) {
       const image::Rect square = {left, top, std::min(kSquare, size_.width - left), height};
       if (band == nullptr || !Matches(screen, square)) changed.Add(left, top);

@@ -36,8 +36,9 @@ class Snapshot {
  public:
   image::Size size() const { return size_; }
 
-  // Takes on these pixels. A new size changes every square.
-  Squares Update(image::BitmapView screen);
+  // Takes on these pixels. A new size changes every square. Only the rows that are set in
+  // `drawn_rows` can differ, unless it is empty.
+  Squares Update(image::BitmapView screen, const std::vector<bool>& drawn_rows = {});
 
   // `area` lies on the screen, which has this size.
   bool Matches(image::BitmapView screen, image::Rect area) const;

@@ -89,9 +89,9 @@ absl::Status StaleGuard::Note() {
   just_passed_ = false;
   ASSIGN_OR_RETURN(const WindowStack windows, desktop_.Stack());
   if (timeline_.last_look().time >= cause_ends_) cause_ = Cause::kUnknown;
-  const bool same = std::exchange(seen_version_, screen_.version()) == screen_.version();
-  timeline_.See(same ? std::nullopt : std::optional(screen_.bitmap().view()), windows, cause_,
-                SteadyNow());
+  const uint64_t seen = std::exchange(seen_version_, screen_.version());
+  timeline_.See(seen == seen_version_ ? std::nullopt : std::optional(screen_.bitmap().view()),
+                windows, cause_, SteadyNow(), screen_.RowsChangedSince(seen));
   return absl::OkStatus();
 }
 

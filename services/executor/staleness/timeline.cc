@@ -13,8 +13,9 @@ constexpr size_t kMaxSteps = 600;
 }  // namespace
 
 void Timeline::See(std::optional<image::BitmapView> screen, const WindowStack& windows, Cause cause,
-                   absl::Time now) {
-  Squares changed = screen ? last_look_.pixels.Update(*screen) : Squares(last_look_.pixels.size());
+                   absl::Time now, const std::vector<bool>& drawn_rows) {
+  Squares changed =
+      screen ? last_look_.pixels.Update(*screen, drawn_rows) : Squares(last_look_.pixels.size());
   if (!changed.empty() || windows != last_look_.windows) {
     steps_.push_back(
         {last_look_.time, now, cause, std::move(changed), last_look_.windows, windows});

@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
@@ -48,8 +49,9 @@ class Timeline {
   };
 
   // Adds a look. `now` is later than that of the one before. No screen: no pixel has changed.
+  // `drawn_rows` is as for `Snapshot::Update`.
   void See(std::optional<image::BitmapView> screen, const WindowStack& windows, Cause cause,
-           absl::Time now);
+           absl::Time now, const std::vector<bool>& drawn_rows = {});
   // Keeps the last look under the digest of its screenshot, and forgets the oldest frames.
   void Keep(absl::string_view sha256);
 

@@ -167,9 +167,10 @@ bool Connection::Has(xcb_extension_t& extension) {
 }
 
 absl::StatusOr<xcb_atom_t> Connection::Atom(absl::string_view name) {
+  if (const auto known = atoms_.find(name); known != atoms_.end()) return known->second;
   ASSIGN_OR_RETURN(const auto reply, Await(xcb_intern_atom_reply,
                                            xcb_intern_atom(xcb(), 0, name.size(), name.data())));
-  return reply->atom;
+  return atoms_[std::string(name)] = reply->atom;
 }
 
 absl::StatusOr<std::vector<uint32_t>> Connection::Property(xcb_window_t window, xcb_atom_t name) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdlib>
+#include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -85,6 +87,7 @@ class Connection {
   std::string display_;
   UniqueFd stop_signal_;
   Watchdog watchdog_;
+  std::map<std::string, xcb_atom_t, std::less<>> atoms_;
   // The key whose release was the last input, or 0.
   uint8_t just_released_ = 0;
 };

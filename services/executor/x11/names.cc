@@ -13,10 +13,8 @@ namespace {
 
 constexpr uint32_t kMaxNameWords = 4096;
 
-std::string TextProperty(Connection& connection, xcb_window_t window, xcb_atom_t name) {
-  const auto reply = connection.Await(
-      xcb_get_property_reply,
-      xcb_get_property(connection.xcb(), 0, window, name, XCB_ATOM_ANY, 0, kMaxNameWords));
+std::string TextProperty(Connection& connection, xcb_get_property_cookie_t question) {
+  const auto reply = connection.Await(xcb_get_property_reply, question);
   if (!reply.ok() || (*reply)->format != 8) return "";
   return ToValidUtf8(
       {static_cast<const char*>(xcb_get_property_value(reply->get())), (*reply)->value_len});
@@ -38,10 +36,18 @@ xcb_window_t FrameOf(Connection& connection, xcb_window_t window) {
 
 absl::StatusOr<WindowNames> NamesOf(Connection& connection, xcb_window_t window) {
   ASSIGN_OR_RETURN(const xcb_atom_t utf8_title, connection.Atom("_NET_WM_NAME"));
-  WindowNames names{.title = TextProperty(connection, window, utf8_title)};
-  if (names.title.empty()) names.title = TextProperty(connection, window, XCB_ATOM_WM_NAME);
+  const auto ask = [&](xcb_atom_t name) {
+    return xcb_get_property(connection.xcb(), 0, window, name, XCB_ATOM_ANY, 0, kMaxNameWords);
+  };
+  // All in one round trip, since every screenshot waits for them.
+  const xcb_get_property_cookie_t title = ask(utf8_title);
+  const xcb_get_property_cookie_t old_title = ask(XCB_ATOM_WM_NAME);
+  const xcb_get_property_cookie_t window_class = ask(XCB_ATOM_WM_CLASS);
+  WindowNames names{.title = TextProperty(connection, title)};
+  const std::string fallback = TextProperty(connection, old_title);
+  if (names.title.empty()) names.title = fallback;
   const std::pair<std::string, std::string> instance_and_class =
-      absl::StrSplit(TextProperty(connection, window, XCB_ATOM_WM_CLASS), '\0');
+      absl::StrSplit(TextProperty(connection, window_class), '\0');
   names.window_class = instance_and_class.second;
   RETURN_IF_ERROR(connection.status());
   return names;

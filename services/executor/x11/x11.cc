@@ -1,5 +1,8 @@
 #include "services/executor/x11/x11.h"
 
+#include <algorithm>
+#include <array>
+#include <string_view>
 #include <utility>
 
 #include <xcb/xtest.h>
@@ -18,12 +21,24 @@
 namespace steadyhand::executor {
 namespace {
 
+// Whether a program can draw through the graphics card, where the server may not see it.
+bool AllowsDirectRendering(x11::Connection& connection) {
+  constexpr std::array<std::string_view, 4> kExtensions = {"DRI2", "DRI3", "NV-GLX", "XWAYLAND"};
+  return std::ranges::any_of(kExtensions, [&](std::string_view name) {
+    const auto extension = connection.Await(
+        xcb_query_extension_reply,
+        xcb_query_extension(connection.xcb(), static_cast<uint16_t>(name.size()), name.data()));
+    return !extension.ok() || (*extension)->present != 0;
+  });
+}
+
 class X11Desktop final : public Desktop {
  public:
   X11Desktop(std::unique_ptr<x11::Connection> connection, const x11::Windows& windows,
              x11::SpareKeys spares, const X11Options& options)
       : options_(options),
         connection_(std::move(connection)),
+        draws_directly_(AllowsDirectRendering(*connection_)),
         windows_(windows),
         stack_reader_(*connection_),
         grabber_(*connection_, options.use_shared_memory),
@@ -59,6 +74,8 @@ class X11Desktop final : public Desktop {
                                                          const std::stop_token& stop) override {
     return damage_.Await(timeout, stop);
   }
+
+  bool reports_all_damage() const override { return !draws_directly_; }
 
   absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,
                                         const std::stop_token& stop) override {
@@ -130,6 +147,7 @@ class X11Desktop final : public Desktop {
  private:
   const X11Options options_;
   std::unique_ptr<x11::Connection> connection_;
+  const bool draws_directly_;
   x11::Windows windows_;
   x11::StackReader stack_reader_;
   x11::Grabber grabber_;

@@ -37,6 +37,8 @@ void SubtractLeftPixel(std::span<const uint8_t> rgb, uint8_t* __restrict filtere
 
 void BandCompressor::Compress(BitmapView source, Size size, int top, int bottom, Band& band) {
   MakeScanlines(source, size, top, bottom);
+  band.first_source_row = scaler_ ? scaler_->FirstSourceRow(top) : top;
+  band.end_source_row = scaler_ ? scaler_->EndSourceRow(bottom - 1) : bottom;
   band.length = scanlines_.size();
   band.adler32 = isal_adler32(1, scanlines_.data(), scanlines_.size());
   Deflate(bottom == size.height, band.deflated);

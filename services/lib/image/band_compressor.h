@@ -18,6 +18,9 @@ struct Band {
   // Of the bytes before compression.
   size_t length = 0;
   uint32_t adler32 = 0;
+  // It depends on these rows of the source alone.
+  int first_source_row = 0;
+  int end_source_row = 0;
 };
 
 // Scales, filters and compresses bands, keeping its buffers between calls. Not thread-safe.

@@ -67,11 +67,19 @@ std::string MakeFile(Size size, const std::vector<Band>& bands) {
   return png;
 }
 
+bool IsOutdated(const Band& band, const std::vector<bool>& changed) {
+  const auto end = changed.begin() + band.end_source_row;
+  return std::find(changed.begin() + band.first_source_row, end, true) != end;
+}
+
 }  // namespace
 
 struct PngEncoder::Workspace {
   BandCompressor ours;
   BandCompressor second_threads;
+  // Of the last picture.
+  Size source_size;
+  Size size;
   std::vector<Band> bands;
 };
 
@@ -79,19 +87,36 @@ PngEncoder::PngEncoder() : workspace_(std::make_unique<Workspace>()) {}
 PngEncoder::~PngEncoder() = default;
 
 std::string PngEncoder::Encode(BitmapView source, Size size) {
+  return EncodeChanged(source, size, std::vector<bool>(source.size.height, true));
+}
+
+std::string PngEncoder::EncodeChanged(BitmapView source, Size size,
+                                      const std::vector<bool>& changed) {
   const int rows = std::max(kBandPixels / size.width, 1);
   const int count = (size.height + rows - 1) / rows;
+  const bool same_shape = workspace_->source_size == source.size && workspace_->size == size;
+  workspace_->source_size = source.size;
+  workspace_->size = size;
   std::vector<Band>& bands = workspace_->bands;
   bands.resize(count);
+  std::vector<int> outdated;
+  for (int i = 0; i < count; ++i) {
+    if (!same_shape || IsOutdated(bands[i], changed)) outdated.push_back(i);
+  }
   // Two threads take bands as they get to them. Which one took a band leaves no trace in it.
-  std::atomic<int> next = 0;
+  std::atomic<size_t> next = 0;
   const auto take_bands = [&](BandCompressor* compressor) {
-    for (int i = next++; i < count; i = next++) {
+    for (size_t taken = next++; taken < outdated.size(); taken = next++) {
+      const int i = outdated[taken];
       compressor->Compress(source, size, i * rows, std::min((i + 1) * rows, size.height), bands[i]);
     }
   };
-  RunOnTwoCores([&] { take_bands(&workspace_->ours); },
-                [&] { take_bands(&workspace_->second_threads); });
+  if (outdated.size() > 1) {
+    RunOnTwoCores([&] { take_bands(&workspace_->ours); },
+                  [&] { take_bands(&workspace_->second_threads); });
+  } else {
+    take_bands(&workspace_->ours);
+  }
   return MakeFile(size, bands);
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "services/lib/image/bitmap.h"
 
@@ -16,6 +17,10 @@ class PngEncoder {
   // An RGB picture of `source`, scaled up or down to `size`. Neither is empty. The same input
   // gives the same bytes.
   std::string Encode(BitmapView source, Size size);
+
+  // The bytes that `Encode` gives, in a time that follows the rows that have changed. `changed` has
+  // an entry for each row of `source`, set for all that differ from the last call's source.
+  std::string EncodeChanged(BitmapView source, Size size, const std::vector<bool>& changed);
 
  private:
   struct Workspace;

@@ -19,6 +19,10 @@ class Scaler {
   // Row `y` of the scaled picture, in the source's pixel format. Valid until the next call.
   const uint8_t* Row(BitmapView source, int y);
 
+  // The source's rows that row `y` is made of: from the first, up to but not including the end.
+  int FirstSourceRow(int y) const { return rows_.starts[y]; }
+  int EndSourceRow(int y) const { return rows_.starts[y] + rows_.taps; }
+
  private:
   // Along one axis, output i is the weighted sum of the `taps` inputs from `starts[i]`.
   struct Filter {

@@ -84,6 +84,24 @@ TEST_F(ScreenTest, ThePictureChangesWhenTheScreenDoesAndOnlyThen) {
   EXPECT_NE(digest(Do(Press("a"))), before);
 }
 
+TEST_F(ScreenTest, APictureThatIsKeptUpFromChangesEqualsOneThatIsTakenAfresh) {
+  ShowOrangeWindow();
+  std::mt19937 random(3);
+  for (int step = 0; step < 8; ++step) {
+    view_.image_size.set_width(step < 4 ? 1280 : 900);
+    view_.image_size.set_height(step < 4 ? 800 : 560);
+    RunTool({"xsetroot", "-solid", step % 4 == 0 ? "navy" : "gray"});
+    if (step % 3 == 0) Do(Action("zoom { region { x: 0 y: 90 width: 1280 height: 300 } }"));
+    Screenshot();
+    Do(Type(RandomText(random, 2)));
+    Logged("");
+    const std::string kept_up = Screenshot().result.frame().image().sha256();
+    executor::Computer newcomer(Must(executor::ConnectToX11(options_)));
+    const executor::Performed afresh = newcomer.Perform(Action("screenshot {}"), view_, {});
+    ASSERT_EQ(kept_up, afresh.result.frame().image().sha256()) << "step " << step;
+  }
+}
+
 TEST_F(ScreenTest, ALaunchWaitsForANewWindowAndFailsWithoutOne) {
   StartLogger({"--geometry", "100x100+900+500"});
   const executor::Performed launched = TryLaunch(

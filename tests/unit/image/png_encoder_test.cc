@@ -182,6 +182,43 @@ TEST_F(PngEncoderTest, GivesTheSameBytesWithAnyInstructionSetAndAfterAnyOtherPic
   }
 }
 
+TEST_F(PngEncoderTest, GivesTheSameBytesForAChangedPictureAsForANewOne) {
+  for (int trial = 0; trial < 6; ++trial) {
+    // Wide, so that the bands are low and many changes lie at their edges.
+    Picture picture = AnyPicture({Between(3000, 5000), Between(40, 90)});
+    Size size = picture.size;
+    // What was encoded before has another shape, so no row needs to be marked.
+    std::vector<bool> changed(picture.size.height);
+    for (int step = 0; step < 25; ++step) {
+      if (Between(0, 7) == 0) size = {Between(3000, 6000), Between(20, 130)};
+      ASSERT_TRUE(encoder_.EncodeChanged(picture.view(), size, changed) ==
+                  PngEncoder().Encode(picture.view(), size))
+          << "trial " << trial << ", step " << step;
+      changed.assign(changed.size(), false);
+      for (int left = Between(0, 3); left > 0; --left) {
+        const int y = Between(0, picture.size.height - 1);
+        picture.at(Between(0, picture.size.width - 1), y, Between(0, 2)) ^= 0x80;
+        changed[y] = true;
+      }
+    }
+  }
+}
+
+TEST_F(PngEncoderTest, ReadsOnlyTheBandsThatHaveChanged) {
+  const Picture first = AnyPicture({1280, 300});
+  Picture second = first;
+  second.at(5, 0, 0) ^= 0x80;
+  const Picture expected = second;
+  second.at(5, 299, 0) ^= 0x80;
+  std::vector<bool> changed(300);
+  changed[0] = true;
+
+  encoder_.Encode(first.view(), first.size);
+  const std::string png = encoder_.EncodeChanged(second.view(), second.size, changed);
+
+  EXPECT_EQ(LargestDifference(Decode(png), expected), 0);
+}
+
 TEST_F(PngEncoderTest, FiltersAPhotographToUnderHalfItsSize) {
   Picture photograph({600, 100});
   for (int y = 0; y < 100; ++y) {
