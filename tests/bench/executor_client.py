@@ -60,6 +60,8 @@ class ExecutorClient:
         self, pid: int, channel: grpc.Channel, messages: Any, image_size: tuple[int, int]
     ) -> None:
         self.pid = pid
+        # The SettleSettings of each action.
+        self.settle: dict[str, Any] = {}
         self._channel = channel
         self._messages = messages
         self._image_size = {"width": image_size[0], "height": image_size[1]}
@@ -100,6 +102,7 @@ class ExecutorClient:
             previous_batch_hash=previous,
             actions=[action],
             image_size=self._image_size,
+            settle=self.settle,
         )
         milliseconds = (time.perf_counter() - start) * 1000
         if report.results[0].outcome != OUTCOME_DONE or len(report.blobs) != 1:

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import timedelta
+from functools import partial
 from statistics import median
 
 from PIL import Image, ImageChops
@@ -92,19 +93,21 @@ class Tourist:
         return click((window.x + x, window.y + y))
 
 
-def take_tours(programs: Path, tours: list[Tour]) -> list[Trial]:
+def take_tours(options: argparse.Namespace, tours: list[Tour]) -> list[Trial]:
     with (
         scratch_folder() as folder,
         page_server() as server,
-        running_executor(programs, folder) as executor,
+        running_executor(options.bin, folder) as executor,
     ):
+        if options.quiet_ms is not None:
+            executor.settle = {"quiet": timedelta(milliseconds=options.quiet_ms)}
         return [trial for tour in tours for trial in Tourist(executor, server).take(tour)]
 
 
 def final_frame_tables(options: argparse.Namespace) -> Iterator[Table]:
     # Most of the time is waiting, so the desktops run side by side.
     with ThreadPoolExecutor(len(TOURS)) as pool:
-        trials = list(itertools.chain(*pool.map(lambda some: take_tours(options.bin, some), TOURS)))
+        trials = list(itertools.chain(*pool.map(partial(take_tours, options), TOURS)))
     rows = []
     for tour in itertools.chain(*TOURS):
         own = [trial for trial in trials if trial.tour == tour.name]

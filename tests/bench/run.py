@@ -58,6 +58,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--bin", type=Path, default=BUILD / "bin", help="the built programs")
     parser.add_argument("--data", type=Path, default=BUILD, help="a folder on the disk to measure")
     parser.add_argument("--rounds", type=int, default=31, help="timings for each median")
+    parser.add_argument("--quiet-ms", type=int, help="final-frames: replaces the default `quiet`")
     parser.add_argument("--sessions", type=int, default=FULL_SIZE, help="the history's size")
     options = parser.parse_args()
     if options.rounds < 1:
