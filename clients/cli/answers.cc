@@ -5,6 +5,7 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/options.h"
+#include "clients/cli/routine_words.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
 #include "services/lib/session/time.h"
@@ -57,7 +58,7 @@ std::string Format(const v1::Session& session) {
   }
   if (!spec.business_key().empty())
     absl::StrAppend(&text, "Key:     ", Cell(spec.business_key()), "\n");
-  text += Summarize(session);
+  text += DescribeRoutineRun(session.spec()) + Summarize(session);
   if (session.state() == v1::SESSION_STATE_WAITING) {
     absl::StrAppend(&text, "\n", DescribeDelay(session));
   }

@@ -83,6 +83,8 @@ absl::StatusOr<ExitCode> WatchSession(const ControlOptions& options) {
   Follower follower(planner, options.location, session.name(), options.json);
   RETURN_IF_ERROR(follower.Follow(options.reconnect_time, {.timeout = absl::InfiniteDuration()}));
   if (options.json) RETURN_IF_ERROR(PrintJson(follower.session()));
+  if (!options.json)
+    std::cout << HowToSaveRepair(follower.session(), {.location = options.location});
   return ExitCodeOf(follower.session());
 }
 

@@ -1,5 +1,6 @@
 #include "clients/cli/creation.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/terminal.h"
@@ -16,6 +17,11 @@ absl::StatusOr<v1::Session> CreateSession(const Planner& planner, const v1::Sess
   *request.mutable_spec() = spec;
   request.set_request_id(request_id);
   auto session = planner.Call(&Planner::Stub::CreateSession, request, {kCreatePatience, stop});
+  if (absl::StartsWith(session.status().message(), "routine.values")) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        session.status().message(), "\nGive each parameter by --value NAME=VALUE. `routine show ",
+        ShellWord(spec.routine().name()), "` lists them."));
+  }
   if (!IsTransient(session.status())) return session;
   return absl::UnavailableError(absl::StrCat(
       session.status().message(), "\nTo try again with no risk of a second session, pass ",

@@ -15,6 +15,9 @@ constexpr size_t kLongestLine = 300;
 // What the caller may conclude from the way in which the session ended. May be empty.
 absl::string_view Advice(const v1::Session& session) {
   if (session.result().verification() == v1::VERIFICATION_UNVERIFIED) {
+    if (session.spec().has_routine() && session.routine_doubt().empty()) {
+      return "Steadyhand has not checked what came of the routine's input.";
+    }
     return session.spec().mode() == v1::MODE_DIRECT
                ? "The caller says that it is done. Steadyhand has not checked that."
                : "The model says that it is done. Steadyhand has not checked that.";
@@ -43,6 +46,18 @@ std::string DescribeAftermath(const v1::Session& session) {
   }
   if (session.legal_hold()) text += "Hold:    a legal hold keeps it from being deleted\n";
   if (session.images_expired()) text += "Images:  expired; its events still hold their digests\n";
+  return text;
+}
+
+std::string DescribeEffort(const v1::Session& session) {
+  const bool replays = session.spec().has_routine();
+  if (replays && session.steps() == 0 && session.state() == v1::SESSION_STATE_SUCCEEDED)
+    return "no model call";
+  std::string text = absl::StrCat(session.steps(), session.steps() == 1 ? " step" : " steps",
+                                  replays ? " of the model" : "");
+  if (session.spec().mode() != v1::MODE_DIRECT) {
+    absl::StrAppend(&text, ", ", Describe(session.usage()));
+  }
   return text;
 }
 
@@ -142,6 +157,10 @@ std::string Summarize(const v1::Session& session) {
   if (session.goals_reached() > 1 || session.spec().goals_size() > 1) {
     absl::StrAppend(&text, "Goals:   ", session.goals_reached(), " reached\n");
   }
+  if (!session.routine_doubt().empty()) {
+    absl::StrAppend(&text, "Doubt:   the routine stopped: ",
+                    OneLine(session.routine_doubt(), kLongestMessage), "\n");
+  }
   if (!message.empty()) absl::StrAppend(&text, "Result:  ", message, "\n");
   v1::SessionResult products = session.result();
   if (session.has_resolution()) {
@@ -149,10 +168,7 @@ std::string Summarize(const v1::Session& session) {
     products.clear_commit();
   }
   text += DescribeProducts(products) + DescribeAftermath(session);
-  absl::StrAppend(&text, "Total:   ", session.steps(), session.steps() == 1 ? " step" : " steps");
-  if (session.spec().mode() != v1::MODE_DIRECT) {
-    absl::StrAppend(&text, ", ", Describe(session.usage()));
-  }
+  absl::StrAppend(&text, "Total:   ", DescribeEffort(session));
   if (HasEnded(session)) {
     const absl::Duration elapsed = FromProto(session.end_time()) - FromProto(session.create_time());
     absl::StrAppend(&text, ", ", FormatElapsed(elapsed));

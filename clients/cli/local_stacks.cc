@@ -77,6 +77,11 @@ absl::StatusOr<std::unique_ptr<local::Stack>> StartOwnStack(local::Stack::Option
                                 FormatElapsed(kLongestWaitForTurn));
 }
 
+absl::StatusOr<fs::path> FirstOwnStackFolder() {
+  ASSIGN_OR_RETURN(const fs::path state, StateFolder());
+  return OwnStackFolder(state, 1);
+}
+
 absl::StatusOr<std::vector<fs::path>> OwnStackFolders() {
   ASSIGN_OR_RETURN(const fs::path state, StateFolder());
   std::vector<fs::path> folders;
@@ -87,7 +92,7 @@ absl::StatusOr<std::vector<fs::path>> OwnStackFolders() {
   return folders;
 }
 
-absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir) {
+absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir, Serving serving) {
   const local::Folder folder(dir);
   if (!folder.HasHistory()) return absl::NotFoundError(dir.string() + " holds no history");
   const absl::Time deadline = SteadyNow() + kLongestWaitForHistory;
@@ -95,7 +100,8 @@ absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir) {
     const absl::StatusOr<local::Endpoints> running = folder.FindEndpoints();
     // A stack without a planner is another reader's, and about to stop.
     if (running.ok() && !running->planner.empty()) return HistorySource{RecorderOf(*running)};
-    auto stack = local::Stack::Start({.dir = dir, .planners = 0, .executors = 0});
+    auto stack = local::Stack::Start(
+        {.dir = dir, .planners = serving == Serving::kPlannerToo ? 1 : 0, .executors = 0});
     if (stack.ok()) return HistorySource{RecorderOf((*stack)->endpoints()), *std::move(stack)};
     if (!absl::IsAlreadyExists(stack.status()) || SteadyNow() > deadline) return stack.status();
     Pause(kLockCheckInterval, {});

@@ -27,7 +27,7 @@ std::string LinkTo(const local::Stack& stack, const std::string& page);
 
 enum class Overlap : uint8_t {
   kUseAnotherFolder,
-  // For a request id, which only the database that took it remembers.
+  // For a request id or a routine, which only one database knows.
   kWaitForFirstFolder,
 };
 
@@ -35,6 +35,9 @@ enum class Overlap : uint8_t {
 absl::StatusOr<std::unique_ptr<local::Stack>> StartOwnStack(local::Stack::Options options,
                                                             Overlap overlap,
                                                             const std::stop_token& stop);
+
+// The folder that such a stack has unless runs overlap.
+absl::StatusOr<std::filesystem::path> FirstOwnStackFolder();
 
 // The folders in which such stacks have kept history.
 absl::StatusOr<std::vector<std::filesystem::path>> OwnStackFolders();
@@ -45,7 +48,10 @@ struct HistorySource {
   std::unique_ptr<local::Stack> stack;
 };
 
-// Uses the stack that runs in `dir`, or else starts just its database and a recorder.
-absl::StatusOr<HistorySource> OpenHistory(const std::filesystem::path& dir);
+enum class Serving : uint8_t { kRecorder, kPlannerToo };
+
+// Uses the stack that runs in `dir`, or else starts just its database and what is to be served.
+absl::StatusOr<HistorySource> OpenHistory(const std::filesystem::path& dir,
+                                          Serving serving = Serving::kRecorder);
 
 }  // namespace steadyhand::cli

@@ -55,19 +55,23 @@ absl::StatusOr<Target> Location::FindRecorder() const {
   return FindTarget(dir, local::kRecorderVariable, &local::Endpoints::recorder);
 }
 
-absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs) {
+absl::StatusOr<Labels> ParsePairs(absl::string_view flag, const std::vector<std::string>& pairs) {
   Labels labels;
   for (const std::string& pair : pairs) {
     const size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      return absl::InvalidArgumentError("--label takes KEY=VALUE, not " + Quote(pair));
+      return absl::InvalidArgumentError(absl::StrCat(flag, " takes KEY=VALUE, not ", Quote(pair)));
     }
     if (!labels.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second) {
-      return absl::InvalidArgumentError("--label names " + Quote(pair.substr(0, equals)) +
-                                        " twice");
+      return absl::InvalidArgumentError(
+          absl::StrCat(flag, " names ", Quote(pair.substr(0, equals)), " twice"));
     }
   }
   return labels;
+}
+
+absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs) {
+  return ParsePairs("--label", pairs);
 }
 
 std::string FormatLabels(const Labels& labels) {

@@ -34,6 +34,8 @@ struct Location {
 using Labels = std::map<std::string, std::string>;
 
 // From "KEY=VALUE" each.
+absl::StatusOr<Labels> ParsePairs(absl::string_view flag, const std::vector<std::string>& pairs);
+// The same for --label.
 absl::StatusOr<Labels> ParseLabels(const std::vector<std::string>& pairs);
 // "KEY=VALUE" each, in order and printable.
 std::string FormatLabels(const Labels& labels);

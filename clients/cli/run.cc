@@ -100,8 +100,9 @@ absl::StatusOr<ExitCode> RunSession(
   if (!options.outputs.empty()) RETURN_IF_ERROR(PrepareFolder(options.outputs, "outputs"));
   std::unique_ptr<local::Stack> stack;
   if (options.local) {
-    const Overlap overlap =
-        options.request_id.empty() ? Overlap::kUseAnotherFolder : Overlap::kWaitForFirstFolder;
+    const Overlap overlap = options.request_id.empty() && !spec.has_routine()
+                                ? Overlap::kUseAnotherFolder
+                                : Overlap::kWaitForFirstFolder;
     ASSIGN_OR_RETURN(stack, StartOwnStack(options.stack, overlap, interrupts.first()));
   }
   ASSIGN_OR_RETURN(const v1::Session session, RunOn(stack.get(), spec, options, interrupts));

@@ -9,6 +9,7 @@
 #include "clients/cli/action_words.h"
 #include "clients/cli/files.h"
 #include "clients/cli/options.h"
+#include "clients/cli/routine_words.h"
 #include "clients/cli/word_reader.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
@@ -73,6 +74,28 @@ absl::Status AddSecret(const std::string& flag, v1::SessionSpec& spec) {
   return absl::InvalidArgumentError("--secret: " + std::string(file) + " is empty");
 }
 
+absl::Status SetRoutine(const SpecFlags& flags, v1::SessionSpec& spec) {
+  if (!flags.routine.empty()) {
+    ASSIGN_OR_RETURN(const RoutineId id, ParseRoutineId(flags.routine));
+    spec.mutable_routine()->set_name(id.name);
+    spec.mutable_routine()->set_version(id.version);
+  }
+  const bool has_patience = flags.patience > absl::ZeroDuration();
+  if (!spec.has_routine()) {
+    if (flags.values.empty() && !has_patience) return absl::OkStatus();
+    return absl::InvalidArgumentError("--value and --patience need --routine");
+  }
+  if (!flags.task.empty()) {
+    return absl::InvalidArgumentError(
+        "a routine has its own task, so leave TASK out. Give what varies by --value NAME=VALUE");
+  }
+  ASSIGN_OR_RETURN(const Labels values, ParsePairs("--value", flags.values));
+  for (const auto& [name, value] : values)
+    (*spec.mutable_routine()->mutable_values())[name] = value;
+  if (has_patience) *spec.mutable_routine()->mutable_patience() = ToProto(flags.patience);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::SessionSpec> ReadSpec(const SpecFlags& flags) {
@@ -114,7 +137,8 @@ absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags) {
   if (spec.mode() == v1::MODE_DIRECT || spec.mode() == v1::MODE_PREDICT) {
     return absl::InvalidArgumentError("a direct or predict session waits for calls: use `open`");
   }
-  if (spec.goals().empty()) {
+  RETURN_IF_ERROR(SetRoutine(flags, spec));
+  if (spec.goals().empty() && !spec.has_routine()) {
     return absl::InvalidArgumentError(
         "there is no task. Give it as an argument, or under `goals` in the file that -f names");
   }

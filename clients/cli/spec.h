@@ -35,13 +35,17 @@ struct SpecFlags {
   // WxH.
   std::string viewport;
   std::vector<std::string> optional_browser_actions;
+  // NAME or NAME@VERSION, and NAME=VALUE for each of its parameters.
+  std::string routine;
+  std::vector<std::string> values;
+  absl::Duration patience = absl::ZeroDuration();
   absl::Duration max_idle = absl::ZeroDuration();
   int max_steps = 0;
   bool no_verify = false;
 };
 
 absl::StatusOr<v1::SessionSpec> ReadSpec(const SpecFlags& flags);
-// The same for a session that runs by itself, and so needs a task.
+// The same for a session that runs by itself, and so needs a task or a routine.
 absl::StatusOr<v1::SessionSpec> MakeSpec(const SpecFlags& flags);
 
 }  // namespace steadyhand::cli

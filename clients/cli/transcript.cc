@@ -12,6 +12,7 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/outcomes.h"
+#include "clients/cli/routine_words.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/waits.h"
 #include "services/lib/base/text.h"
@@ -67,6 +68,10 @@ void Transcript::Add(const v1::Event& event) {
     BeginStep();
   }
   Apply(session_, event);
+  if (const std::string lines = routine_.Add(event); !lines.empty()) {
+    EndLine();
+    out_ << lines;
+  }
   Show(event);
   ShowLiveText();
   out_.flush();
@@ -154,6 +159,7 @@ void Transcript::Show(const v1::Event& event) {
 void Transcript::ShowCreation(const v1::Event& event) {
   const v1::SessionSpec& spec = event.session_created().spec();
   Line("Session: " + OneLine(event.session(), kLongestMessage));
+  out_ << DescribeRoutineRun(spec);
   for (const v1::Goal& goal : spec.goals()) ShowGoal(goal);
   out_ << DescribeMode(spec);
   if (spec.mode() == v1::MODE_DIRECT) return;
@@ -291,6 +297,8 @@ void Transcript::ShowProposal(int64_t sequence, const v1::BatchProposed& proposa
   }
   if (const absl::string_view heading = HeadingOf(proposal.errand()); !heading.empty())
     Line(heading);
+  const std::string number =
+      proposal.routine_step() == 0 ? "" : absl::StrFormat("%2d. ", proposal.routine_step());
   std::vector<std::string>& actions = proposals_[sequence];
   for (const v1::Call& call : proposal.calls()) {
     if (!call.error().empty()) {
@@ -300,7 +308,7 @@ void Transcript::ShowProposal(int64_t sequence, const v1::BatchProposed& proposa
     }
     if (call.has_result()) Line("  Reports the value " + OneLine(call.result(), kLongestMessage));
     if (call.has_give_up()) Line("  Gives up: " + OneLine(call.give_up(), kLongestMessage));
-    for (const v1::Action& action : call.actions()) actions.push_back(Describe(action));
+    for (const v1::Action& action : call.actions()) actions.push_back(number + Describe(action));
   }
 }
 
@@ -312,6 +320,7 @@ void Transcript::ShowStart(const v1::BatchStarted& start) {
 }
 
 void Transcript::ShowResults(const v1::BatchFinished& batch) {
+  if (routine_.awaits_screen()) return;
   started_.resize(batch.results_size());
   EndLine();
   for (int i = 0; i < batch.results_size(); ++i) {

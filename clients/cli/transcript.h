@@ -7,6 +7,7 @@
 
 #include <absl/strings/string_view.h>
 
+#include "clients/cli/routine_course.h"
 #include "steadyhand/v1/event.pb.h"
 #include "steadyhand/v1/planner.pb.h"
 
@@ -60,6 +61,7 @@ class Transcript {
 
   std::ostream& out_;
   v1::Session session_;
+  RoutineCourse routine_;
   int announced_step_ = 0;
   // The margin of the line that is open, if one is.
   absl::string_view open_margin_;

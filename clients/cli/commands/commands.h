@@ -15,6 +15,7 @@
 #include "clients/cli/records/history.h"
 #include "clients/cli/records/resolve.h"
 #include "clients/cli/records/retry.h"
+#include "clients/cli/records/routines.h"
 #include "clients/cli/records/sessions.h"
 #include "clients/cli/run.h"
 #include "clients/cli/screenshot.h"
@@ -36,6 +37,7 @@ struct Invocation {
   StoryOptions story;
   ResolveOptions resolve;
   RetryOptions retry;
+  RoutineOptions routine;
   CustodyOptions custody;
   ExchangeOptions exchange;
   ControlOptions control;
@@ -57,6 +59,7 @@ struct Invocation {
 void AddDemo(CLI::App& app, Invocation& call);
 void AddUp(CLI::App& app, Invocation& call);
 void AddRun(CLI::App& app, Invocation& call);
+void AddRoutineCommands(CLI::App& app, Invocation& call);
 void AddDriveCommands(CLI::App& app, Invocation& call);
 void AddMcp(CLI::App& app, Invocation& call);
 void AddListCommands(CLI::App& app, Invocation& call);

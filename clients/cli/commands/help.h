@@ -27,9 +27,24 @@ inline constexpr char kRun[] = R"(Examples:
   steadyhand run --tools browser --base-url https://erp.example.com "Refund order 1042"
   steadyhand run -f invoice.yaml --label batch=march --request-id invoice-1042 --json
   steadyhand run --input in.csv=@march.csv --output out.csv --save-outputs . "Sum up in.csv"
+  steadyhand run --routine invoice --value number=INV-2042 --value amount=17.00
 
-Flags override the file. Ctrl-C cancels the session.
+Flags override the file, and both a routine's own spec. Ctrl-C cancels the session.
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
+
+inline constexpr char kRoutine[] = R"(Examples:
+  steadyhand routine save invoice sessions/ID --param number=INV-2041 --param amount=528.49
+  steadyhand run --routine invoice --value number=INV-2042 --value amount=17.00
+  steadyhand routine show invoice@1
+
+A run calls no model while the screen is as it was. At the first doubt, the model takes over.)";
+
+inline constexpr char kSaveRoutine[] = R"(Examples:
+  steadyhand routine save invoice sessions/ID --param number=INV-2041 --constant 4711 --no-verify
+  steadyhand routine save invoice sessions/ID --ignore 500,40,110x20@Ledger
+
+Each text that the model typed must be a parameter, a constant, a secret or a part of the task.
+A run of a routine brings that one's parameters, constants and ignored areas along.)";
 
 inline constexpr char kOpen[] = R"(Examples:
   session=$(steadyhand open --app xterm --tools computer,shell)       then `act`

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,15 +10,15 @@
 
 namespace steadyhand::cli {
 
-// Makes a retry's edit from flags. The API replaces a list whole, so a flag that changes a part of
-// one needs the rest from the sessions to be retried, or it would drop checks and restrictions.
+// Makes a retry's edit from flags. The API replaces a list whole, so --task needs the rest of
+// the goal from the session to be retried, or it would drop its checks.
 class EditMaker {
  public:
   static absl::StatusOr<EditMaker> Read(const SpecFlags& flags,
                                         const std::vector<std::string>& clear);
 
-  bool NeedsSessions() const { return keeps_goal_ || keeps_secrets_ || sets_model_; }
-  // Takes each session to be retried. Fails if one edit cannot serve them all.
+  bool NeedsSession() const { return keeps_goal_; }
+  // Takes the session to be retried.
   absl::Status Fit(const v1::Session& first);
 
   const v1::SpecEdit& edit() const { return edit_; }
@@ -27,15 +26,8 @@ class EditMaker {
  private:
   EditMaker() = default;
 
-  absl::Status KeepGoal(const v1::Session& first);
-  absl::Status KeepSecrets(const v1::Session& first);
-
   v1::SpecEdit edit_;
   bool keeps_goal_ = false;
-  bool keeps_secrets_ = false;
-  bool sets_model_ = false;
-  // Those of the first session, serialized.
-  std::optional<std::string> declared_secrets_;
 };
 
 }  // namespace steadyhand::cli

@@ -7,6 +7,7 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/files.h"
+#include "clients/cli/next_steps.h"
 #include "clients/cli/record.h"
 #include "clients/cli/records/cells.h"
 #include "clients/cli/transcript.h"
@@ -65,7 +66,8 @@ absl::Status ListEvents(const ListOptions& options, const Recorder& recorder,
   return absl::OkStatus();
 }
 
-absl::Status TellStory(const Recorder& recorder, const v1::Session& session) {
+absl::Status TellStory(const Recorder& recorder, const v1::Session& session,
+                       const HistoryOptions& where) {
   Transcript transcript(std::cout);
   transcript.AddAftermath(session);
   RETURN_IF_ERROR(ForEachEvent(recorder, session.name(), [&](const v1::Event& event) {
@@ -73,6 +75,7 @@ absl::Status TellStory(const Recorder& recorder, const v1::Session& session) {
     return absl::OkStatus();
   }));
   if (!HasEnded(transcript.session())) std::cout << '\n' << Summarize(transcript.session());
+  std::cout << HowToSaveRepair(transcript.session(), where);
   return absl::OkStatus();
 }
 
@@ -107,7 +110,7 @@ absl::Status ShowHistory(const ListOptions& options, const StoryOptions& story) 
   return WithItsRecorder(options, name, [&](const Recorder& recorder) -> absl::Status {
     ASSIGN_OR_RETURN(const v1::Session session, FindSession(recorder, name));
     RETURN_IF_ERROR(options.IsTable() && story.kinds.empty()
-                        ? TellStory(recorder, session)
+                        ? TellStory(recorder, session, options)
                         : ListEvents(options, recorder, name, story.kinds));
     if (!story.outputs.empty()) {
       RETURN_IF_ERROR(SaveOutputs(recorder, session.result(), story.outputs));

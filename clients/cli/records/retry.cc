@@ -34,7 +34,7 @@ absl::StatusOr<ExitCode> RetryOne(const RetryOptions& options, EditMaker& maker)
   ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
   ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
   const Planner planner(target);
-  if (maker.NeedsSessions()) {
+  if (maker.NeedsSession()) {
     v1::GetSessionRequest read;
     read.set_name(request.name());
     ASSIGN_OR_RETURN(const v1::Session first, planner.Call(&Planner::Stub::GetSession, read));
@@ -82,7 +82,7 @@ absl::StatusOr<ExitCode> RetryPages(const RetryOptions& options, const Planner& 
   return refused == 0 ? ExitCode::kSucceeded : ExitCode::kFailed;
 }
 
-absl::StatusOr<ExitCode> RetryMany(const RetryOptions& options, EditMaker& maker) {
+absl::StatusOr<ExitCode> RetryMany(const RetryOptions& options, const EditMaker& maker) {
   v1::RetrySessionsRequest request;
   v1::SessionFilter& filter = *request.mutable_filter();
   ASSIGN_OR_RETURN(filter, MakeFilter(options.filter, absl::Now()));
@@ -98,8 +98,8 @@ absl::StatusOr<ExitCode> RetryMany(const RetryOptions& options, EditMaker& maker
     const v1::SessionSpec& changes = maker.edit().changes();
     const absl::Status allowed =
         CheckRetry(first, changes.goals().empty() ? first.spec() : changes);
-    if (allowed.ok()) return maker.Fit(first);
-    if (options.dry_run) Note(absl::StrCat("Would be refused: ", allowed.message()));
+    if (!allowed.ok() && options.dry_run)
+      Note(absl::StrCat("Would be refused: ", allowed.message()));
     return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(const bool confirmed, ConfirmBatch(options, filter, "retry $0", inspect));

@@ -9,6 +9,7 @@
 #include "clients/cli/describe.h"
 #include "clients/cli/next_steps.h"
 #include "clients/cli/records/cells.h"
+#include "clients/cli/routine_words.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
@@ -41,6 +42,10 @@ std::string FirstTask(const v1::Session& session) {
 
 std::string RemarksOn(const v1::Session& session) {
   std::vector<std::string> remarks;
+  if (const v1::RoutineRun& run = session.spec().routine(); !run.name().empty()) {
+    remarks.push_back("routine " + FormatRoutineId(run.name(), run.version()));
+  }
+  if (!session.routine_doubt().empty()) remarks.emplace_back("handed over");
   if (IsInDoubt(session)) remarks.emplace_back("in doubt");
   if (session.has_resolution()) remarks.push_back(DescribeFinding(session.resolution().commit()));
   if (!session.retry_of().empty()) remarks.push_back("retry of " + session.retry_of());
@@ -108,6 +113,10 @@ CsvRecord SessionRecord(const v1::Session& session) {
       {"images_expired", CsvCell::Flag(session.images_expired())},
       {"steps", CsvCell::Number(session.steps())}};
   AddUsageCells(session.usage(), record);
+  const v1::RoutineRun& run = session.spec().routine();
+  const std::string routine = run.name().empty() ? "" : FormatRoutineId(run.name(), run.version());
+  record.insert(record.end(), {{"routine", CsvCell::Text(routine)},
+                               {"routine_doubt", CsvCell::Text(session.routine_doubt())}});
   return record;
 }
 

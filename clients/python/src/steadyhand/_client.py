@@ -12,10 +12,11 @@ from steadyhand._channel import Access
 from steadyhand._desktop import Desktop
 from steadyhand._errors import Error, repeatable_as
 from steadyhand._handlers import Attendant, Handlers
-from steadyhand._messages import Goals, Spec, to_spec
+from steadyhand._messages import Goals, Spec, to_spec, to_values
 from steadyhand._ownership import owned
 from steadyhand._predictor import Predictor
 from steadyhand._records import Records
+from steadyhand._routines import Routines
 from steadyhand._services import Content, Services, id_or_new, pages
 from steadyhand._session import Result, Session
 
@@ -27,7 +28,7 @@ def _setting(given: str | os.PathLike[str] | None, name: str) -> str:
     return os.environ.get(f"STEADYHAND_{name}", "") if given is None else os.fspath(given)
 
 
-class Client(Records):
+class Client(Records, Routines):
     """Thread-safe. What is not given comes from STEADYHAND_PLANNER, _RECORDER, _API_KEY and _CA.
 
     With `ca`, the path of a PEM file of authorities, calls use TLS. A call is sent again, under
@@ -84,6 +85,25 @@ class Client(Records):
             with owned(planner, request, functools.partial(Session, self)) as session:
                 attendant.attend(session)
                 return session.result()
+
+    def run_routine(
+        self,
+        name: str,
+        values: Mapping[str, str] | None = None,
+        *,
+        version: int = 0,
+        patience: timedelta | None = None,
+        spec: Spec = None,
+        inputs: Inputs = None,
+        request_id: str | None = None,
+        **handlers: Unpack[Handlers],
+    ) -> Result:
+        """`run` for a routine, whose own spec is changed by `spec`. The default is the newest."""
+        whole = to_spec((), spec)
+        whole.routine.MergeFrom(v1.RoutineRun(name=name, version=version, values=to_values(values)))
+        if patience is not None:
+            whole.routine.patience.FromTimedelta(patience)
+        return self.run(spec=whole, inputs=inputs, request_id=request_id, **handlers)
 
     def start(
         self,

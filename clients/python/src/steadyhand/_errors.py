@@ -36,6 +36,10 @@ class InvalidArgument(ApiError):
     """The request is wrong. The message names the field."""
 
 
+class UnexplainedText(InvalidArgument):
+    """The session typed texts of no known source. Make each a parameter or a constant."""
+
+
 class Unauthenticated(ApiError):
     """The key is missing, wrong, expired or revoked."""
 
@@ -46,6 +50,10 @@ class PermissionDenied(ApiError):
 
 class NotFound(ApiError):
     """The key's tenant has no such thing."""
+
+
+class RoutineNotFound(NotFound):
+    """There is no routine of that name, or not in that version."""
 
 
 class AlreadyExists(ApiError):
@@ -74,6 +82,10 @@ class AlreadyCommitted(FailedPrecondition):
 
 class LegalHold(FailedPrecondition):
     """A legal hold on it, or on its tenant, keeps it from being deleted."""
+
+
+class NotReplayable(FailedPrecondition):
+    """The session cannot become a routine. The message says why."""
 
 
 class ResourceExhausted(ApiError):

@@ -39,6 +39,14 @@ def to_spec(goals: Goals, spec: Spec) -> v1.SessionSpec:
     return message
 
 
+def to_values(values: Mapping[str, str] | None) -> dict[str, str]:
+    """Only the caller knows how a number or a date is to be typed."""
+    for name, value in (values or {}).items():
+        if not isinstance(value, str):
+            raise TypeError(f"the value of {name} is the text to type, not {value!r}")
+    return dict(values or {})
+
+
 def session_name(name_or_id: str) -> str:
     return name_or_id if "/" in name_or_id else f"sessions/{name_or_id}"
 

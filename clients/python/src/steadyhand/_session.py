@@ -35,6 +35,11 @@ class Result:
     session: v1.Session = field(repr=False)
     _services: Services = field(repr=False, compare=False)
 
+    @property
+    def routine_doubt(self) -> str:
+        """Why its routine stopped and left the rest to the model. Empty if it did not."""
+        return self.session.routine_doubt
+
     def output(self, path: str) -> bytes:
         """Downloads one of the spec's `outputs`. KeyError: it was not stored."""
         stored = {file.path: file.content for file in self.session.result.outputs}
@@ -187,7 +192,8 @@ class Session:
     ) -> "Session":
         """Queues its work again, and returns the new session.
 
-        The fields that `clear` names are emptied first. A list in `changes` replaces one whole.
+        The fields that `clear` names are emptied first. A list in `changes` replaces one whole,
+        but for `secrets`, which are merged by name.
         """
         planner = self._services.planner
         request = v1.RetrySessionRequest(

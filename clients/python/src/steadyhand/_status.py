@@ -25,7 +25,10 @@ _TYPES_BY_REASON: dict[str, type[_errors.ApiError]] = {
     "ALREADY_RETRIED": _errors.AlreadyRetried,
     "LEGAL_HOLD": _errors.LegalHold,
     "NOT_IN_DOUBT": _errors.NotInDoubt,
+    "NOT_REPLAYABLE": _errors.NotReplayable,
+    "ROUTINE_NOT_FOUND": _errors.RoutineNotFound,
     "SESSION_IN_DOUBT": _errors.SessionInDoubt,
+    "UNEXPLAINED_TEXT": _errors.UnexplainedText,
 }
 # Without a reason of ours, these stand for a stream that a proxy or the network broke.
 _BROKEN_STREAM = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)

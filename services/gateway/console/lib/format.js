@@ -92,3 +92,8 @@ export function labelPairs(labels) {
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** "invoice@2". @param {v1.RoutineRun | undefined} run */
+export function routineName(run) {
+  return `${run?.name}@${run?.version}`;
+}

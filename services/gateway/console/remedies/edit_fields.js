@@ -8,13 +8,6 @@ import { hiddenValueFields } from "./hidden_values.js";
 
 const MASK = "[masked]";
 
-/** The planner fills these in by the model, so another model may not accept them. */
-const MODEL_DEFAULTS = [
-  "model.thinking",
-  "model.thinking_budget_tokens",
-  "model.max_output_tokens",
-];
-
 /** @param {v1.Goal[]} goals */
 function taskFields(goals) {
   const several = goals.length > 1;
@@ -59,9 +52,7 @@ export function editFields(specs) {
     if (JSON.stringify(changes).includes(MASK)) {
       throw new Error(`Your key sees ${MASK} in place of a credential here. Give it again.`);
     }
-    if (!id) return { changes };
-    const wasFallback = specs.some((spec) => spec.model?.fallbackId === id);
-    return { changes, clear: [...MODEL_DEFAULTS, ...(wasFallback ? ["model.fallback_id"] : [])] };
+    return { changes };
   };
   const hint = "Any other field of SessionSpec. A list takes the place of the old one.";
   const view = h(

@@ -24,7 +24,8 @@ function valueFields(items = [], label, hint) {
 export function hiddenValueFields(specs) {
   const declared = shared(
     specs.map(({ secrets, browser: { cookies, headers, urlToken } = {} }) => ({
-      secrets,
+      // The planner merges these by name, so each session's keep their own restrictions.
+      secrets: secrets?.map(({ name }) => /** @type {v1.Secret} */ ({ name })),
       cookies,
       headers,
       tokens: urlToken && [urlToken],

@@ -20,11 +20,12 @@ export class Batch {
 
   /** @param {Timeline} timeline @param {v1.Event} proposal */
   constructor(timeline, proposal) {
-    const { calls = [], errand = "ERRAND_UNSPECIFIED" } = proposal.batchProposed ?? {};
+    const { calls = [], errand = "ERRAND_UNSPECIFIED", routineStep } = proposal.batchProposed ?? {};
     this.#timeline = timeline;
     this.#proposal = proposal;
     this.actions = calls.flatMap((call) => call.actions ?? []);
     this.errand = errand === "ERRAND_UNSPECIFIED" ? undefined : errand;
+    this.routineStep = routineStep;
     /** In a direct session, the id of the request that brought it. */
     this.callId = calls[0]?.callId;
   }
@@ -35,9 +36,10 @@ export class Batch {
     const action = this.actions[index] ?? {};
     const { icon, title, detail, content } = describe(action);
     const checks = this.errand === "ERRAND_VERIFY";
+    const number = this.routineStep ? `${this.routineStep}. ` : "";
     const entry = this.#timeline.entryFor(event, {
       icon: this.errand === "ERRAND_PERSON" ? "person" : icon,
-      title: checks && action.shell ? "Check" : title,
+      title: number + (checks && action.shell ? "Check" : title),
       detail,
       code: content,
       actions: [action],
@@ -50,7 +52,7 @@ export class Batch {
     entry.reply = this.errand ? undefined : this.#timeline.reply;
     const onlyLooks =
       (action.browser ?? action).screenshot && (checks || this.errand === "ERRAND_LOOK");
-    if (!onlyLooks) this.#timeline.entries.push(entry);
+    if (!onlyLooks && this.errand !== "ERRAND_EXPECT") this.#timeline.entries.push(entry);
     return entry;
   }
 
@@ -58,6 +60,12 @@ export class Batch {
   start(event) {
     const length = event.batchStarted?.actionCount ?? 0;
     this.#running = Array.from({ length }, () => this.#takeNext(event));
+  }
+
+  /** Before an input, a wait in vain is shown as the routine's doubt. @param {v1.ActionResult} result */
+  #missedEffect({ outcome }) {
+    const inVain = this.errand === "ERRAND_EXPECT" && outcome === "OUTCOME_REFUSED";
+    return inVain && this.#timeline.routine.endsGoal(this.routineStep ?? 0);
   }
 
   /** @param {v1.ActionResult[]} results */
@@ -76,6 +84,7 @@ export class Batch {
       Object.assign(entry, { result, status: outcomeOf(result), after, time });
       time += millisOf(result.duration);
       entry.pointer = surface.pointer;
+      if (this.#missedEffect(result)) timeline.entries.push(entry);
       if (result.frame && !picturesOtherArea(action)) timeline.see(result.frame);
       if (result.outcome === "OUTCOME_DONE" && !action.preview) {
         const sent = result.resolved?.[0] ?? action;

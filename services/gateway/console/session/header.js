@@ -3,7 +3,7 @@
 import { may } from "../api/caller.js";
 import { blobUrl, change } from "../api/client.js";
 import { h, slot } from "../lib/dom.js";
-import { counted, dollars, indented, titleOf } from "../lib/format.js";
+import { counted, dollars, indented, routineName, titleOf } from "../lib/format.js";
 import { resolveButton } from "../remedies/resolve.js";
 import { retryButton } from "../remedies/retry.js";
 import { button, field, openDialog, submitButton } from "../ui/forms.js";
@@ -58,13 +58,16 @@ function figures(session) {
   const { spec, creator, steps, usage, goalsReached = 0 } = session;
   const goals = Math.max(spec?.goals?.length ?? 0, goalsReached);
   const direct = spec?.mode === "MODE_DIRECT";
+  const onlyReplays = spec?.routine && !steps && !session.routineDoubt;
   const all = [
     h("code", "", session.name),
     `by ${creator}`,
-    direct ? "direct" : spec?.model?.id,
+    spec?.routine && `routine ${routineName(spec.routine)}`,
+    session.routineDoubt && "handed over",
+    direct ? "direct" : !onlyReplays && spec?.model?.id,
     spec?.mode === "MODE_PREDICT" && "predict",
     goals > 1 && `${goalsReached} of ${goals} goals`,
-    counted(steps, "step"),
+    onlyReplays ? "no model step" : counted(steps, spec?.routine ? "model step" : "step"),
     session.startTime && runTime(session),
     !direct && dollars(usage?.costMicros),
   ];

@@ -71,7 +71,7 @@ export function replayPane(redraw) {
   const gone = h("p", "figures muted", "The image has expired. The record keeps its digest.");
 
   /** @param {Entry} entry @param {v1.Session} session */
-  function showPictures({ action, actions, pointer, ...entry }, { imagesExpired }) {
+  function showPictures({ action, actions, pointer, captions, ...entry }, { imagesExpired }) {
     const offScreen = action && describe(action).offScreen;
     const gesture = action?.browser ?? action;
     const onlyLooks = gesture?.screenshot || action?.observe;
@@ -85,11 +85,11 @@ export function replayPane(redraw) {
     const showsFirst = first && !(pair && side === "After");
     const showsSecond = !(pair && side === "Before") && entry.after;
     before.show(
-      action ? "Before" : nameOf(first),
+      captions?.[0] ?? (action ? "Before" : nameOf(first)),
       showsFirst ? [first, actions, pointer] : undefined,
     );
     after.show(
-      gesture?.zoom ? "Zoomed" : first ? "After" : nameOf(entry.after),
+      captions?.[1] ?? (gesture?.zoom ? "Zoomed" : first ? "After" : nameOf(entry.after)),
       showsSecond ? [showsSecond] : undefined,
     );
     figures.hidden = !first && !entry.after;

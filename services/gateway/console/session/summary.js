@@ -18,6 +18,7 @@ export function summarize(session, event) {
     session.createTime = event.time;
   }
   if (goalJudged?.reached && goalJudged.goal) session.goalsReached = goalJudged.goal;
+  if (event.routineStopped) session.routineDoubt = event.routineStopped.doubt;
   if (event.desktopLeased) session.startTime ??= event.time;
   if (event.waitStarted?.wait) session.waits = [event.waitStarted.wait];
   if (event.waitEnded) session.waits = [];

@@ -2,6 +2,7 @@
 
 import { Batch } from "./batch.js";
 import { narrate, narrateCall, narrateReply } from "./narration.js";
+import { RoutineCourse } from "./routine.js";
 import { summarize } from "./summary.js";
 
 /**
@@ -15,6 +16,7 @@ import { summarize } from "./summary.js";
  * @property {boolean} [heading] The entries that follow belong to it.
  * @property {v1.Action[]} [actions] To be drawn on `before`.
  * @property {v1.Frame} [before]
+ * @property {[string, string]} [captions] For `before` and `after`, if they are something else.
  */
 
 /**
@@ -52,6 +54,7 @@ export class Timeline {
   reply;
   /** The reply that is being written. @type {{sequence: number, reasoning: string, text: string} | undefined} */
   draft;
+  routine = new RoutineCourse();
   /** The notes of calls whose actions are yet to be proposed. @type {Map<string | undefined, string>} */
   #notes = new Map();
   /** @type {Set<number | undefined>} */
@@ -110,6 +113,8 @@ export class Timeline {
     if (conversationStarted?.verifies) this.#verifiers.add(conversationStarted.conversation);
     if (turnRequested?.act?.note) this.#notes.set(turnRequested.requestId, turnRequested.act.note);
     if (turnRequested?.screen) this.see(turnRequested.screen);
+    const routineLine = this.routine.add(event, this.session, this.screen);
+    if (routineLine) this.entries.push(this.entryFor(event, routineLine));
     this.#followBatches(event);
     if (event.modelReplied) this.#addReply(event, event.modelReplied);
     const line = narrate(event, this.session, wait);

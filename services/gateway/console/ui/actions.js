@@ -61,7 +61,8 @@ function describeKeys({ pressKeys, keyDown, keyUp, typeText }) {
 }
 
 /** @param {v1.Action} action */
-function describeDesktop({ wait, screenshot, zoom, launch }) {
+function describeDesktop({ wait, expect, screenshot, zoom, launch }) {
+  if (expect) return said("clock", "Wait", "for the recorded screen");
   if (wait) return said("clock", "Wait", span(millisOf(wait.duration)));
   if (launch) return said("play", "Launch", launch.command?.join(" "));
   if (zoom) {

@@ -2,7 +2,7 @@
 
 import { call } from "../api/client.js";
 import { h, keyedList, link } from "../lib/dom.js";
-import { enumWords, labelPairs, titleOf } from "../lib/format.js";
+import { enumWords, labelPairs, routineName, titleOf } from "../lib/format.js";
 import { refreshNow } from "../lib/tasks.js";
 import { button } from "./forms.js";
 import { refreshing } from "./states.js";
@@ -19,9 +19,11 @@ export function labelChips(session) {
 
 /** @param {v1.Session} session */
 export function taskCell(session) {
-  const { name, spec, retryOf, retriedBy, legalHold } = session;
+  const { name, spec, retryOf, retriedBy, legalHold, routineDoubt } = session;
   const notes = [
     spec?.mode !== "MODE_AUTONOMOUS" && enumWords(spec?.mode, "MODE"),
+    spec?.routine && `Routine ${routineName(spec.routine)}`,
+    routineDoubt && "Handed over",
     retryOf && "A retry",
     retriedBy && "Retried",
     legalHold && "Legal hold",

@@ -34,9 +34,6 @@ let current = 0;
 /** @type {ReturnType<typeof setInterval> | undefined} */
 let timer;
 
-/** @param {Step} step */
-const stepName = (step) => (step.number === 0 ? "Start" : `Step ${step.number}`);
-
 function showSummary() {
   const { resolution, spec, usage } = session;
   const outcome = outcomeNote(session);
@@ -49,12 +46,14 @@ function showSummary() {
     ["Outcome", outcome.title, outcome.tone],
     ["Resolved", resolution && `${found}, ${timeWords(resolution.time)}. ${resolution.note ?? ""}`],
     ["Task", spec?.goals?.[0]?.task],
+    ["Routine", spec?.routine && routineWords(spec.routine)],
+    ["Handed over", session.routineDoubt, "warn"],
     ["Asked by", session.creator],
     ["Tenant", exported?.tenant],
     ["Created", timeWords(session.createTime)],
     ["Ended", timeWords(session.endTime)],
     ["Model", spec?.model?.id],
-    ["Steps and cost", `${session.steps ?? 0}, $${dollars}`],
+    [spec?.routine ? "Model steps and cost" : "Steps and cost", `${session.steps ?? 0}, $${dollars}`],
     ["Business key", spec?.businessKey],
     ["Retry of", session.retryOf],
     ["Legal hold", session.legalHold ? "yes" : ""],
@@ -72,11 +71,11 @@ function showSummary() {
 function showSteps() {
   jump.add(new Option("Go to a decision", ""));
   for (const step of story.steps) {
-    const item = element("li", "", element("h2", "", stepName(step)));
+    const item = element("li", "", element("h2", "", step.name));
     for (const { event, title, text = "", tone = "", decision } of step.notes) {
       const when = element("small", "", `event ${event.sequence} · ${event.time?.slice(11, 19)}`);
       item.append(element("div", "note", when, element("b", tone, title), element("p", "", text)));
-      if (decision) jump.add(new Option(`${stepName(step)}: ${title}`, String(step.firstShot)));
+      if (decision) jump.add(new Option(`${step.name}: ${title}`, String(step.firstShot)));
     }
     item.addEventListener("click", () => seek(step.firstShot));
     byId("steps").append(item);
@@ -122,7 +121,7 @@ function show(index) {
   if (!shot || !step) return;
   position.value = String(current);
   byId("screen").replaceChildren(drawShot(shot));
-  byId("caption").replaceChildren(element("b", "", stepName(step)), " ", shot.caption);
+  byId("caption").replaceChildren(element("b", "", step.name), " ", shot.caption);
   const item = byId("steps").children[shot.step];
   if (item?.hasAttribute("aria-current")) return;
   document.querySelector("[aria-current]")?.removeAttribute("aria-current");

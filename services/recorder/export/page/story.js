@@ -1,6 +1,6 @@
 // Folds the events into steps to read, and shots to play.
 
-/** @typedef {{number: number, notes: (Note & {event: v1.Event})[], firstShot: number}} Step */
+/** @typedef {{name: string, notes: (Note & {event: v1.Event})[], firstShot: number}} Step */
 /**
  * A picture, with the paths of what was then done on it. `step` is an index of `Story.steps`.
  * @typedef {{step: number, frame?: v1.Frame, paths: v1.Point[][], caption: string}} Shot
@@ -13,6 +13,12 @@ function pathOf(action) {
   return targets.flatMap((target) => target?.point ?? []);
 }
 
+/** A routine's inputs are no steps of the model's. @param {v1.Event} event */
+function routineHeading({ batchProposed, routineStopped }) {
+  if (routineStopped) return "Hand-over";
+  return batchProposed?.routineStep ? `Routine step ${batchProposed.routineStep}` : undefined;
+}
+
 class Story {
   /** @type {Step[]} */ steps = [];
   /** @type {Shot[]} */ shots = [];
@@ -23,13 +29,21 @@ class Story {
   #actions = new Map();
   /** @type {v1.OpenWait | undefined} */ #wait;
 
+  /** @type {v1.RoutineStep[]} */ #routine = [];
+  /** The routine's step whose screen the newest batch waits for. @type {v1.RoutineStep | undefined} */
+  #awaited;
+
   /** @param {v1.Event[]} events */
   constructor(events) {
+    let modelStep = 0;
     for (const event of events) {
-      const last = this.steps.at(-1);
-      if (!last || (event.step ?? 0) > last.number) {
+      const step = event.step ?? 0;
+      const last = this.steps.at(-1)?.name;
+      const name = step > modelStep ? `Step ${step}` : (routineHeading(event) ?? last ?? "Start");
+      modelStep = Math.max(modelStep, step);
+      if (name !== last) {
         this.#endStep();
-        this.steps.push({ number: event.step ?? 0, notes: [], firstShot: this.shots.length });
+        this.steps.push({ name, notes: [], firstShot: this.shots.length });
       }
       this.#add(event);
     }
@@ -45,12 +59,17 @@ class Story {
     this.shots.push({ step: this.steps.length - 1, frame, caption, paths });
   }
 
-  /** @param {v1.Frame | undefined} frame @param {string} caption */
-  #see(frame, caption) {
+  /** @param {v1.Frame | undefined} frame */
+  #keep(frame) {
     if (!frame) return;
     this.#screens.set(Boolean(frame.ofPage), frame);
     this.#newest = frame;
-    this.#shoot(frame, caption);
+  }
+
+  /** @param {v1.Frame | undefined} frame @param {string} caption */
+  #see(frame, caption) {
+    this.#keep(frame);
+    if (frame) this.#shoot(frame, caption);
   }
 
   /** Marks actions on the screen on which they were chosen. @param {v1.Action[]} actions */
@@ -76,7 +95,8 @@ class Story {
       this.#see(this.#wait?.frame, "When the wait began");
       this.#mark(this.#wait?.actions ?? [], "To approve: ");
     }
-    if (batchProposed) this.#propose(event, batchProposed.calls ?? []);
+    if (event.sessionCreated) this.#routine = event.sessionCreated.routineSteps ?? [];
+    if (batchProposed) this.#propose(event, batchProposed);
     if (batchRefused) {
       const actions = this.#actions.get(batchRefused.proposedSequence) ?? [];
       const text = lines(batchRefused.message, ...actions.map(actionWords));
@@ -95,8 +115,9 @@ class Story {
     }
   }
 
-  /** @param {v1.Event} event @param {v1.Call[]} calls */
-  #propose(event, calls) {
+  /** @param {v1.Event} event @param {v1.BatchProposed} proposal */
+  #propose(event, { calls = [], errand, routineStep = 0 }) {
+    this.#awaited = errand === "ERRAND_EXPECT" ? this.#routine[routineStep - 1] : undefined;
     const actions = calls.flatMap((call) => call.actions ?? []);
     this.#actions.set(event.sequence, actions);
     for (const { error, giveUp } of calls) {
@@ -107,6 +128,7 @@ class Story {
 
   /** @param {v1.Event} event @param {v1.Action} action @param {v1.ActionResult} result */
   #finish(event, action, result) {
+    if (this.#awaited) return this.#finishAwaiting(event, result);
     const note = resultNote(action, result);
     this.#note(event, note);
     this.#mark(result.resolved ?? [action], `${note.title}: `);
@@ -114,5 +136,16 @@ class Story {
     // Points are not in an enlargement's pixels.
     if (!(action.browser ?? action).zoom) this.#see(result.frame, caption);
     else if (result.frame) this.#shoot(result.frame, caption);
+  }
+
+  /** A wait that passed only gives the screen for the input. @param {v1.Event} event @param {v1.ActionResult} result */
+  #finishAwaiting(event, { outcome, frame, message }) {
+    if (outcome !== "OUTCOME_REFUSED") return this.#keep(frame);
+    const title = this.#awaited?.action
+      ? "Not sent: the screen was not as recorded"
+      : "The last input's effect did not show as recorded";
+    this.#note(event, { title, text: message, tone: "warn" });
+    this.#shoot(this.#awaited?.expect?.frame, "The screen as recorded");
+    this.#see(frame, "The screen as found");
   }
 }

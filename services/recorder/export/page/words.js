@@ -90,6 +90,9 @@ function outcomeNote({ state, result = {} }) {
 const goalWords = (goals = []) =>
   goals.map(({ task, ...rest }) => lines(task, inWords(rest))).join("\n");
 
+/** @param {v1.RoutineRun} run */
+const routineWords = ({ name, version }) => `${name}@${version}`;
+
 /** @param {v1.Event} event @param {v1.OpenWait} [wait] The one that it ends. @returns {Note} */
 function responseNote({ actor, waitEnded }, wait) {
   const response = waitEnded?.response;
@@ -114,8 +117,15 @@ function noteOf(event) {
   const { actor, modelReplied, goalJudged, waitStarted, turnRequested, controlsChanged } = event;
   if (!event.hash) return { title: "This event cannot be shown", tone: "bad", decision: true };
   if (event.sessionCreated) {
-    const { goals, instructions } = event.sessionCreated.spec ?? {};
-    return { title: `Asked by ${actor}`, text: lines(goalWords(goals), instructions) };
+    const { goals, instructions, routine } = event.sessionCreated.spec ?? {};
+    const values = Object.entries(routine?.values ?? {}).map((pair) => pair.join(" = "));
+    const run = routine && lines(`By the routine ${routineWords(routine)}`, ...values.sort());
+    return { title: `Asked by ${actor}`, text: lines(goalWords(goals), instructions, run) };
+  }
+  if (event.routineStopped) {
+    const { step, doubt } = event.routineStopped;
+    const title = `The routine stopped at step ${step}, and the model takes over`;
+    return { title, text: doubt, tone: "warn", decision: true };
   }
   if (modelReplied?.text || modelReplied?.reasoning) {
     const { reasoning, text } = modelReplied;

@@ -1,0 +1,172 @@
+#include "clients/cli/records/routines.h"
+
+#include <iostream>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+
+#include "clients/cli/local_stacks.h"
+#include "clients/cli/next_steps.h"
+#include "clients/cli/records/list_printer.h"
+#include "clients/cli/routine_words.h"
+#include "services/lib/base/reasons.h"
+#include "services/lib/session/time.h"
+
+namespace steadyhand::cli {
+namespace {
+
+// Where the routines are, with the stack that had to be started to reach them, if any.
+struct RoutineHome {
+  Location location;
+  HistorySource source;
+};
+
+// Of the folders of `run --local`, only the first has routines, so that a name means one thing.
+absl::StatusOr<RoutineHome> OpenRoutineHome(const HistoryOptions& options, Serving serving) {
+  RoutineHome home{.location = options.location};
+  if (!options.local) return home;
+  if (home.location.dir.empty()) {
+    ASSIGN_OR_RETURN(home.location.dir, FirstOwnStackFolder());
+  }
+  ASSIGN_OR_RETURN(home.source, OpenHistory(home.location.dir, serving));
+  return home;
+}
+
+absl::Status WithRoutines(const HistoryOptions& options,
+                          absl::FunctionRef<absl::Status(const Recorder&)> work) {
+  ASSIGN_OR_RETURN(const RoutineHome home, OpenRoutineHome(options, Serving::kRecorder));
+  ASSIGN_OR_RETURN(const Target target, home.location.FindRecorder());
+  return work(Recorder(target));
+}
+
+absl::StatusOr<std::string> ParseBareRoutineName(const std::string& text) {
+  ASSIGN_OR_RETURN(const RoutineId id, ParseRoutineId(text));
+  if (id.version == 0) return id.name;
+  return absl::InvalidArgumentError("give the name without a version here: " + id.name);
+}
+
+absl::StatusOr<v1::SaveRoutineRequest> MakeSaveRequest(const RoutineOptions& options) {
+  v1::SaveRoutineRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), ParseBareRoutineName(options.routine));
+  ASSIGN_OR_RETURN(*request.mutable_session(), ParseSessionName(options.session));
+  ASSIGN_OR_RETURN(const Labels parameters, ParsePairs("--param", options.parameters));
+  request.mutable_parameters()->insert(parameters.begin(), parameters.end());
+  request.mutable_constants()->Add(options.constants.begin(), options.constants.end());
+  for (const std::string& area : options.ignored) {
+    ASSIGN_OR_RETURN(*request.add_ignored(), ParseIgnoredArea(area));
+  }
+  ASSIGN_OR_RETURN(*request.mutable_edit()->mutable_changes(), ReadSpec(options.changes));
+  request.set_request_id(RequestIdOr(options.request_id));
+  return request;
+}
+
+// The planner speaks of the request's fields.
+absl::Status InTermsOfFlags(const absl::Status& status, const RoutineOptions& options,
+                            const std::string& request_id) {
+  absl::string_view message = status.message();
+  const auto reworded = [&](absl::string_view before, absl::string_view after) {
+    return absl::Status(status.code(), absl::StrCat(before, message, after));
+  };
+  if (IsTransient(status)) {
+    return reworded("", "\nTo try again with no risk of a second version, pass --request-id " +
+                            ShellWord(request_id));
+  }
+  if (ReasonOf(status) == reasons::kUnexplainedText) {
+    return reworded("", "\nFor each, add --param NAME=TEXT or --constant TEXT.");
+  }
+  if (ReasonOf(status) == reasons::kSessionNotFound && !HasOneRecorder(options)) {
+    return reworded("", "\nA local run that began while another was running cannot be saved.");
+  }
+  if (absl::ConsumePrefix(&message, "parameters")) return reworded("--param", "");
+  if (absl::ConsumePrefix(&message, "ignored")) return reworded("--ignore", "");
+  if (!absl::StrContains(message, "the edit")) return status;
+  return reworded(
+      "",
+      "\nThe edit is the spec file that -f names. A list in it, such as goals, replaces "
+      "the session's whole.");
+}
+
+absl::Status PrintRoutine(const RoutineOptions& options, const v1::Routine& routine,
+                          const std::string& id_to_run) {
+  if (options.json) return PrintJson(routine);
+  std::cout << Describe(routine) << '\n' << HowToRun(routine, id_to_run, options);
+  return absl::OkStatus();
+}
+
+Row RoutineRow(const v1::Routine& routine) {
+  constexpr size_t kLongestTaskCell = 60;
+  std::vector<std::string> names;
+  for (const auto& [name, value] : routine.parameters()) names.push_back(name);
+  std::ranges::sort(names);
+  const auto& goals = routine.spec().goals();
+  return {FormatRoutineId(routine.name(), routine.version()),
+          FormatLocalTime(FromProto(routine.create_time())),
+          OneLine(routine.creator(), kLongestTaskCell),
+          OneLine(absl::StrJoin(names, ","), kLongestTaskCell),
+          OneLine(goals.empty() ? "" : goals[0].task(), kLongestTaskCell)};
+}
+
+}  // namespace
+
+absl::Status SaveRoutine(const RoutineOptions& options) {
+  ASSIGN_OR_RETURN(const v1::SaveRoutineRequest request, MakeSaveRequest(options));
+  ASSIGN_OR_RETURN(const RoutineHome home, OpenRoutineHome(options, Serving::kPlannerToo));
+  ASSIGN_OR_RETURN(const Target target, home.location.FindPlanner());
+  const absl::StatusOr<v1::Routine> routine =
+      Planner(target).Call(&Planner::Stub::SaveRoutine, request);
+  if (!routine.ok()) return InTermsOfFlags(routine.status(), options, request.request_id());
+  return PrintRoutine(options, *routine, routine->name());
+}
+
+absl::Status ListRoutines(const RoutineOptions& options) {
+  v1::ListRoutinesRequest request;
+  if (!options.routine.empty()) {
+    ASSIGN_OR_RETURN(*request.mutable_name(), ParseBareRoutineName(options.routine));
+  }
+  ListPrinter<v1::Routine> printer(ListOptions{options},
+                                   {.headings = {"ROUTINE", "SAVED", "BY", "PARAMETERS", "TASK"},
+                                    .row = RoutineRow,
+                                    .nothing = "No routines."});
+  return WithRoutines(options, [&](const Recorder& recorder) -> absl::Status {
+    do {
+      ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListRoutines, request));
+      for (const v1::Routine& routine : page.routines()) RETURN_IF_ERROR(printer.Add(routine));
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    printer.Finish();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ShowRoutine(const RoutineOptions& options) {
+  ASSIGN_OR_RETURN(const RoutineId id, ParseRoutineId(options.routine));
+  v1::GetRoutineRequest request;
+  request.set_name(id.name);
+  request.set_version(id.version);
+  return WithRoutines(options, [&](const Recorder& recorder) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto routine, recorder.Call(&Recorder::Stub::GetRoutine, request));
+    return PrintRoutine(options, routine, options.routine);
+  });
+}
+
+absl::Status DeleteRoutine(const RoutineOptions& options) {
+  ASSIGN_OR_RETURN(const RoutineId id, ParseRoutineId(options.routine));
+  if (id.version == 0) {
+    return absl::InvalidArgumentError(absl::StrCat("say which version to delete, as in ", id.name,
+                                                   "@1. `routine list ", id.name, "` shows them"));
+  }
+  v1::DeleteRoutineRequest request;
+  request.set_name(id.name);
+  request.set_version(id.version);
+  request.set_request_id(RequestIdOr(options.request_id));
+  return WithRoutines(options, [&](const Recorder& recorder) -> absl::Status {
+    ASSIGN_OR_RETURN(const auto answer, recorder.Call(&Recorder::Stub::DeleteRoutine, request));
+    if (options.json) return PrintJson(answer);
+    std::cout << "Deleted " << FormatRoutineId(id.name, id.version) << ".\n";
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace steadyhand::cli
