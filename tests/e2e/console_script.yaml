@@ -1,5 +1,23 @@
 # What the stand-in plays in the console's tests. It finds the form's parts by their colours.
 conversations:
+  - match: voucher V-2041
+    turns:
+      - calls:
+          - {name: left_click, input: {coordinate: {find: {color: "#3cb44b"}, offset: [120, 0]}}}
+          - {name: type, input: {text: V-2041}}
+          - {name: key, input: {text: Tab}}
+          - {name: type, input: {text: "17"}}
+          - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
+      - text: It is entered.
+  - match: voucher V-7777
+    turns:
+      - calls:
+          - {name: left_click, input: {coordinate: {find: {color: "#3cb44b"}, offset: [120, 0]}}}
+          - {name: type, input: {text: V-7777}}
+          - {name: key, input: {text: Tab}}
+          - {name: type, input: {text: "17"}}
+          - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
+      - text: It is entered.
   - match: invoice
     turns:
       - thinking: The form is open, and its first field is the vendor's. I click it and type the name.
