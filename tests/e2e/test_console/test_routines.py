@@ -10,9 +10,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-import steadyhand
 from playwright.sync_api import expect
 
+import steadyhand
 from product import eventually
 
 from .helpers import colour_under_mark, entry
@@ -107,7 +107,10 @@ def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_pa
         client.save_routine("mended", office.first, {"number": "V-2041"}, constants=["17"])
         renamed = json.loads(json.dumps(office.desktop).replace("Submit", "Submit it"))
         result = client.run_routine(
-            "mended", {"number": "V-7777"}, patience=timedelta(seconds=0.3), spec={"desktop": renamed}
+            "mended",
+            {"number": "V-7777"},
+            patience=timedelta(seconds=0.3),
+            spec={"desktop": renamed},
         )
         assert result.routine_doubt
         assert office.has_got("V-7777")
@@ -136,4 +139,9 @@ def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_pa
         page.set_content(archive.extractfile(report).read().decode())
         expect(page.locator("#summary")).to_contain_text("mended@1")
         headings = page.get_by_role("list", name="Steps").get_by_role("heading")
-        assert headings.all_text_contents()[:4] == ["Start", "Routine step 1", "Hand-over", "Step 1"]
+        assert headings.all_text_contents()[:4] == [
+            "Start",
+            "Routine step 1",
+            "Hand-over",
+            "Step 1",
+        ]

@@ -53,7 +53,10 @@ function showSummary() {
     ["Created", timeWords(session.createTime)],
     ["Ended", timeWords(session.endTime)],
     ["Model", spec?.model?.id],
-    [spec?.routine ? "Model steps and cost" : "Steps and cost", `${session.steps ?? 0}, $${dollars}`],
+    [
+      spec?.routine ? "Model steps and cost" : "Steps and cost",
+      `${session.steps ?? 0}, $${dollars}`,
+    ],
     ["Business key", spec?.businessKey],
     ["Retry of", session.retryOf],
     ["Legal hold", session.legalHold ? "yes" : ""],
