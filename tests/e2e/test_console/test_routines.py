@@ -96,7 +96,7 @@ def test_a_routine_is_saved_run_and_replayed(office):
     with office.rig.page(f"/{name}") as page:
         expect(page.locator(".session-header")).to_contain_text("routine voucher@1")
         entry(page, "5. Click").click()
-        assert colour_under_mark(page) == YELLOW
+        assert colour_under_mark(page.get_by_role("region", name="Step")) == YELLOW
         expect(entry(page, "Wait")).to_have_count(0)
 
 
