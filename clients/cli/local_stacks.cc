@@ -92,7 +92,7 @@ absl::StatusOr<std::vector<fs::path>> OwnStackFolders() {
   return folders;
 }
 
-absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir, Serving serving) {
+absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir) {
   const local::Folder folder(dir);
   if (!folder.HasHistory()) return absl::NotFoundError(dir.string() + " holds no history");
   const absl::Time deadline = SteadyNow() + kLongestWaitForHistory;
@@ -100,8 +100,7 @@ absl::StatusOr<HistorySource> OpenHistory(const fs::path& dir, Serving serving) 
     const absl::StatusOr<local::Endpoints> running = folder.FindEndpoints();
     // A stack without a planner is another reader's, and about to stop.
     if (running.ok() && !running->planner.empty()) return HistorySource{RecorderOf(*running)};
-    auto stack = local::Stack::Start(
-        {.dir = dir, .planners = serving == Serving::kPlannerToo ? 1 : 0, .executors = 0});
+    auto stack = local::Stack::Start({.dir = dir, .planners = 0, .executors = 0});
     if (stack.ok()) return HistorySource{RecorderOf((*stack)->endpoints()), *std::move(stack)};
     if (!absl::IsAlreadyExists(stack.status()) || SteadyNow() > deadline) return stack.status();
     Pause(kLockCheckInterval, {});

@@ -48,10 +48,7 @@ struct HistorySource {
   std::unique_ptr<local::Stack> stack;
 };
 
-enum class Serving : uint8_t { kRecorder, kPlannerToo };
-
-// Uses the stack that runs in `dir`, or else starts just its database and what is to be served.
-absl::StatusOr<HistorySource> OpenHistory(const std::filesystem::path& dir,
-                                          Serving serving = Serving::kRecorder);
+// Uses the stack that runs in `dir`, or else starts just its database and a recorder.
+absl::StatusOr<HistorySource> OpenHistory(const std::filesystem::path& dir);
 
 }  // namespace steadyhand::cli

@@ -7,6 +7,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
+#include "clients/cli/creation.h"
 #include "clients/cli/local_stacks.h"
 #include "clients/cli/next_steps.h"
 #include "clients/cli/records/list_printer.h"
@@ -17,28 +18,30 @@
 namespace steadyhand::cli {
 namespace {
 
-// Where the routines are, with the stack that had to be started to reach them, if any.
-struct RoutineHome {
-  Location location;
-  HistorySource source;
-};
-
 // Of the folders of `run --local`, only the first has routines, so that a name means one thing.
-absl::StatusOr<RoutineHome> OpenRoutineHome(const HistoryOptions& options, Serving serving) {
-  RoutineHome home{.location = options.location};
-  if (!options.local) return home;
-  if (home.location.dir.empty()) {
-    ASSIGN_OR_RETURN(home.location.dir, FirstOwnStackFolder());
+absl::Status WithRoutines(HistoryOptions options,
+                          absl::FunctionRef<absl::Status(const Recorder&)> work) {
+  if (!HasOneRecorder(options)) {
+    ASSIGN_OR_RETURN(options.location.dir, FirstOwnStackFolder());
   }
-  ASSIGN_OR_RETURN(home.source, OpenHistory(home.location.dir, serving));
-  return home;
+  return WithEveryRecorder(options, work);
 }
 
-absl::Status WithRoutines(const HistoryOptions& options,
-                          absl::FunctionRef<absl::Status(const Recorder&)> work) {
-  ASSIGN_OR_RETURN(const RoutineHome home, OpenRoutineHome(options, Serving::kRecorder));
-  ASSIGN_OR_RETURN(const Target target, home.location.FindRecorder());
-  return work(Recorder(target));
+// Saving needs a planner. None is started on the folder of an `up`, whose queue it would work on.
+absl::StatusOr<v1::Routine> SendToPlanner(const HistoryOptions& options,
+                                          const v1::SaveRoutineRequest& request) {
+  Location location = options.location;
+  std::unique_ptr<local::Stack> stack;
+  if (!HasOneRecorder(options)) {
+    ASSIGN_OR_RETURN(location.dir, FirstOwnStackFolder());
+    if (!location.FindPlanner().ok()) {
+      ASSIGN_OR_RETURN(stack, StartOwnStack({}, Overlap::kWaitForFirstFolder, {}));
+    }
+  }
+  ASSIGN_OR_RETURN(const Target target, location.FindPlanner());
+  const Planner planner(target);
+  if (stack != nullptr) RETURN_IF_ERROR(CancelLeftovers(planner));
+  return planner.Call(&Planner::Stub::SaveRoutine, request);
 }
 
 absl::StatusOr<std::string> ParseBareRoutineName(const std::string& text) {
@@ -112,10 +115,7 @@ Row RoutineRow(const v1::Routine& routine) {
 
 absl::Status SaveRoutine(const RoutineOptions& options) {
   ASSIGN_OR_RETURN(const v1::SaveRoutineRequest request, MakeSaveRequest(options));
-  ASSIGN_OR_RETURN(const RoutineHome home, OpenRoutineHome(options, Serving::kPlannerToo));
-  ASSIGN_OR_RETURN(const Target target, home.location.FindPlanner());
-  const absl::StatusOr<v1::Routine> routine =
-      Planner(target).Call(&Planner::Stub::SaveRoutine, request);
+  const absl::StatusOr<v1::Routine> routine = SendToPlanner(options, request);
   if (!routine.ok()) return InTermsOfFlags(routine.status(), options, request.request_id());
   return PrintRoutine(options, *routine, routine->name());
 }
