@@ -36,13 +36,15 @@ def typing(text):
 
 
 TAB = {"name": "key", "input": {"text": "Tab"}}
+LOOK = {"name": "wait", "input": {"duration": 1.5}}
 FILLING = [
+    [LOOK],
     [click("invoice"), typing(FIRST["invoice"]), TAB, typing(FIRST["vendor"])],
     [click("amount"), typing(FIRST["amount"]), TAB, typing("EUR")],
     [click("date"), typing(FIRST["date"]), TAB, typing(FIRST["memo"])],
     [click("centre"), typing("4711"), click("pin"), typing("{{secret:pin}}")],
-    [click("urgent"), click("transfer"), click("review")],
-    [click("post")],
+    [click("urgent"), click("transfer"), click("review"), LOOK],
+    [click("post"), LOOK],
 ]
 SCRIPT = {
     "conversations": [
@@ -104,13 +106,12 @@ class Rig:
         )
         check = {"run": f"curl -s {self.site.origin}/last", "output": {"equals": line_of(FIRST)}}
         goal = {"task": task.format(**FIRST), "commits": True, "checks": [{"command": check}]}
-        settle = {"firstChange": "0.15s", "quiet": "0.12s"}
         session = self.wait(
             self.start(
                 {
                     "goals": [goal],
                     "verification": {"disabled": True},
-                    "desktop": self.desktop() | {"settle": settle} | desktop,
+                    "desktop": self.desktop() | desktop,
                 }
             )
         )
@@ -122,7 +123,7 @@ class Rig:
         request = {"name": name, "session": session, "parameters": FIRST, "constants": ["4711"]}
         return self.api.post("/v1/Planner/SaveRoutine", request | more)
 
-    def begin(self, values, drift="", name="invoice", patience="5s", spec=None, **desktop):
+    def begin(self, values, drift="", name="invoice", patience="20s", spec=None, **desktop):
         settle = {"settle": {"firstChange": "0.03s", "quiet": "0.03s"}}
         run = {"name": name, "values": values, "patience": patience}
         return self.start(

@@ -71,7 +71,7 @@ def test_it_waits_or_adapts(rig, drift):
 def test_at_the_first_doubt_it_hands_over(rig, drift, sent):
     desktop = {"other size": {"size": "700,560"}, "other window": {"also": [["xterm"]]}}
     posted = len(rig.site.posted)
-    session = rig.run(VALUES, drift, patience="1.5s", **desktop.get(drift, {}))
+    session = rig.run(VALUES, drift, patience="3s", **desktop.get(drift, {}))
     assert rig.site.inputs == INPUTS[:sent], session.get("routineDoubt")
     assert len(rig.site.posted) == posted
     assert session["result"]["failureReason"] == "FAILURE_REASON_GAVE_UP"
@@ -86,7 +86,7 @@ def test_at_the_first_doubt_it_hands_over(rig, drift, sent):
 
 def test_a_repaired_run_becomes_the_next_version_and_outlives_its_session(rig):
     values = VALUES | {"invoice": "INV-7777"}
-    repaired = rig.run(values, "renamed button", patience="1.5s")
+    repaired = rig.run(values, "renamed button", patience="3s")
     assert repaired["state"] == "SESSION_STATE_SUCCEEDED" and repaired["routineDoubt"]
     assert rig.site.inputs == INPUTS
     assert rig.save("renamed", rig.first).result["version"] == 1

@@ -18,6 +18,7 @@ constexpr absl::Duration kLongestExpectation = absl::Seconds(300);
 constexpr absl::Duration kFrontCheckInterval = absl::Milliseconds(100);
 // Leaves the processor to an application that draws without pause.
 constexpr absl::Duration kPauseBetweenComparisons = absl::Milliseconds(15);
+constexpr absl::Duration kPauseBeforeReading = absl::Seconds(1);
 constexpr int kMostOverlays = 32;
 // A longer one is left out, since a secret's value is only scrubbed while it is whole.
 constexpr size_t kLongestTitle = 1024;
@@ -51,25 +52,35 @@ absl::StatusOr<Performed> Computer::Parts::Expect(const v1::Expect& expect, absl
                                                   const std::stop_token& stop) {
   RETURN_IF_ERROR(CheckImageSize(view.image_size));
   ASSIGN_OR_RETURN(const Bitmap pixels, likeness::DecodeFrame(expect.frame(), png));
-  const likeness::Comparison comparison(expect, pixels.view(), echoes);
+  const likeness::Comparison comparison(expect, pixels.view());
+  echoes.set_stop(stop);
   const absl::Time deadline =
       SteadyNow() + std::min(FromProto(expect.timeout()), kLongestExpectation);
   likeness::Finding finding;
   std::pair<uint64_t, std::string> judged;
+  // Reading takes long, so it is for a screen that has come to rest, or that will not.
+  absl::Time reading_due = SteadyNow() + kPauseBeforeReading;
+  absl::Time last_change;
+  bool read = false;
   while (true) {
     RETURN_IF_ERROR(screen.UpdatePixels());
     ASSIGN_OR_RETURN(const WindowStack stack, desktop->Stack());
     ASSIGN_OR_RETURN(const v1::Front front, ReadFront(stack));
+    const absl::Time now = SteadyNow();
     const std::pair seen(screen.version(), front.SerializeAsString());
     if (std::exchange(judged, seen) != seen) {
-      finding = comparison.Compare(screen.bitmap().view(), front, stop);
+      finding = comparison.Compare(screen.bitmap().view(), front, nullptr);
+      last_change = now;
+      read = false;
     }
-    if (finding.doubt.empty() || SteadyNow() >= deadline ||
-        !Pause(kPauseBetweenComparisons, stop)) {
-      break;
+    if (!finding.doubt.empty() && !read &&
+        now >= std::min({last_change + kFrontCheckInterval, reading_due, deadline})) {
+      finding = comparison.Compare(screen.bitmap().view(), front, &echoes);
+      reading_due = SteadyNow() + kPauseBeforeReading;
+      read = true;
     }
-    RETURN_IF_ERROR(
-        screen.AwaitDrawing(std::min(deadline - SteadyNow(), kFrontCheckInterval), stop).status());
+    if (finding.doubt.empty() || now >= deadline || !Pause(kPauseBetweenComparisons, stop)) break;
+    RETURN_IF_ERROR(screen.AwaitDrawing(kFrontCheckInterval, stop).status());
   }
   Performed performed =
       Ended(finding.doubt.empty() ? v1::OUTCOME_DONE : v1::OUTCOME_REFUSED, finding.doubt);

@@ -19,9 +19,10 @@ constexpr image::Size kLargestControl = {600, 80};
 // What must have moved along with a target, for it to be the same one: its label, to the left or
 // above, and its neighbours.
 constexpr Rect kSurroundings = {-360, -40, 520, 80};
-constexpr Rect kOutsideTarget = {-60, -20, 120, 40};
+constexpr Rect kTarget = {-60, -20, 120, 40};
 constexpr int kWindowRim = 8;
 constexpr int kAroundLine = 10;
+constexpr size_t kMostLinesReadAgain = 4;
 // A screen that is scaled by two thirds looks the same only at every third pixel.
 constexpr int kPhases = 3;
 
@@ -86,10 +87,9 @@ absl::StatusOr<image::Bitmap> DecodeFrame(const v1::Frame& frame, absl::string_v
   return pixels;
 }
 
-Comparison::Comparison(const v1::Expect& expect, BitmapView pixels, EchoFinder& echoes)
+Comparison::Comparison(const v1::Expect& expect, BitmapView pixels)
     : expect_(expect),
       pixels_(pixels),
-      echoes_(echoes),
       scale_(expect.frame()),
       areas_(AreasOf(expect.front(), scale_)) {
   for (const v1::Region& region : expect.ignored()) {
@@ -97,34 +97,27 @@ Comparison::Comparison(const v1::Expect& expect, BitmapView pixels, EchoFinder& 
   }
 }
 
-Finding Comparison::Compare(BitmapView screen, const v1::Front& front,
-                            const std::stop_token& stop) const {
+Finding Comparison::Compare(BitmapView screen, const v1::Front& front, EchoFinder* echoes) const {
   if (std::string doubt = DoubtAboutWindow(expect_.front(), front); !doubt.empty()) {
     return {std::move(doubt)};
   }
   const Rect then = BoundsOf(expect_.front());
   const Offset shift = {BoundsOf(front).x - then.x, BoundsOf(front).y - then.y};
   const image::Bitmap aligned = Aligned(screen, shift);
-  Differences differences = DifferencesFrom(aligned.view(), ToOffset(front.pointer()) - shift);
-  if (Suffices(differences))
-    return CheckIgnoredAreas(aligned.view(), CompareOutsideTargets(screen, shift));
-
-  if (const std::optional<Offset> content = FindMovedContent(screen, shift);
-      content && IsExplainedBy(*content, screen, shift, aligned.view(), differences)) {
-    return CheckIgnoredAreas(Aligned(screen, shift + *content).view(), {.shift = shift + *content});
-  }
-  const std::vector<Patch> patches = differences.Patches();
-  Rect rows = patches.front().box;
-  for (const Patch& patch : patches) rows = Around(rows, patch.box);
-  const Rect band = Overlap(Grown(rows, scale_.size.width, kAroundLine), areas_.front());
-  if (band.width > 0) {
-    for (const Rect echo : echoes_.Find(pixels_, aligned.view(), band, expect_, stop)) {
-      differences.Forgive(echo);
+  Differences differences = DifferencesFrom(aligned.view());
+  ForgiveHover(ToOffset(front.pointer()) - shift, differences);
+  if (!Suffices(differences)) {
+    const std::optional<Offset> content = FindMovedContent(screen, shift);
+    if (content && *content != Offset()) {
+      const image::Bitmap along = Aligned(screen, shift + *content);
+      if (IsExplainedBy(*content, along.view(), aligned.view(), differences, echoes)) {
+        return CheckIgnoredAreas(along.view(), {.shift = shift + *content});
+      }
     }
+    ForgiveEchoes(aligned.view(), echoes, differences);
   }
-  if (Suffices(differences))
-    return CheckIgnoredAreas(aligned.view(), CompareOutsideTargets(screen, shift));
-  return {Describe(differences.Patches().front().box)};
+  if (!Suffices(differences)) return {Describe(differences.Patches().front().box)};
+  return CheckIgnoredAreas(aligned.view(), CompareOutsideTargets(screen, shift));
 }
 
 image::Bitmap Comparison::Aligned(BitmapView screen, Offset shift) const {
@@ -146,12 +139,16 @@ image::Bitmap Comparison::Aligned(BitmapView screen, Offset shift) const {
   return scaled;
 }
 
-Differences Comparison::DifferencesFrom(BitmapView aligned, Offset pointer) const {
+Differences Comparison::DifferencesFrom(BitmapView aligned) const {
   Differences differences = Differences::Between(pixels_, aligned, areas_);
   for (const Rect area : ignored_) differences.Forgive(area);
-  // Until a routine has moved the pointer, it rests on something else than it did.
+  return differences;
+}
+
+// Until a routine has moved the pointer, it rests on something else than it did.
+void Comparison::ForgiveHover(Offset pointer, Differences& differences) const {
   const Offset then = ToOffset(expect_.front().pointer());
-  if (pointer == then) return differences;
+  if (pointer == then) return;
   for (const Patch& patch : differences.Patches()) {
     const bool hovered =
         Holds(patch.box, scale_.ToFrame(then)) || Holds(patch.box, scale_.ToFrame(pointer));
@@ -159,7 +156,24 @@ Differences Comparison::DifferencesFrom(BitmapView aligned, Offset pointer) cons
         patch.box.width <= kLargestControl.width && patch.box.height <= kLargestControl.height;
     if (hovered && small && patch.contrast <= kMostHoverContrast) differences.Forgive(patch.box);
   }
-  return differences;
+}
+
+// All rows are read at once, and then each that is left by itself, which Tesseract may read better.
+void Comparison::ForgiveEchoes(BitmapView aligned, EchoFinder* echoes,
+                               Differences& differences) const {
+  const auto read = [&](Rect rows) {
+    const Rect band = Overlap(Grown(rows, scale_.size.width, kAroundLine), areas_.front());
+    if (echoes == nullptr || band.width == 0) return;
+    for (const Rect echo : echoes->Find(pixels_, aligned, band, expect_)) differences.Forgive(echo);
+  };
+  std::vector<Patch> patches = differences.Patches();
+  if (patches.empty()) return;
+  Rect rows = patches.front().box;
+  for (const Patch& patch : patches) rows = Around(rows, patch.box);
+  read(rows);
+  patches = differences.Patches();
+  if (patches.size() > kMostLinesReadAgain) return;
+  for (const Patch& patch : patches) read(patch.box);
 }
 
 bool Comparison::Suffices(const Differences& differences) const {
@@ -168,40 +182,49 @@ bool Comparison::Suffices(const Differences& differences) const {
   return pixels <= std::max<int64_t>(expect_.tolerated_pixels(), 0);
 }
 
-std::optional<Offset> Comparison::FindMovedContent(BitmapView screen, Offset shift) const {
+std::optional<Offset> Comparison::Anchor() const {
   // The two ends of a drag need not have moved alike.
   if (expect_.targets_size() > 1 || (expect_.targets().empty() && !expect_.has_anchor())) {
     return std::nullopt;
   }
-  const Offset target = ToOffset(expect_.targets().empty() ? expect_.anchor() : expect_.targets(0));
+  return ToOffset(expect_.targets().empty() ? expect_.anchor() : expect_.targets(0));
+}
+
+Rect Comparison::PartAround(Offset anchor, Rect reach) const {
+  return Overlap(scale_.ToFrame(Moved(reach, anchor)),
+                 Grown(areas_.front(), -kWindowRim, -kWindowRim));
+}
+
+std::optional<Offset> Comparison::FindMovedContent(BitmapView screen, Offset shift) const {
+  const std::optional<Offset> anchor = Anchor();
+  if (!anchor) return std::nullopt;
   const Rect window = areas_.front();
-  const Rect part = Overlap(scale_.ToFrame(Moved(kSurroundings, target)),
-                            Grown(window, -kWindowRim, -kWindowRim));
-  if (!Holds(part, scale_.ToFrame(target)) ||
-      FindCopies(pixels_, part, ignored_, pixels_, window).size() != 1) {
-    return std::nullopt;
-  }
   const int phases = scale_.blur() == 0 ? 1 : kPhases;
-  for (int i = 0; i < phases * phases; ++i) {
-    const Offset phase = {i / phases, i % phases};
-    const std::vector<Offset> copies =
-        FindCopies(pixels_, part, ignored_, Aligned(screen, shift + phase).view(), window);
-    if (copies.size() == 1) return phase + scale_.ToNative(copies.front());
-    if (!copies.empty()) break;
+  // The smaller part serves where the larger holds a value.
+  for (const Rect reach : {kSurroundings, kTarget}) {
+    const Rect part = PartAround(*anchor, reach);
+    if (!Holds(part, scale_.ToFrame(*anchor)) ||
+        FindCopies(pixels_, part, ignored_, pixels_, window).size() != 1) {
+      continue;
+    }
+    for (int i = 0; i < phases * phases; ++i) {
+      const Offset phase = {i / phases, i % phases};
+      const std::vector<Offset> copies =
+          FindCopies(pixels_, part, ignored_, Aligned(screen, shift + phase).view(), window);
+      if (copies.size() == 1) return phase + scale_.ToNative(copies.front());
+      if (!copies.empty()) return std::nullopt;
+    }
   }
   return std::nullopt;
 }
 
 // Each pixel of the old screen must have stayed or moved along, and each of the new one must come
 // from one that did. Only background may come and go, as a margin grows or shrinks.
-bool Comparison::IsExplainedBy(Offset content, BitmapView screen, Offset shift, BitmapView aligned,
-                               Differences differences) const {
-  const image::Bitmap along = Aligned(screen, shift + content);
-  const Differences unmoved = [&] {
-    Differences all = Differences::Between(pixels_, along.view(), areas_);
-    for (const Rect area : ignored_) all.Forgive(area);
-    return all;
-  }();
+bool Comparison::IsExplainedBy(Offset content, BitmapView along, BitmapView aligned,
+                               Differences differences, EchoFinder* echoes) const {
+  Differences unmoved = DifferencesFrom(along);
+  ForgiveEchoes(along, echoes, unmoved);
+  if (unmoved.HasAnyIn(PartAround(Anchor().value_or(Offset()), kSurroundings))) return false;
   const Offset by = scale_.ToFrame(content);
   const Offset background = CommonestIn(pixels_, areas_.front());
   const auto moved_along = [&](Offset at) { return AnyHolds(areas_, at) && !unmoved.Has(at); };
@@ -238,7 +261,7 @@ Finding Comparison::CompareOutsideTargets(BitmapView screen, Offset shift) const
     const auto holds = [&](const v1::Region& region) { return Holds(ToRect(region), target); };
     if (expect_.front().has_window() && !holds(expect_.front().window().bounds()) &&
         std::ranges::none_of(expect_.front().overlays(), holds)) {
-      outside.push_back(scale_.ToFrame(Moved(kOutsideTarget, target)));
+      outside.push_back(scale_.ToFrame(Moved(kTarget, target)));
     }
   }
   if (outside.empty()) return {.shift = shift};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -31,20 +30,28 @@ struct Finding {
 // accounted for, the caret too, since that may be all that shows where keys will go.
 class Comparison {
  public:
-  // `pixels` are those of its frame. The references outlive this.
-  Comparison(const v1::Expect& expect, BitmapView pixels, EchoFinder& echoes);
+  // `pixels` are those of its frame. Both outlive this.
+  Comparison(const v1::Expect& expect, BitmapView pixels);
 
-  Finding Compare(BitmapView screen, const v1::Front& front, const std::stop_token& stop) const;
+  // Without `echoes`, it is quick, and a line that repeats a value is a doubt.
+  Finding Compare(BitmapView screen, const v1::Front& front, EchoFinder* echoes) const;
 
  private:
   // The screen moved back by `shift`, and scaled as the frame was, so that equal means equal.
   image::Bitmap Aligned(BitmapView screen, Offset shift) const;
-  Differences DifferencesFrom(BitmapView aligned, Offset pointer) const;
+  Differences DifferencesFrom(BitmapView aligned) const;
+  void ForgiveHover(Offset pointer, Differences& differences) const;
+  void ForgiveEchoes(BitmapView aligned, EchoFinder* echoes, Differences& differences) const;
   bool Suffices(const Differences& differences) const;
-  // For content that has moved within its window: by how much more than the window.
+
+  // For content that has moved within its window: the place that is looked for, and by how much
+  // more than the window that has moved. `along` is aligned by that too.
+  std::optional<Offset> Anchor() const;
+  Rect PartAround(Offset anchor, Rect reach) const;
   std::optional<Offset> FindMovedContent(BitmapView screen, Offset shift) const;
-  bool IsExplainedBy(Offset content, BitmapView screen, Offset shift, BitmapView aligned,
-                     Differences differences) const;
+  bool IsExplainedBy(Offset content, BitmapView along, BitmapView aligned, Differences differences,
+                     EchoFinder* echoes) const;
+
   // `aligned` has the content in its old place.
   Finding CheckIgnoredAreas(BitmapView aligned, Finding otherwise) const;
   Finding CompareOutsideTargets(BitmapView screen, Offset shift) const;
@@ -52,7 +59,6 @@ class Comparison {
 
   const v1::Expect& expect_;
   const BitmapView pixels_;
-  EchoFinder& echoes_;
   const FrameScale scale_;
   // Both in the frame's pixels.
   const std::vector<Rect> areas_;

@@ -151,6 +151,15 @@ void Differences::Forgive(Rect area) {
   }
 }
 
+bool Differences::HasAnyIn(Rect area) const {
+  area = Overlap(area, All(size_));
+  for (int y = area.y; y < area.y + area.height; ++y) {
+    const std::span row(&contrast_[Index({area.x, y})], area.width);
+    if (std::ranges::count(row, 0) != area.width) return true;
+  }
+  return false;
+}
+
 std::vector<Patch> Differences::Patches() const {
   const image::Size grid = {size_.width / kCell.width + 1, size_.height / kCell.height + 1};
   std::vector<Patch> cells(static_cast<size_t>(grid.width) * grid.height);

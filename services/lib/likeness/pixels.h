@@ -74,6 +74,7 @@ class Differences {
   void Forgive(Rect area);
   void Forgive(Offset point) { contrast_[Index(point)] = 0; }
   bool Has(Offset point) const { return contrast_[Index(point)] != 0; }
+  bool HasAnyIn(Rect area) const;
   // The largest first.
   std::vector<Patch> Patches() const;
 
