@@ -61,6 +61,10 @@ SCRIPT = {
 }
 
 
+# A screenshot that was taken too early would be what every run has to match.
+PATIENT = {"settle": {"firstChange": "0.7s", "quiet": "0.25s"}}
+
+
 def line_of(values):
     return "{invoice}|{vendor}|{amount}|EUR|{date}|{memo}|4711".format(**values)
 
@@ -111,7 +115,7 @@ class Rig:
                 {
                     "goals": [goal],
                     "verification": {"disabled": True},
-                    "desktop": self.desktop() | desktop,
+                    "desktop": self.desktop() | PATIENT | desktop,
                 }
             )
         )
@@ -124,7 +128,7 @@ class Rig:
         return self.api.post("/v1/Planner/SaveRoutine", request | more)
 
     def begin(self, values, drift="", name="invoice", patience="20s", spec=None, **desktop):
-        settle = {"settle": {"firstChange": "0.03s", "quiet": "0.03s"}}
+        settle = {"settle": {"firstChange": "0.1s", "quiet": "0.05s"}}
         run = {"name": name, "values": values, "patience": patience}
         return self.start(
             {"routine": run, "desktop": self.desktop(**desktop) | settle} | (spec or {}), drift

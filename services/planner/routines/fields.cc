@@ -31,24 +31,34 @@ bool HasOutline(const Picture& before, const Picture& after, Rect box) {
 
 // The text with the blank around it, up to its field's border.
 Rect RoomAround(BitmapView pixels, Rect text, Rect window) {
-  const Offset blank = {text.x + text.width, text.y};
-  if (!likeness::Holds(window, blank)) return text;
-  const auto take = [&](Rect& box, Rect strip) {
-    const bool free =
-        likeness::Overlap(strip, window) == strip && IsAllOfColour(pixels, strip, blank);
-    if (free) box = likeness::Around(box, strip);
-    return free;
+  const auto is_inside = [&](Rect strip) { return likeness::Overlap(strip, window) == strip; };
+  // Row by row, since a tall caret reaches into the blur of the border.
+  const auto is_like = [&](int x, int sample) {
+    if (!is_inside({x, text.y, 1, text.height}) || !is_inside({sample, text.y, 1, text.height}))
+      return false;
+    for (int y = text.y; y < text.y + text.height; ++y) {
+      if (Contrast(pixels, {x, y}, pixels, {sample, y}) != 0) return false;
+    }
+    return true;
   };
-  Rect box = text;
-  while (take(box, {box.x + box.width, box.y, 1, box.height})) continue;
-  while (take(box, {box.x - 1, box.y, 1, box.height})) continue;
-  // Only as wide as the text, since the corners may be round.
+  const auto reach = [&](int first, int step) {
+    int x = first;
+    while (is_like(x, first)) x += step;
+    return x - step;
+  };
+  const int left = reach(text.x - 1, -1);
+  const int right = reach(text.x + text.width, 1);
   Rect rows = text;
-  for (int i = 0; i < kMostPadding; ++i) {
-    take(rows, {rows.x, rows.y - 1, rows.width, 1});
-    take(rows, {rows.x, rows.y + rows.height, rows.width, 1});
+  const Offset blank = {text.x + text.width, text.y + text.height / 2};
+  for (int i = 0; i < kMostPadding && likeness::Holds(window, blank); ++i) {
+    // Only as wide as the text, since the corners may be round.
+    for (const Rect strip : {Rect{rows.x, rows.y - 1, rows.width, 1},
+                             Rect{rows.x, rows.y + rows.height, rows.width, 1}}) {
+      if (is_inside(strip) && IsAllOfColour(pixels, strip, blank))
+        rows = likeness::Around(rows, strip);
+    }
   }
-  return likeness::Around(box, rows);
+  return {left, rows.y, right - left + 1, rows.height};
 }
 
 bool IsSameWindow(const v1::Window& a, const v1::Window& b) {

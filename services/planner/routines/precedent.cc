@@ -80,6 +80,8 @@ absl::Status Precedent::AddResults(const v1::BatchFinished& finished) {
     const bool sent =
         result.outcome() != v1::OUTCOME_REFUSED && result.outcome() != v1::OUTCOME_SKIPPED;
     if (own || !sent || !SendsInput(action)) {
+      // The longer after an input, the more of its effect shows.
+      if (screen_ && !moves_.empty()) moves_.back().after = *screen_;
       at_once = false;
       continue;
     }
