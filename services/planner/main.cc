@@ -13,6 +13,7 @@
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
 #include "services/lib/rpc/server.h"
+#include "services/lib/tuning/tuning.h"
 #include "services/planner/api/services.h"
 #include "services/planner/dispatch/dispatcher.h"
 #include "services/planner/dispatch/session_metrics.h"
@@ -152,6 +153,7 @@ absl::Status Serve(const Flags& flags) {
 
 int main(int argc, char** argv) try {
   steadyhand::BlockShutdownSignals();
+  steadyhand::TuneForScreenshots();
   steadyhand::rpc::CaptureLibraryLogs();
   steadyhand::planner::Flags flags;
   CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");

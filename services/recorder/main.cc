@@ -10,6 +10,7 @@
 #include "services/lib/base/wait.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/library_logs.h"
+#include "services/lib/tuning/tuning.h"
 #include "services/recorder/serve.h"
 
 namespace steadyhand::recorder {
@@ -86,4 +87,7 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace steadyhand::recorder
 
-int main(int argc, char** argv) { return steadyhand::recorder::Main(argc, argv); }
+int main(int argc, char** argv) {
+  steadyhand::TuneForScreenshots();
+  return steadyhand::recorder::Main(argc, argv);
+}

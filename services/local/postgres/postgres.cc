@@ -144,6 +144,9 @@ process::Command Postgres::ServerCommand(int port) const {
                "--unix_socket_directories=", fsync_ ? "--fsync=on" : "--fsync=off",
                // In the data folder, so that a killed server leaves nothing in /dev/shm.
                "--dynamic_shared_memory_type=mmap"});
+  // A statement copies a screenshot several times. This way the copies reuse their pages.
+  command.environment["MALLOC_MMAP_THRESHOLD_"] = absl::StrCat(4 << 20);
+  command.environment["MALLOC_TRIM_THRESHOLD_"] = absl::StrCat(8 << 20);
   // As prompt as SIGKILL, and it takes the server's other processes along.
   command.parent_death_signal = SIGQUIT;
   return command;

@@ -133,8 +133,13 @@ void Dispatcher::RenewClaims(const std::stop_token& stop) {
 
 // On a thread of its own, so that sessions keep their desktops while the record is away.
 void Dispatcher::RenewLeases(const std::stop_token& stop) {
-  while (Pause(renewal_interval_, stop)) {
-    ForEachRunner([](Runner& runner) { runner.RenewLease(); });
+  // In turns, since hundreds of calls at once would hold up the steps that fall among them.
+  constexpr size_t kTurns = 20;
+  for (size_t turn = 0; Pause(renewal_interval_ / kTurns, stop); turn = (turn + 1) % kTurns) {
+    ForEachRunner([&](Runner& runner) {
+      const std::string& name = runner.claim().session().name();
+      if (std::hash<std::string>()(name) % kTurns == turn) runner.RenewLease();
+    });
   }
 }
 

@@ -1,0 +1,1 @@
+steadyhand_library(tuning PRIVATE absl::synchronization)
