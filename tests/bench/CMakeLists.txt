@@ -1,1 +1,2 @@
 add_subdirectory(load)
+add_subdirectory(executors)

@@ -8,7 +8,16 @@ from statistics import mean, median
 from typing import Any
 
 from appends import PLAIN_TABLES, pgbench_rate
-from planner_stack import DONE, PRESS_RETURN, Exchange, Stack, overhead_ms, planner_stack
+from planner_stack import (
+    DONE,
+    PRESS_RETURN,
+    Stack,
+    Step,
+    actions_seconds,
+    planner_stack,
+    seconds_of,
+    steps_of,
+)
 from programs import BenchError
 from record import postgres, recorder
 from table import Row
@@ -21,6 +30,11 @@ EARLY, LATE = 5, 200
 NEIGHBOURS = 4
 STEPS = LATE + NEIGHBOURS
 POOL = "default"
+PHASES = [
+    "Of that: reading the reply, and confirming the lease",
+    "Committing the intent, and calling the executor",
+    "Committing the screenshot, and building the request",
+]
 
 # Each Return fills the screen with new text, which is smoothed as a browser's is.
 REDRAW = 'while printf %s "$(head -c 9000 /dev/urandom | base64 -w 0)"; read -r _; do :; done'
@@ -32,16 +46,11 @@ Commit = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
-class Step:
-    overhead_ms: float
-    # The request that ends it.
-    request: Exchange
-
-
-@dataclass(frozen=True)
 class LongSession:
     steps: list[Step]
     compactions: int
+    # The median milliseconds of each of PHASES.
+    phases: list[float]
     screenshot_bytes: float
     commits: list[Commit]
     # Each of these is for one step.
@@ -64,19 +73,20 @@ def commits_of(events: list[Any], step: int) -> list[Commit]:
     ]
 
 
-def steps_of(exchanges: list[Exchange], batches: list[Any]) -> list[Step]:
-    """A compaction counts for the step that asked for it, without its upload and its answer."""
-    steps: list[Step] = []
-    for before, after in itertools.pairwise(exchanges):
-        executor = sum(
-            result.duration.ToNanoseconds() / 1e9
-            for batch in batches
-            if before.answered < batch.time.ToNanoseconds() / 1e9 < after.arrived
-            for result in batch.batch_finished.results
+def phases_of(steps: list[Step], events: list[Any]) -> list[float]:
+    samples = []
+    for before, step in itertools.pairwise(steps):
+        start, end = before.request.answered, step.request.arrived
+        own = [event for event in events if start < seconds_of(event) < end]
+        batch = [e for e in own if e.HasField("batch_started") or e.HasField("batch_finished")]
+        # A compaction brings a second batch.
+        if len(batch) != 2:
+            continue
+        intent, results = map(seconds_of, batch)
+        samples.append(
+            (intent - start, results - intent - actions_seconds(batch[1]), end - results)
         )
-        earlier = steps.pop().overhead_ms if before.summary else 0
-        steps.append(Step(earlier + overhead_ms(before, after, executor), after))
-    return steps
+    return [median(phase) * 1000 for phase in zip(*samples, strict=True)]
 
 
 def long_session(stack: Stack) -> LongSession:
@@ -101,6 +111,7 @@ def long_session(stack: Stack) -> LongSession:
     return LongSession(
         steps,
         compactions,
+        phases_of(steps, events),
         screenshot_bytes,
         commits_of(events, EARLY),
         cpu,
@@ -132,7 +143,7 @@ def step_rows(session: LongSession, bare_ms: float) -> list[Row]:
     largest = sorted(session.steps, key=lambda step: step.request.size)[-STEPS // 10 :]
     heavy = median(step.overhead_ms for step in largest)
     requests = [step.request for step in session.steps]
-    upload_ms = median(request.received - request.arrived for request in requests) * 1000
+    upload_ms = median(step.upload_ms() for step in session.steps)
     first = f"{early:.1f} ms (step {EARLY})"
     return [
         Row(
@@ -143,6 +154,7 @@ def step_rows(session: LongSession, bare_ms: float) -> list[Row]:
             f"under {MOST_STEP_MS} ms",
             usual < MOST_STEP_MS,
         ),
+        *(Row(name, f"{ms:.1f} ms") for name, ms in zip(PHASES, session.phases, strict=True)),
         Row(
             f"At step {LATE}, after {session.compactions} compactions",
             f"{late:.1f} ms",

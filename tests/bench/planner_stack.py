@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -37,8 +38,39 @@ class Exchange:
     images: int
 
 
-def overhead_ms(before: Exchange, after: Exchange, executor_seconds: float) -> float:
-    return (after.arrived - before.answered - executor_seconds) * 1000
+@dataclass(frozen=True)
+class Step:
+    overhead_ms: float
+    # The request that ends it.
+    request: Exchange
+
+    def upload_ms(self) -> float:
+        return (self.request.received - self.request.arrived) * 1000
+
+
+def seconds_of(event: Any) -> float:
+    return float(event.time.ToNanoseconds() / 1e9)
+
+
+def actions_seconds(batch: Any) -> float:
+    return float(sum(r.duration.ToNanoseconds() for r in batch.batch_finished.results) / 1e9)
+
+
+def steps_of(exchanges: list[Exchange], batches: list[Any]) -> list[Step]:
+    """Each lasts from a reply's last byte to the next request's first, less its actions' time.
+
+    A compaction counts for the step that asked for it, without its upload and its answer.
+    """
+    steps: list[Step] = []
+    for before, after in itertools.pairwise(exchanges):
+        actions = sum(
+            actions_seconds(batch)
+            for batch in batches
+            if before.answered < seconds_of(batch) < after.arrived
+        )
+        earlier = steps.pop().overhead_ms if before.summary else 0
+        steps.append(Step(earlier + (after.arrived - before.answered - actions) * 1000, after))
+    return steps
 
 
 def await_true(probe: Callable[[], bool], what: str) -> None:
@@ -103,11 +135,15 @@ class Stack:
 
         await_true(is_warm, f"{executors} idle executors")
 
-    def events(self, name: str) -> Iterator[Any]:
+    def events(self, name: str, *kinds: str) -> Iterator[Any]:
         token = ""
         while True:
             page = self._call(
-                "Recorder/ListEvents", "ListEventsResponse", session=name, page_token=token
+                "Recorder/ListEvents",
+                "ListEventsResponse",
+                session=name,
+                page_token=token,
+                kinds=kinds,
             )
             yield from page.events
             if not (token := page.next_page_token):

@@ -33,9 +33,11 @@ bool HasPeer(int fd, const mg_request_info& info) {
 
 // CivetWeb neither shows its sockets nor says when a client has left. Returns -1 if it has.
 int SocketOf(const mg_request_info& info) {
+  // A thread serves one connection for as long as that is open.
+  thread_local int fd = -1;
+  if (HasPeer(fd, info)) return fd;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) {
-    int fd = -1;
     if (absl::SimpleAtoi(entry.path().filename().string(), &fd) && HasPeer(fd, info)) return fd;
   }
   return -1;

@@ -1,5 +1,6 @@
 #include "services/stand_in_model/json/elided_body.h"
 
+#include <cstdint>
 #include <cstring>
 #include <string_view>
 
@@ -28,10 +29,27 @@ const char* StartOfData(const char* at) {
                                                                    : nullptr;
 }
 
+// Skips whole blocks of the standard alphabet. Unlike strspn, the compiler can vectorize this.
+const char* SkipBlocks(const char* at, const char* end) {
+  constexpr int kBlock = 256;
+  for (; end - at >= kBlock; at += kBlock) {
+    uint8_t foreign = 0;
+    for (int i = 0; i < kBlock; ++i) {
+      const auto byte = static_cast<uint8_t>(at[i]);
+      const uint8_t letter = static_cast<uint8_t>((byte | 0x20) - 'a') < 26 ? 1 : 0;
+      const uint8_t digit_or_slash = static_cast<uint8_t>(byte - '/') < 11 ? 1 : 0;
+      foreign |= 1 ^ (letter | digit_or_slash | (byte == '+' ? 1 : 0));
+    }
+    if (foreign != 0) break;
+  }
+  return at;
+}
+
 // The rest of the string, if it is all base64. Some encoders escape slashes.
-absl::string_view Base64Value(const char* const start, const char* alphabet) {
+absl::string_view Base64Value(const char* const start, const char* end, const char* alphabet) {
   if (start == nullptr) return {};
-  const char* at = start + std::strspn(start, alphabet);
+  const char* at = SkipBlocks(start, end);
+  at += std::strspn(at, alphabet);
   while (at[0] == '\\' && at[1] == '/') at += 1 + std::strspn(at + 1, alphabet);
   return *at == '"' ? absl::string_view(start, at - start) : absl::string_view();
 }
@@ -43,7 +61,8 @@ ElidedBody::ElidedBody(const std::string& body, bool web_safe)
   size_t copied = 0;
   for (size_t at = body.find(kKey); at != std::string::npos; at = body.find(kKey, at)) {
     at += kKey.size();
-    absl::string_view value = Base64Value(StartOfData(body.c_str() + at), alphabet_);
+    absl::string_view value =
+        Base64Value(StartOfData(body.c_str() + at), body.data() + body.size(), alphabet_);
     if (value.size() < kMinElidedBytes) continue;
     const size_t start = value.data() - body.data();
     text_.append(body, copied, start - copied);

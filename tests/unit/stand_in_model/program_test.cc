@@ -177,6 +177,22 @@ TEST(ProgramTest, KeepsWholeRequestsAndCountsThoseInProgress) {
             "anthropic /v1/messages claude-sonnet-5-6 ");
 }
 
+TEST(ProgramTest, NotesWhenEachExchangeBeganAndEnded) {
+  const testing::TempDir folder;
+  const std::string path = folder.path() / "timings";
+  StandIn model(
+      "conversations: [{match: another, turns: [{text: A}]}, {turns: [{text: B, delay: 20ms}]}]",
+      {"--timings", path});
+  Client(model).Stream();
+  ASSERT_TRUE(testing::Eventually([&] { return testing::Must(ReadFile(path)).ends_with('\n'); }));
+
+  const auto line = nlohmann::json::parse(testing::Must(ReadFile(path)));
+  EXPECT_EQ(line["conversation"], 2);
+  EXPECT_EQ(line["bytes"], model.Requests().at(0).bytes);
+  EXPECT_LE(line["arrived"], line["received"]);
+  EXPECT_GE(line["answered"].get<int64_t>() - line["received"].get<int64_t>(), 20'000);
+}
+
 TEST(ProgramTest, RefusesToStartOnABadScript) {
   EXPECT_THAT([] { StandIn("conversations: [{turn: []}]"); },
               ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("conversations.0.turn")));
