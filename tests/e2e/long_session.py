@@ -9,7 +9,6 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from statistics import median
 
 import product
 from logged_app import LoggedApp, shared_folder
@@ -34,8 +33,6 @@ class Outcome:
     shortenings: list[str]
     # The planner's, with the step at which it was read.
     memory_mib: list[tuple[int, float]]
-    # From a step's results to the next request's arrival at the model.
-    overhead_ms: list[float]
 
     def cached_share(self):
         kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -67,17 +64,6 @@ def follow(stack, name, steps):
     assert killed
     assert session["state"] == "SESSION_STATE_SUCCEEDED", session["result"]
     return samples
-
-
-def overheads(stack, name, requests):
-    results = [seconds(event["time"]) for event in stack.events(name, "batchFinished")]
-    arrivals = iter(seconds(entry["time"]) for entry in requests)
-    times, arrival = [], 0.0
-    for finished in results[:-1]:
-        while arrival < finished:
-            arrival = next(arrivals)
-        times.append((arrival - finished) * 1000)
-    return times
 
 
 def run(model, steps, limits="", config="", screen="1280x800", noise="320x180"):
@@ -117,13 +103,13 @@ conversations:
         kinds = [start["handover"]["kind"] for start in starts if "handover" in start]
         shortenings = [kind.removeprefix("HANDOVER_KIND_").lower() for kind in kinds]
         shortenings += ["prune"] * len(stack.events(name, "conversationPruned"))
-        return Outcome(requests, shortenings, memory, overheads(stack, name, requests))
+        return Outcome(requests, shortenings, memory)
 
 
 def main():
     steps = 1000
-    print("| Model | Shortened | Largest request | Cache reads | Memory | Planner's time a step |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| Model | Shortened | Largest request | Cache reads | Memory |")
+    print("| --- | --- | --- | --- | --- |")
     met = True
     for model in sys.argv[1:] or ["bedrock/claude-sonnet-5-6", "bedrock-invoke/claude-sonnet-5-6"]:
         outcome = run(model, steps)
@@ -133,12 +119,10 @@ def main():
         # The second and the last third, both after the kill.
         spans = [range(333, 666), range(666, steps)]
         memory = [max(mib for step, mib in outcome.memory_mib if step in span) for span in spans]
-        times = [median(outcome.overhead_ms[span.start : span.stop]) for span in spans]
         largest = max(entry["bytes"] for entry in outcome.requests)
         print(
             f"| `{model}` | {ways} | {largest / 1e6:.1f} MB "
-            f"| {outcome.cached_share():.1%} | {memory[0]:.0f}, then {memory[1]:.0f} MiB "
-            f"| {times[0]:.0f}, then {times[1]:.0f} ms |",
+            f"| {outcome.cached_share():.1%} | {memory[0]:.0f}, then {memory[1]:.0f} MiB |",
             flush=True,
         )
         met &= outcome.cached_share() >= 0.9 and memory[1] <= 1.25 * memory[0]

@@ -64,6 +64,12 @@ TEST(ImageTest, MustBeWhatItClaimsAndWithinTheLimits) {
   Json damaged = ImageBlock(tiny);
   damaged["source"]["data"].get_ref<std::string&>()[80] = '!';
   EXPECT_THAT(api.Send(WithImages(damaged)), IsInvalid("invalid base64"));
+  // The neighbours of the alphabet's ranges, far inside a long picture.
+  for (const char foreign : std::string("*,.:@[`{")) {
+    damaged = ImageBlock(tiny + std::string(3000, 'x'));
+    damaged["source"]["data"].get_ref<std::string&>()[1000] = foreign;
+    EXPECT_THAT(api.Send(WithImages(damaged)), IsInvalid("invalid base64")) << foreign;
+  }
   EXPECT_THAT(api.Send(WithImages(ImageBlock(tiny + std::string(8 << 20, 'x')))),
               IsInvalid("10 MB"));
   EXPECT_EQ(api.Send(WithImages(ImageBlock(Png(8001, 1)))).body["error"]["details"]["error_code"],
