@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <absl/synchronization/mutex.h>
 
 #include "services/executor/serve.h"
 #include "services/executor/workstation/cdp_workstation.h"
@@ -188,6 +189,8 @@ int main(int argc, char** argv) try {
   mallopt(M_TOP_PAD, 4 << 20);
   // Between sessions they do go back, which only the main arena does in full.
   mallopt(M_ARENA_MAX, 1);
+  // Debian's Abseil would check the order of locks at each one that is taken.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CLI::App app("Lends one desktop to one Steadyhand session at a time.", "steadyhand-executor");
   steadyhand::executor::Flags flags;
   steadyhand::executor::AddFlags(app, flags);
