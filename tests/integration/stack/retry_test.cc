@@ -66,7 +66,8 @@ edit:
 
 TEST_F(RetryTest, AFilterRetriesWhatIsSafeOnceAndSaysWhyNotForTheRest) {
   const auto fail = [&](const std::string& task, const std::string& batch) {
-    const std::string more = "goals: [{commits: true}]\nlabels: {batch: " + batch + "}";
+    const std::string more =
+        "verification: {}\ngoals: [{commits: true}]\nlabels: {batch: " + batch + "}";
     return product_.Run(product_.WithLogger(Deployment::Spec(task, more))).name();
   };
   const std::string declined = fail("Decline", "june");
