@@ -159,7 +159,9 @@ class Rig:
 def rig_with_routine():
     """The routine is named "invoice"."""
     with ledger_site() as site, product.start(json.dumps(SCRIPT)) as stack:
-        rig = Rig(stack, site, Curl(stack.env["STEADYHAND_GATEWAY"], stack.env["STEADYHAND_API_KEY"]))
+        rig = Rig(
+            stack, site, Curl(stack.env["STEADYHAND_GATEWAY"], stack.env["STEADYHAND_API_KEY"])
+        )
         rig.first = rig.record()
         assert rig.save("invoice", rig.first).result["version"] == 1
         yield rig

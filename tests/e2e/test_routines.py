@@ -29,7 +29,9 @@ def test_saving_accounts_for_every_typed_text(rig):
     assert "never typed" in rig.save("other", rig.first, parameters={"x": "Ledger"}).message
     assert "told apart" in rig.save("other", rig.first, parameters={"a": "EUR", "b": "EUR"}).message
     goals = [{"task": "Post {{invoice}}"}, {"task": "And more"}]
-    assert "as many goals" in rig.save("other", rig.first, edit={"changes": {"goals": goals}}).message
+    assert (
+        "as many goals" in rig.save("other", rig.first, edit={"changes": {"goals": goals}}).message
+    )
 
     routine = rig.api.call("Recorder/GetRoutine", name="invoice")
     assert len([step for step in routine["steps"] if "action" in step]) == 20
@@ -112,7 +114,9 @@ def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
         [wait] = rig.api.call("Planner/WaitSession", name=name, waitsAfter=last)["waits"]
         assert wait["kind"] == "WAIT_KIND_APPROVAL" and rig.site.inputs == INPUTS[:sent]
         last = wait["id"]
-        rig.api.call("Planner/Respond", name=name, waitId=last, response={"decision": "DECISION_YES"})
+        rig.api.call(
+            "Planner/Respond", name=name, waitId=last, response={"decision": "DECISION_YES"}
+        )
     eventually(lambda: len(rig.site.inputs) >= 14)
     rig.stack.kill("planner-0")
     rig.assert_replayed(rig.stack.wait(name), VALUES)
