@@ -1,0 +1,1 @@
+steadyhand_tests(routines_test planner_routines)
