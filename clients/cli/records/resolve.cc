@@ -79,7 +79,7 @@ absl::StatusOr<ExitCode> Resolve(const ResolveOptions& options) {
   if (options.posted == options.not_posted) {
     return absl::InvalidArgumentError("say what you found: --posted or --not-posted");
   }
-  const absl::Status status = options.session.empty() ? ResolveMany(options) : ResolveOne(options);
+  absl::Status status = options.session.empty() ? ResolveMany(options) : ResolveOne(options);
   if (status.ok()) return ExitCode::kSucceeded;
   const std::string reason = ReasonOf(status);
   if (reason != reasons::kNotInDoubt && reason != reasons::kAlreadyRetried) return status;

@@ -103,7 +103,9 @@ std::vector<std::string> LiteralsIn(std::string text) {
 
 absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const std::string& words) {
   const auto is_constant = [&](const std::string& text) {
-    return std::ranges::count(routine.constants(), text) > 0;
+    return std::ranges::any_of(routine.constants(), [&](const std::string& constant) {
+      return absl::StripAsciiWhitespace(constant) == absl::StripAsciiWhitespace(text);
+    });
   };
   std::string entered;
   std::set<std::string> unexplained;

@@ -157,7 +157,7 @@ class PublicCheck {
         const std::string created,
         Call(owner_, "CreateSession",
              "spec {goals {task: '" + task + "'} labels {key: 'access' value: 'check'}}"));
-    const std::string name = ValueAfter(created, "name");
+    std::string name = ValueAfter(created, "name");
     for (const char* method : {"CancelSession", "WaitSession"}) {
       RETURN_IF_ERROR(Call(owner_, method, "name: '" + name + "'").status());
     }
