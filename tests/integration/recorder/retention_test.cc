@@ -143,6 +143,23 @@ TEST_F(RetentionTest, ADeletedSessionLeavesNoTextBehindAndIsStillNeverPostedTwic
   EXPECT_THAT(Listed(""), IsEmpty());
 }
 
+TEST_F(RetentionTest, ARoutineKeepsItsScreenshotsUntilItIsDeletedToo) {
+  CreateAndClaim("a");
+  for (const char* frame : {"expected", "other"}) Must(Send(Storing("a", frame)));
+  End("a", 0);
+  const std::string save = "save_routine { name: 'post' steps { expect { frame { image {" +
+                           MakeBlob("expected", "image/png").ref().DebugString() + "}}}}}";
+  Must(Submit(save));
+  Must(Delete("a"));
+  ASSERT_TRUE(Eventually([&] { return Swept(); }));
+  EXPECT_EQ(Blobs(), "expected");
+
+  Must(Ask(&History::DeleteRoutine, "name: 'post' version: 1"));
+  EXPECT_TRUE(Eventually([&] { return Blobs().empty(); }));
+  EXPECT_EQ(ReasonOf(Submit(save).status()), reasons::kBlobNotFound);
+  EXPECT_EQ(Must(Submit("save_routine { name: 'post' }")).save_routine().version(), 2);
+}
+
 TEST_F(RetentionTest, ABlobThatIsTakenUpWhileItsLastUserGoesStays) {
   CreateAndClaim("old");
   Must(Send(Storing("old", "reused")));

@@ -88,6 +88,8 @@ class UpgradeTest : public RecorderTest {
     Ask("ReadBlob", "tenant: 'default' " + digest);
     Ask("GetBlob", digest);
     Ask("ReadSpending", "tenant: 'default'");
+    Ask("Submit", Request("save_routine { name: '" + id_ + "' steps { expect { frame { image {" +
+                          blob.ref().ShortDebugString() + "}}}}}"));
     Ask("WatchNotices", "");
     Ask("Append", Next(id_, {"session_ended { state: SESSION_STATE_FAILED "
                              "result { commit: COMMIT_IN_DOUBT } }"}));
@@ -116,6 +118,11 @@ class UpgradeTest : public RecorderTest {
     Ask("SetLegalHold", "session: '$0' reason: 'audit' release: true");
     Ask("DeleteSession", "name: '$0' reason: 'asked'");
     EXPECT_GE(Ask<v1::ListLedgerResponse>("ListLedger", "session: '$0'").entries_size(), 7);
+    const std::string routine = "name: '" + id_ + "' version: 1";
+    EXPECT_EQ(Ask<v1::Routine>("GetRoutine", routine).steps_size(), 1);
+    Ask("ReadRoutine", "tenant: 'default' routine {" + routine + "}");
+    Ask("ListRoutines", "");
+    Ask("DeleteRoutine", routine);
     Ask("FindKey", "sha256: '" + std::string(64, '0') + "'", Code::kNotFound);
   }
 
