@@ -1,6 +1,7 @@
 #include "services/lib/base/files.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -16,7 +17,10 @@ namespace steadyhand {
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes) {
   const std::string failure = "cannot read " + path.string();
-  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Standard input cannot be opened anew if it is a socket, as under Node.js, or another user's
+  // pipe.
+  const UniqueFd file(path == "/dev/stdin" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                           : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.valid()) return absl::ErrnoToStatus(errno, failure);
   std::string bytes;
   std::array<char, 65536> buffer;
