@@ -834,6 +834,8 @@ metadata:
 spec:
   serviceName: steadyhand-database
   replicas: 1
+  # Lets an upgrade replace a pod that never became ready.
+  podManagementPolicy: Parallel
   selector:
     matchLabels:
       app.kubernetes.io/name: steadyhand

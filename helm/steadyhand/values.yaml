@@ -32,7 +32,7 @@ tls:
     # Has cert-manager issue and renew the certificates instead.
     enabled: false
     # Default: a CA for this release alone. Whoever can get a certificate from this issuer can act
-    # as a planner.
+    # as a planner. It must put its CA into ca.crt, as ACME issuers do not.
     issuerRef: {}
 
 planner:
@@ -62,7 +62,7 @@ planner:
 
 recorder:
   replicas: 2
-  # Each. The bundled database accepts 200 in all, and an upgrade adds a replica for a moment.
+  # Each. More in all than the bundled database accepts is an error.
   databaseConnections: 16
   # A Secret whose entry "key" is the Ed25519 private key, as PEM, that signs the ledger and exports.
   # Empty: the chart makes one. Naming another rotates the key: see docs/evidence.md first.

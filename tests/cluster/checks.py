@@ -67,6 +67,9 @@ def refuses_bad_values() -> None:
     for value, complaint in {
         "image.registry=": "Set image.registry",
         "planner.replica=3": "replica",
+        "recorder.replicas=11": "would open 204 connections",
+        "tls.certManager.issuerRef.kind=ClusterIssuer": "name",
+        "monitoring.serviceMonitor.interval=30s1m": "interval",
         "planner.config.max_sessions=10001": "max_sessions",
         "planner.tenantSecrets.Payroll=logins": "Payroll",
         "planner.tenantSecrets.payroll=": "payroll",
@@ -103,6 +106,8 @@ def renders_values_at_their_limits() -> None:
         return run("helm", "template", CHART, f"--set=image.registry=r,{values}")
 
     render("planner.config.max_sessions=10000,poolDefaults.scaling.scaleDownDelay=24h")
+    proxied = render("enabled=true,planner.proxy.url=http://me:a$$b@proxy")
+    expect("me:a$$$$b@proxy" in proxied, "Kubernetes would change the proxy's password")
     expect("steadyhand-gateway" not in render("gateway.enabled=false"), "the gateway is left")
     expect("--wipe=/box" in render(mount("wiped", "emptyDir.medium=Memory")), "/box is not wiped")
     for access, wanted in {"readOnly": True, "shared": False}.items():

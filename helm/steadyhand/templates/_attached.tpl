@@ -45,7 +45,7 @@ flags:
   {{- end }}
   {{- range $flag, $value := dict "vnc-key-interval" .keyInterval "vnc-spare-keys" .spareKeys "vnc-reconnect-timeout" .reconnectTimeout "reset-command" .resetCommand "reset-timeout" .resetTimeout }}
   {{- if $value }}
-  - {{ printf "--%s=%v" $flag $value | replace "$" "$$" | toJson }}
+  - {{ printf "--%s=%v" $flag $value | include "steadyhand.literal" }}
   {{- end }}
   {{- end }}
 secrets:

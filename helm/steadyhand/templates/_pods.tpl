@@ -63,6 +63,11 @@ resources:
   {{- toYaml .resources | nindent 2 }}
 {{- end }}
 
+{{/* TEXT, quoted for an argument or a variable, in which Kubernetes would expand $(NAME) and $$. */}}
+{{- define "steadyhand.literal" -}}
+{{ default "" . | replace "$" "$$" | toJson }}
+{{- end }}
+
 {{- define "steadyhand.serviceFlags" -}}
 - --tls-dir=/secrets/tls
 - --health-listen=0.0.0.0:7490
@@ -111,8 +116,8 @@ livenessProbe:
 {{/* (list URL NO_PROXY): programs disagree on the case of these names. */}}
 {{- define "steadyhand.proxyVariables" -}}
 {{- range $name, $value := dict "http_proxy" (first .) "https_proxy" (first .) "no_proxy" (last .) }}
-- {name: {{ $name }}, value: {{ quote $value }}}
-- {name: {{ upper $name }}, value: {{ quote $value }}}
+- {name: {{ $name }}, value: {{ include "steadyhand.literal" $value }}}
+- {name: {{ upper $name }}, value: {{ include "steadyhand.literal" $value }}}
 {{- end }}
 {{- end }}
 

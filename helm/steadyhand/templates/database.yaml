@@ -1,6 +1,11 @@
 {{- $name := include "steadyhand.name" . }}
 {{- $database := .Values.database }}
 {{- if not $database.existingSecret }}
+{{- /* One more connection listens, an upgrade adds a replica, and the server keeps 3 of its 200. */}}
+{{- $connections := mul (add1 .Values.recorder.replicas) (add1 .Values.recorder.databaseConnections) }}
+{{- if gt $connections 197 }}
+{{- fail (printf "During an upgrade the recorders would open %d connections, and the bundled database takes 197. Lower recorder.replicas or recorder.databaseConnections." $connections) }}
+{{- end }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -8,6 +13,8 @@ metadata:
 spec:
   serviceName: {{ $name }}-database
   replicas: 1
+  # Lets an upgrade replace a pod that never became ready.
+  podManagementPolicy: Parallel
   selector:
     matchLabels:
       {{- include "steadyhand.selector" (list . "database") | nindent 6 }}

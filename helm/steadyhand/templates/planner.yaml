@@ -48,7 +48,7 @@ spec:
             - {name: OPENAI_API_KEY_FILE, value: /secrets/model/openai}
             - {name: GEMINI_API_KEY_FILE, value: /secrets/model/gemini}
             {{- with $planner.modelBaseUrl }}
-            - {name: ANTHROPIC_BASE_URL, value: {{ quote . }}}
+            - {name: ANTHROPIC_BASE_URL, value: {{ include "steadyhand.literal" . }}}
             {{- end }}
             {{- with $planner.proxy.url }}
             {{- $direct := list (include "steadyhand.host" (list $ "stand-in")) $planner.proxy.noProxy }}

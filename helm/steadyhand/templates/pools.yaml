@@ -69,15 +69,15 @@ spec:
             - --no-browser-sandbox
             {{- end }}
             {{- with $pool.homeTemplate }}
-            - {{ print "--home-template=" . | quote }}
+            - {{ print "--home-template=" . | include "steadyhand.literal" }}
             {{- end }}
             {{- range $pool.mounts }}
             {{- if eq (toString .access) "wiped" }}
-            - {{ print "--wipe=" .path | quote }}
+            - {{ print "--wipe=" .path | include "steadyhand.literal" }}
             {{- end }}
             {{- end }}
             {{- range $variable, $value := $pool.env }}
-            - {{ printf "--env=%s=%s" $variable $value | replace "$" "$$" | quote }}
+            - {{ printf "--env=%s=%s" $variable $value | include "steadyhand.literal" }}
             {{- end }}
           env:
             - {name: LANG, value: {{ quote $pool.locale }}}
