@@ -10,10 +10,11 @@
 #include "services/lib/likeness/comparison.h"
 #include "services/lib/observation/geometry.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/batch_labels.h"
 #include "services/lib/session/time.h"
+#include "services/lib/templating/slots.h"
 #include "services/planner/routines/fields.h"
 #include "services/planner/routines/parameters.h"
-#include "services/planner/routines/texts.h"
 #include "services/planner/settings/spec_edit.h"
 
 namespace steadyhand::planner {
@@ -87,7 +88,7 @@ class Study {
       *expect.mutable_anchor() =
           observation::MiddleOf(observation::ToRegion(scale.ToNative(attention_.front())));
     }
-    const std::string* text = EnteredText(*step.mutable_action());
+    const std::string* text = templating::EnteredText(*step.mutable_action());
     // After a line break, the changes are the application's answer.
     if (text != nullptr && absl::StrContains(*text, "{{") &&
         text->find_first_of("\r\n") == std::string::npos) {
@@ -165,13 +166,15 @@ class Study {
 };
 
 // Where `spec` has a text of the earlier routine, it gets that back with its slots.
-void RestoreSlots(const v1::Routine& earlier, const Values& values, v1::SessionSpec& spec) {
+void RestoreSlots(const v1::Routine& earlier, const templating::Values& values,
+                  v1::SessionSpec& spec) {
   std::map<std::string, std::string> originals;
   v1::SessionSpec unfilled = earlier.spec();
-  ForEachText(unfilled, [&](std::string& text, Syntax syntax, absl::string_view) {
-    originals[Filled(text, values, syntax)] = text;
-  });
-  ForEachText(spec, [&](std::string& text, Syntax, absl::string_view) {
+  templating::ForEachText(unfilled,
+                          [&](std::string& text, templating::Syntax syntax, absl::string_view) {
+                            originals[templating::Filled(text, values, syntax)] = text;
+                          });
+  templating::ForEachText(spec, [&](std::string& text, templating::Syntax, absl::string_view) {
     if (const auto found = originals.find(text); found != originals.end()) text = found->second;
   });
 }
@@ -211,6 +214,9 @@ absl::StatusOr<v1::Routine> MakeRoutine(const RoutineSources& sources) {
 
   v1::SessionSpec source = spec;
   source.clear_routine();
+  // Its runs are not that row of that batch.
+  source.mutable_labels()->erase(kBatchRowLabel);
+  source.mutable_labels()->erase(kBatchValuesLabel);
   RestoreSlots(sources.earlier, spec.routine().values(), source);
   ASSIGN_OR_RETURN(*routine.mutable_spec(), Edited(std::move(source), request.edit()));
   if (routine.spec().goals_size() != spec.goals_size() || routine.spec().has_routine()) {

@@ -18,7 +18,8 @@
 #include "services/lib/keys/keys.h"
 #include "services/lib/likeness/words.h"
 #include "services/lib/secrets/placeholders.h"
-#include "services/planner/routines/texts.h"
+#include "services/lib/templating/safety.h"
+#include "services/lib/templating/slots.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -32,15 +33,15 @@ constexpr size_t kShortestDistinctValue = 5;
 using Slots = std::map<std::string, std::string>;
 
 absl::StatusOr<Slots> SlotsOf(const v1::Routine& routine) {
-  RETURN_IF_ERROR(CheckNamesAndValues("parameters", routine.parameters()));
+  RETURN_IF_ERROR(templating::CheckNamesAndValues("parameters", routine.parameters()));
   Slots slots;
   for (const auto& [name, value] : routine.parameters()) {
     if (value.empty()) {
       return absl::InvalidArgumentError("parameters: " + name + " needs the value that was typed");
     }
-    if (const auto [other, added] = slots.emplace(value, Slot(name)); !added) {
-      return absl::InvalidArgumentError(absl::StrCat("parameters: ", Slot(name), " and ",
-                                                     other->second,
+    if (const auto [other, added] = slots.emplace(value, templating::Slot(name)); !added) {
+      return absl::InvalidArgumentError(absl::StrCat("parameters: ", templating::Slot(name),
+                                                     " and ", other->second,
                                                      " had the same value, so they cannot be told "
                                                      "apart. Save a session in which they differ"));
     }
@@ -49,7 +50,8 @@ absl::StatusOr<Slots> SlotsOf(const v1::Routine& routine) {
   for (const v1::Secret& secret : routine.spec().secrets()) {
     slots[secrets::Placeholder(secret.name())] = secrets::Placeholder(secret.name());
   }
-  for (const auto& [name, value] : routine.parameters()) slots[Slot(name)] = Slot(name);
+  for (const auto& [name, value] : routine.parameters())
+    slots[templating::Slot(name)] = templating::Slot(name);
   return slots;
 }
 
@@ -117,7 +119,8 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
     if (const std::string key = CharacterOf(step.action()); !key.empty() && !is_constant(key)) {
       unexplained.insert(key);
     }
-    std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr;
+    std::string* text =
+        step.has_action() ? templating::EnteredText(*step.mutable_action()) : nullptr;
     if (text == nullptr || is_constant(*text)) continue;
     *text = WithSlots(*text, slots);
     entered += *text;
@@ -126,7 +129,7 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
     }
   }
   for (const auto& [name, value] : routine.parameters()) {
-    if (absl::StrContains(entered, Slot(name))) continue;
+    if (absl::StrContains(entered, templating::Slot(name))) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("parameters: the session never typed ", Quote(Abbreviate(value, 200)),
                      ", the value of ", name,
@@ -151,7 +154,7 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
 std::string LeftIn(const std::string& text, const v1::Routine& routine) {
   std::string rest = absl::StrReplaceAll(text, {{"\\b", " "}, {"\\", ""}});
   for (const auto& [name, value] : routine.parameters())
-    absl::StrReplaceAll({{Slot(name), " "}}, &rest);
+    absl::StrReplaceAll({{templating::Slot(name), " "}}, &rest);
   for (const auto& [name, value] : routine.parameters()) {
     if (value.size() < kShortestDistinctValue) {
       if (likeness::HasWords(absl::StrReplaceAll(rest, {{",", " "}}), value) ||
@@ -180,25 +183,27 @@ std::string WordsWithSlots(const std::string& text, const Slots& slots) {
 
 absl::Status ParameterizeSpec(v1::Routine& routine, const Slots& slots, v1::SessionSpec edits) {
   std::set<std::string> vouched;
-  ForEachText(edits, [&](std::string& text, Syntax, absl::string_view) { vouched.insert(text); });
+  templating::ForEachText(edits, [&](std::string& text, templating::Syntax, absl::string_view) {
+    vouched.insert(text);
+  });
   absl::Status status;
-  const auto visit = [&](std::string& text, Syntax syntax, absl::string_view field) {
+  const auto visit = [&](std::string& text, templating::Syntax syntax, absl::string_view field) {
     const bool as_written = vouched.contains(text);
     const std::string before = text;
     // In any other syntax, only whoever wrote it knows how a value would have to be quoted.
-    if (syntax == Syntax::kWords && !as_written) {
+    if (syntax == templating::Syntax::kWords && !as_written) {
       text = WordsWithSlots(text, slots);
-    } else if (syntax == Syntax::kWords || syntax == Syntax::kExact) {
+    } else if (syntax == templating::Syntax::kWords || syntax == templating::Syntax::kExact) {
       text = likeness::ReplaceWords(text, DistinctOnes(slots));
     }
     const std::string name = as_written ? "" : LeftIn(text, routine);
     if (name.empty()) return;
     status.Update(absl::InvalidArgumentError(
         absl::StrCat(field, ", ", Quote(Abbreviate(before, 200)), ", may hold the value of ", name,
-                     ". Give it again in the edit: with ", Slot(name),
+                     ". Give it again in the edit: with ", templating::Slot(name),
                      " there, or unchanged if that is right")));
   };
-  ForEachText(*routine.mutable_spec(), visit);
+  templating::ForEachText(*routine.mutable_spec(), visit);
   return status;
 }
 
@@ -213,7 +218,8 @@ absl::Status Parameterize(v1::Routine& routine, const v1::SessionSpec& edits,
     for (const auto& [name, value] : routine.parameters()) blanks[value] = "\n";
     return likeness::ReplaceWords(words, blanks);
   }()));
-  return ParameterizeSpec(routine, slots, edits);
+  RETURN_IF_ERROR(ParameterizeSpec(routine, slots, edits));
+  return templating::CheckValuesStayText(routine.spec(), routine.parameters());
 }
 
 }  // namespace steadyhand::planner

@@ -6,7 +6,8 @@
 #include "services/lib/base/text.h"
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/time.h"
-#include "services/planner/routines/texts.h"
+#include "services/lib/templating/safety.h"
+#include "services/lib/templating/slots.h"
 #include "services/planner/settings/spec_edit.h"
 
 namespace steadyhand::planner {
@@ -22,7 +23,7 @@ void FillExpect(const v1::Routine& routine, const v1::RoutineRun& run, v1::Expec
   *expect.mutable_timeout() = run.patience();
   if (expect.front().has_window()) {
     v1::Window& window = *expect.mutable_front()->mutable_window();
-    window.set_title(Filled(window.title(), run.values()));
+    window.set_title(templating::Filled(window.title(), run.values()));
   }
   for (const auto& [name, before] : routine.parameters()) {
     const std::string& now = run.values().at(name);
@@ -49,14 +50,16 @@ absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run) 
       FromProto(run.patience()) > kMostPatience) {
     return absl::InvalidArgumentError("routine.patience must be from 0 to 300 s");
   }
-  return CheckNamesAndValues("routine.values", run.values());
+  RETURN_IF_ERROR(templating::CheckNamesAndValues("routine.values", run.values()));
+  return templating::CheckValuesStayText(routine.spec(), run.values());
 }
 
 v1::SessionSpec SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given) {
   v1::SessionSpec spec = Changed(routine.spec(), given);
-  ForEachText(spec, [&](std::string& text, Syntax syntax, absl::string_view) {
-    text = Filled(text, given.routine().values(), syntax);
-  });
+  templating::ForEachText(spec,
+                          [&](std::string& text, templating::Syntax syntax, absl::string_view) {
+                            text = templating::Filled(text, given.routine().values(), syntax);
+                          });
   if (FromProto(spec.routine().patience()) == absl::ZeroDuration()) {
     *spec.mutable_routine()->mutable_patience() = ToProto(kUsualPatience);
   }
@@ -75,8 +78,9 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(
   size_t bytes = 0;
   for (v1::RoutineStep step : routine.steps()) {
     if (step.has_expect()) FillExpect(routine, spec.routine(), *step.mutable_expect());
-    if (std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr) {
-      *text = Filled(*text, spec.routine().values());
+    if (std::string* text =
+            step.has_action() ? templating::EnteredText(*step.mutable_action()) : nullptr) {
+      *text = templating::Filled(*text, spec.routine().values());
       if (text->empty()) {
         return absl::InvalidArgumentError(absl::StrCat(
             "routine.values: step ", steps.size() + 1,

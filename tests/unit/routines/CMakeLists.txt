@@ -1,1 +1,1 @@
-steadyhand_tests(routines_test planner_routines)
+steadyhand_tests(routines_test planner_routines templating)

@@ -3,7 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "services/lib/base/status.h"
-#include "services/planner/routines/texts.h"
+#include "services/lib/templating/slots.h"
 #include "tests/support/checks.h"
 
 namespace steadyhand::testing {
@@ -59,14 +59,23 @@ TEST(ParametersTest, NoCheckKeepsAnOldValueUnnoticed) {
   EXPECT_EQ(edited.spec().goals(0).checks(0).file().content().contains(), "{{number}} ok");
 }
 
+TEST(ParametersTest, ASlotWithinQuotesIsRefused) {
+  const std::string typed = R"(type_text { text: "EUR" })";
+  EXPECT_TRUE(Saved(typed, R"(checks { command { run: "grep {{number}} f" } })", true).ok());
+  EXPECT_THAT(Saved(typed, R"(checks { command { run: "grep '{{number}}' f" } })", true)
+                  .status()
+                  .ToString(),
+              ::testing::HasSubstr("could become shell syntax"));
+}
+
 TEST(ParametersTest, AValueStaysOneTextInEachSyntax) {
-  planner::Values values;
+  templating::Values values;
   values["a"] = "x'; $(id) .*";
-  EXPECT_EQ(planner::Filled("echo {{a}}", values, planner::Syntax::kShell),
+  EXPECT_EQ(templating::Filled("echo {{a}}", values, templating::Syntax::kShell),
             R"(echo 'x'\''; $(id) .*')");
-  EXPECT_EQ(planner::Filled("{{a}}", values, planner::Syntax::kPattern),
+  EXPECT_EQ(templating::Filled("{{a}}", values, templating::Syntax::kPattern),
             R"(x\'\;\ \$\(id\)\ \.\*)");
-  EXPECT_EQ(planner::Filled("{{a}}", values, planner::Syntax::kUrl),
+  EXPECT_EQ(templating::Filled("{{a}}", values, templating::Syntax::kUrl),
             "x%27%3B%20%24%28id%29%20.%2A");
 }
 

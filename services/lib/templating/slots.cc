@@ -1,4 +1,4 @@
-#include "services/planner/routines/texts.h"
+#include "services/lib/templating/slots.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
@@ -9,7 +9,7 @@
 #include "services/lib/base/shell_word.h"
 #include "services/lib/base/text.h"
 
-namespace steadyhand::planner {
+namespace steadyhand::templating {
 namespace {
 
 constexpr size_t kMostParameters = 64;
@@ -35,10 +35,20 @@ void VisitCheck(v1::Check& check, TextVisitor visit) {
   }
   if (check.has_page()) {
     v1::PageCheck& page = *check.mutable_page();
-    visit(*page.mutable_selector(), Syntax::kArgument, "a check's selector");
+    visit(*page.mutable_selector(), Syntax::kSelector, "a check's selector");
     if (page.has_url()) VisitMatch(*page.mutable_url(), visit);
     if (page.has_title()) VisitMatch(*page.mutable_title(), visit);
     if (page.has_text()) VisitMatch(*page.mutable_text(), visit);
+  }
+}
+
+void VisitLaunch(v1::Launch& launch, TextVisitor visit) {
+  // As in `sh -c`, `bash -lc` and `xterm -e`.
+  static const RE2 kRunsWhatFollows("-[a-z]?[a-z]?c|-e|--command|--eval");
+  bool is_script = true;
+  for (std::string& argument : *launch.mutable_command()) {
+    visit(argument, is_script ? Syntax::kScript : Syntax::kArgument, "an application's command");
+    is_script = RE2::FullMatch(argument, kRunsWhatFollows);
   }
 }
 
@@ -97,9 +107,7 @@ void ForEachText(v1::SessionSpec& spec, TextVisitor visit) {
   if (!spec.has_desktop()) return;
   visit(*spec.mutable_desktop()->mutable_clipboard(), Syntax::kExact, "desktop.clipboard");
   for (v1::Launch& launch : *spec.mutable_desktop()->mutable_applications()) {
-    for (std::string& argument : *launch.mutable_command()) {
-      visit(argument, Syntax::kArgument, "an application's command");
-    }
+    VisitLaunch(launch, visit);
   }
 }
 
@@ -109,4 +117,4 @@ std::string Filled(absl::string_view text, const Values& values, Syntax syntax) 
   return absl::StrReplaceAll(text, slots);
 }
 
-}  // namespace steadyhand::planner
+}  // namespace steadyhand::templating

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <string>
-#include <vector>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
@@ -10,8 +8,8 @@
 #include "steadyhand/v1/action.pb.h"
 #include "steadyhand/v1/session.pb.h"
 
-// Where a routine's values can stand.
-namespace steadyhand::planner {
+// Where in a spec the values of a routine, or of a batch's row, can stand.
+namespace steadyhand::templating {
 
 using Values = google::protobuf::Map<std::string, std::string>;
 
@@ -24,13 +22,14 @@ absl::Status CheckNamesAndValues(absl::string_view field, const Values& values);
 // What the action types, pastes or puts on the clipboard. Null if it has no such text.
 std::string* EnteredText(v1::Action& action);
 
-// How a text of a spec is read: by a model or a person, compared as it is, and so on.
-enum class Syntax { kWords, kExact, kArgument, kShell, kPattern, kUrl };
+// How a text of a spec is read: by a model or a person, compared as it is, and so on. A script is
+// an application's name, or what it is told to run.
+enum class Syntax { kWords, kExact, kArgument, kScript, kSelector, kShell, kPattern, kUrl };
 
 using TextVisitor = absl::FunctionRef<void(std::string& text, Syntax, absl::string_view field)>;
 void ForEachText(v1::SessionSpec& spec, TextVisitor visit);
 
-// Puts the values into their slots, so that each stays one text in that syntax.
+// Puts the values into their slots, quoted for that syntax. See also safety.h.
 std::string Filled(absl::string_view text, const Values& values, Syntax syntax = Syntax::kWords);
 
-}  // namespace steadyhand::planner
+}  // namespace steadyhand::templating
