@@ -2,6 +2,7 @@ steadyhand_library(cli PUBLIC local_stack rpc session PRIVATE auth config keys l
 steadyhand_embed(cli demo_script.yaml steadyhand::cli DemoScript)
 steadyhand_embed(cli demo_session.yaml steadyhand::cli DemoSession)
 
+add_subdirectory(batch)
 add_subdirectory(commands)
 add_subdirectory(evidence)
 add_subdirectory(mcp)

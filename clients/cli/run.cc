@@ -115,17 +115,21 @@ absl::StatusOr<ExitCode> RunSession(
   return exit_code;
 }
 
+absl::Status PrintWithoutSecrets(v1::SessionSpec spec) {
+  for (v1::Secret& secret : *spec.mutable_secrets()) secret.clear_value();
+  if (spec.has_browser()) {
+    v1::BrowserSettings& browser = *spec.mutable_browser();
+    for (v1::Cookie& cookie : *browser.mutable_cookies()) cookie.clear_value();
+    for (v1::OriginHeader& header : *browser.mutable_headers()) header.clear_value();
+    if (browser.has_url_token()) browser.mutable_url_token()->clear_value();
+  }
+  return PrintJson(spec);
+}
+
 absl::StatusOr<ExitCode> Run(const RunOptions& options) {
-  ASSIGN_OR_RETURN(v1::SessionSpec spec, MakeSpec(options.spec));
+  ASSIGN_OR_RETURN(const v1::SessionSpec spec, MakeSpec(options.spec));
   if (options.dry_run) {
-    for (v1::Secret& secret : *spec.mutable_secrets()) secret.clear_value();
-    if (spec.has_browser()) {
-      v1::BrowserSettings& browser = *spec.mutable_browser();
-      for (v1::Cookie& cookie : *browser.mutable_cookies()) cookie.clear_value();
-      for (v1::OriginHeader& header : *browser.mutable_headers()) header.clear_value();
-      if (browser.has_url_token()) browser.mutable_url_token()->clear_value();
-    }
-    RETURN_IF_ERROR(PrintJson(spec));
+    RETURN_IF_ERROR(PrintWithoutSecrets(spec));
     return ExitCode::kSucceeded;
   }
   const Interrupts interrupts;

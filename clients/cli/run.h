@@ -33,6 +33,9 @@ struct RunOptions {
   bool dry_run = false;
 };
 
+// For a dry run: a line of proto JSON, without the values of secrets, cookies and headers.
+absl::Status PrintWithoutSecrets(v1::SessionSpec spec);
+
 // `steadyhand run`.
 absl::StatusOr<ExitCode> Run(const RunOptions& options);
 

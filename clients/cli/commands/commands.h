@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "clients/cli/batch/batch.h"
 #include "clients/cli/control.h"
 #include "clients/cli/demo.h"
 #include "clients/cli/doctor.h"
@@ -27,6 +28,7 @@ namespace steadyhand::cli {
 struct Invocation {
   DemoOptions demo;
   RunOptions run;
+  batch::Options batch;
   local::Stack::Options up;
   HistoryOptions history;
   ListOptions list;
@@ -59,6 +61,7 @@ struct Invocation {
 void AddDemo(CLI::App& app, Invocation& call);
 void AddUp(CLI::App& app, Invocation& call);
 void AddRun(CLI::App& app, Invocation& call);
+void AddBatch(CLI::App& app, Invocation& call);
 void AddRoutineCommands(CLI::App& app, Invocation& call);
 void AddDriveCommands(CLI::App& app, Invocation& call);
 void AddMcp(CLI::App& app, Invocation& call);

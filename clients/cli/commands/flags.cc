@@ -79,6 +79,14 @@ void AddSpecFlags(CLI::App& command, SpecFlags& spec) {
       ->delimiter(',');
 }
 
+void AddRoutineFlags(CLI::App& command, SpecFlags& spec) {
+  AddText(command, "--routine", "NAME[@VERSION]", spec.routine, "Replay it, in place of a task");
+  AddText(command, "--value", "NAME=VALUE", spec.values,
+          "For a parameter of the routine; repeatable");
+  AddDuration(command, "--patience", spec.patience,
+              "How long each of its steps waits for its screen (default 10s)");
+}
+
 void AddReconnect(CLI::App& command, absl::Duration& time) {
   const auto store = [&time](const std::string& text) {
     if (absl::ParseDuration(text, &time) && time >= absl::ZeroDuration()) return;

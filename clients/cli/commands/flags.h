@@ -67,6 +67,7 @@ CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Durat
 CLI::Option* AddSession(CLI::App& command, std::string& session);
 // All but the task.
 void AddSpecFlags(CLI::App& command, SpecFlags& spec);
+void AddRoutineFlags(CLI::App& command, SpecFlags& spec);
 void AddReconnect(CLI::App& command, absl::Duration& time);
 CLI::Option* AddDir(CLI::App& command, Location& location);
 // --dir and --local, for a command that needs only a recorder.

@@ -32,6 +32,16 @@ inline constexpr char kRun[] = R"(Examples:
 Flags override the file, and both a routine's own spec. Ctrl-C cancels the session.
 Exit codes: 0 succeeded, 1 failed or cancelled, 2 bad usage or input, 3 service unreachable.)";
 
+inline constexpr char kBatch[] = R"(Examples:
+  steadyhand batch invoices.csv --name march --key number -f invoice.yaml --dry-run
+  steadyhand batch vendors.csv --name addresses "Set the address of {{vendor}} to {{address}}"
+  steadyhand batch invoices.jsonl --name april --key number --routine invoice --parallel 8
+
+{{COLUMN}} stands for the row's value. Under one --name, no row is submitted twice: run the same
+command again to go on after Ctrl-C, to submit added rows, or to get the results again.
+Exit codes: 0 all rows are done, 1 not all succeeded, 2 bad usage or input, 3 interrupted or service
+unreachable, 5 a row is in doubt.)";
+
 inline constexpr char kRoutine[] = R"(Examples:
   steadyhand routine save invoice sessions/ID --param number=INV-2041 --param amount=528.49
   steadyhand run --routine invoice --value number=INV-2042 --value amount=17.00

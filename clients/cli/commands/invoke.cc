@@ -40,6 +40,7 @@ absl::StatusOr<ExitCode> Invoke(int argc, char** argv, const std::string& versio
   AddDemo(app, call);
   AddUp(app, call);
   AddRun(app, call);
+  AddBatch(app, call);
   AddRoutineCommands(app, call);
   AddDriveCommands(app, call);
   AddMcp(app, call);

@@ -9,10 +9,7 @@ void AddRun(CLI::App& app, Invocation& call) {
   SpecFlags& spec = call.run.spec;
   AddText(run, "TASK", "", spec.task, "What to do, in words");
   AddSpecFlags(run, spec);
-  AddText(run, "--routine", "NAME[@VERSION]", spec.routine, "Replay it, in place of a task");
-  AddText(run, "--value", "NAME=VALUE", spec.values, "For a parameter of the routine; repeatable");
-  AddDuration(run, "--patience", spec.patience,
-              "How long each of its steps waits for its screen (default 10s)");
+  AddRoutineFlags(run, spec);
   AddSaveOutputs(run, call.run.outputs);
   AddRequestId(run, call.run.request_id);
   AddScreenshots(run, call.run.screenshots);

@@ -1,0 +1,1 @@
+steadyhand_tests(batch_tests cli_table templating)
