@@ -1,15 +1,9 @@
 """The manual agrees with itself and with the API."""
 
 import re
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGES = [
-    ROOT / "README.md",
-    *ROOT.glob("docs/*.md"),
-    *ROOT.glob("clients/*/README.md"),
-    *ROOT.glob("skills/*/*.md"),
-]
+from manual import PAGES
+from product import ROOT
 
 
 def prose(page):
