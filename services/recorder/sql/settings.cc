@@ -20,7 +20,7 @@ absl::StatusOr<std::string> ConnectionString(const std::string& url) {
   // Of two values for a keyword, the later counts.
   std::string result =
       "application_name=steadyhand-recorder connect_timeout=3 tcp_user_timeout=5000 "
-      "keepalives_idle=10 keepalives_interval=2";
+      "keepalives_idle=10 keepalives_interval=2 target_session_attrs=primary";
   for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
     if (option->val == nullptr) continue;
     absl::StrAppend(&result, " ", option->keyword, "='",

@@ -21,7 +21,7 @@ inline constexpr absl::Duration kReconnectPause = absl::Milliseconds(100);
 // Run on each new connection. The first two settings free the locks of a recorder that is frozen or
 // cut off, before those who wait for them give up. Every statement has an index, and a plan that is
 // made while the tables are small must still use it later. It is made once, since planning an
-// append takes longer than running it. A commit must be durable.
+// append takes longer than running it. A commit must be durable. libpqxx 7 reads only hex.
 inline constexpr char kSessionSettings[] = R"sql(
   SET idle_in_transaction_session_timeout = '3s';
   SET tcp_user_timeout = '3s';
@@ -31,6 +31,7 @@ inline constexpr char kSessionSettings[] = R"sql(
   SET tcp_keepalives_interval = '2s';
   SET default_transaction_isolation = 'read committed';
   SET client_min_messages = 'warning';
+  SET bytea_output = 'hex';
   SET enable_seqscan = off;
   SET plan_cache_mode = force_generic_plan;
   SET jit = off;

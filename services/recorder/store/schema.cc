@@ -19,14 +19,30 @@ namespace {
 
 constexpr absl::Duration kMigrationTimeout = absl::Hours(1);
 
+// Other programs have a table of that name too.
+constexpr char kSurvey[] = R"sql(
+  SELECT current_setting('server_encoding') AS encoding, EXISTS (
+    SELECT FROM pg_attribute
+    WHERE attrelid = to_regclass('schema_migrations') AND attname = 'apply_time') AS begun)sql";
+
+constexpr char kBeginSchema[] = R"sql(
+  CREATE TABLE schema_migrations (
+    version bigint PRIMARY KEY,
+    apply_time timestamptz NOT NULL DEFAULT now()))sql";
+
 absl::StatusOr<int64_t> StoredVersion(sql::Connection& db) {
-  ASSIGN_OR_RETURN(const sql::Rows table,
-                   db.Query("SELECT to_regclass('schema_migrations') IS NOT NULL AS present"));
-  if (!table[0].Bool("present")) {
-    RETURN_IF_ERROR(db.RunScript(R"sql(
-      CREATE TABLE schema_migrations (
-        version bigint PRIMARY KEY,
-        apply_time timestamptz NOT NULL DEFAULT now()))sql"));
+  ASSIGN_OR_RETURN(const sql::Rows survey, db.Query(kSurvey));
+  // Under the second, PostgreSQL stores what it is given.
+  if (const std::string& encoding = survey[0].String("encoding");
+      encoding != "UTF8" && encoding != "SQL_ASCII") {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the database has the encoding ", encoding,
+        ", which cannot hold every text. Nothing was changed. Create one with ENCODING 'UTF8'"));
+  }
+  if (!survey[0].Bool("begun")) {
+    RETURN_IF_ERROR(Annotate(db.RunScript(kBeginSchema),
+                             "the recorder needs an empty schema, first on its search_path, in "
+                             "which its role may create tables"));
   }
   ASSIGN_OR_RETURN(const sql::Rows newest,
                    db.Query("SELECT max(version) AS version FROM schema_migrations"));

@@ -6,6 +6,7 @@
 
 #include "services/lib/base/files.h"
 #include "services/recorder/notice_hub.h"
+#include "services/recorder/sql/settings.h"
 #include "services/recorder/store/locks.h"
 #include "tests/integration/recorder/fixture.h"
 
@@ -27,6 +28,11 @@ class ServiceTest : public RecorderTest {
   }
   static Reader<v1::Event> Follow(Recorder& recorder, const std::string& request) {
     return {*recorder.history, &History::FollowEvents, Text<v1::FollowEventsRequest>(request)};
+  }
+
+  std::string UrlWith(const std::string& query) const {
+    const std::string url = postgres_.Url(port_);
+    return absl::StrCat(url, absl::StrContains(url, '?') ? "&" : "?", query);
   }
 
   // Returns once the stream's recorder hears PostgreSQL, with no earlier notice still on its way.
@@ -215,6 +221,44 @@ TEST_F(ServiceTest, RecordersThatStartTogetherMigrateOnceAndRefuseANewerSchema) 
   const process::Finished run = Must(process::Run(command, absl::Seconds(60)));
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.output, HasSubstr("schema version 9999"));
+}
+
+TEST_F(ServiceTest, SaysWhyADatabaseIsUnfitAndLeavesOtherProgramsTablesAlone) {
+  const auto db = Connect();
+  Must(db->RunScript("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0"));
+  Must(db->RunScript(R"sql(
+    CREATE SCHEMA theirs; CREATE TABLE theirs.schema_migrations AS SELECT 3::bigint AS version;
+    CREATE ROLE guest; GRANT USAGE ON SCHEMA theirs TO guest;
+    CREATE SCHEMA ours AUTHORIZATION guest)sql"));
+  const auto complaint = [&](const std::string& query) {
+    return Must(process::Run(Recorder(UrlWith(query)).Command(), absl::Seconds(60))).output;
+  };
+  EXPECT_THAT(complaint("dbname=latin"), HasSubstr("has the encoding LATIN1"));
+  EXPECT_THAT(complaint("options=-csearch_path%3Dtheirs"), HasSubstr("needs an empty schema"));
+
+  // As on a managed server, the role is no superuser.
+  Recorder guest(UrlWith("options=-csearch_path%3Dours,theirs%20-crole%3Dguest"));
+  guest.Start();
+  guest.AwaitServing();
+  Must(guest.Call(&Journal::Submit, Creation("a")));
+  EXPECT_EQ(Value("SELECT name AS value FROM ours.sessions"), "sessions/a");
+  EXPECT_EQ(Value("SELECT sum(version) AS value FROM theirs.schema_migrations"), "3");
+}
+
+TEST_F(ServiceTest, OverridesTheServersSettingsAndTakesNoStandby) {
+  sql::Watchdog watchdog;
+  const auto open = [&](const std::string& query) {
+    return sql::Connection::Open(Must(sql::ConnectionString(UrlWith(query))), watchdog);
+  };
+  const sql::Rows rows =
+      Must(Must(open("options=-cbytea_output%3Descape"))->Query("SHOW bytea_output"));
+  EXPECT_EQ(rows.at(0).String("bytea_output"), "hex");
+
+  Must(Connect()->RunScript("COPY (SELECT) TO PROGRAM 'cat >standby.signal'"));
+  server_->Stop(SIGINT, absl::Seconds(60));
+  StartPostgres();
+  ASSERT_EQ(Value("SELECT pg_is_in_recovery() AS value"), "t");
+  EXPECT_THAT(open("sslmode=disable"), IsError(Code::kUnavailable, "hot standby"));
 }
 
 TEST(RecorderProgramTest, NamesABadUrlWithoutRepeatingIt) {
