@@ -15,15 +15,18 @@ struct Node {
 
   Kind kind = Kind::kNull;
   int line = 1;
+  // Valid UTF-8.
   std::string text;
-  // A list's items, or a map's keys and values in turn.
+  // A scalar without quotes or a tag, and no block.
+  bool plain = false;
+  // What follows it, such as " #b", is a comment to YAML, but may be meant as more of the text.
+  bool may_be_cut = false;
+  // A list's items, or a map's keys and values in turn, with those of a `<<` merged in.
   std::vector<std::shared_ptr<const Node>> children;
 };
 
-// Parses one document. Its depth and size are bounded, also with its aliases expanded.
+// Parses one document. Its depth and size are bounded, also with its aliases expanded. An error
+// is an `ErrorAtLine`, and shows none of the text, which may hold secrets.
 absl::StatusOr<std::shared_ptr<const Node>> ParseDocument(absl::string_view bytes);
-
-// An error that reads "LINE: cause", as all of `ParseDocument`'s do.
-absl::Status ErrorAt(int line, absl::string_view cause);
 
 }  // namespace steadyhand::config

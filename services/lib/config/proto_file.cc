@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include <absl/strings/str_cat.h>
@@ -9,54 +10,55 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/config/document.h"
 #include "services/lib/config/names.h"
+#include "services/lib/config/place.h"
 #include "services/lib/config/scalars.h"
 
 namespace steadyhand::config {
 namespace {
 
+using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-// Where a value stands: its line, and the keys that lead to it.
-struct Place {
-  int line = 1;
-  std::string path;
-
-  Place Below(const Node& key) const {
-    return {key.line, absl::StrCat(path, path.empty() ? "" : ".", Abbreviate(key.text, 80))};
+// The field in which a message of this type holds a secret, or null.
+const FieldDescriptor* SecretFieldOf(const Descriptor& type) {
+  for (const char* name : {"Secret", "Cookie", "OriginHeader", "UrlToken"}) {
+    if (type.full_name() == absl::StrCat("steadyhand.v1.", name))
+      return type.FindFieldByName("value");
   }
-  absl::Status Error(absl::string_view cause) const {
-    return ErrorAt(line, absl::StrCat(path, path.empty() ? "" : ": ", cause));
-  }
-};
-
-absl::Status Expect(const Node& node, Node::Kind kind, const Place& place) {
-  if (node.kind == kind) return absl::OkStatus();
-  std::string found = Quote(Abbreviate(node.text, 80));
-  if (node.kind == Node::Kind::kNull) found = "nothing";
-  if (node.kind == Node::Kind::kList) found = "a list";
-  if (node.kind == Node::Kind::kMap) found = "keys with values";
-  return place.Error(kind == Node::Kind::kMap
-                         ? absl::StrCat("expected keys with values, found ", found)
-                         : absl::StrCat("expected one value, found ", found,
-                                        ". If that is meant as text, put it in quotes"));
+  return nullptr;
 }
 
-absl::Status Repeated(const Place& place, int first_line) {
-  return place.Error(absl::StrCat("given twice, first on line ", first_line));
+// YAML drops all or part of "#a1", "&a1", "null" and "a #b", and nobody would see the result.
+absl::Status CheckSecretIsWhole(const Node& node, const Place& place) {
+  if (node.kind != Node::Kind::kNull && !node.may_be_cut) return absl::OkStatus();
+  return place.Error("YAML reads none or only part of this value. Put it in quotes");
 }
 
-absl::Status FillMessage(const Node& node, const Place& place, Message& message);
+// The wire format cannot tell a missing coordinate from 0, but a file can. Regions are let be: a
+// spec that the API has printed leaves their zeros out.
+absl::Status CheckCoordinates(const Descriptor& type, const std::set<const FieldDescriptor*>& given,
+                              const Place& place) {
+  if (type.full_name() != "steadyhand.v1.Point") return absl::OkStatus();
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (given.contains(type.field(i))) continue;
+    return place.Error(absl::StrCat(Quote(type.field(i)->name()), " is missing"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FillMessage(const Node& node, Place place, Message& message);
 
 // Sets the field, or adds one item to it.
 absl::Status FillValue(const Node& node, const Place& place, const FieldDescriptor& field,
                        Message& message) {
   if (IsScalar(field)) {
-    RETURN_IF_ERROR(Expect(node, Node::Kind::kScalar, place));
+    RETURN_IF_ERROR(place.Expect(node, Node::Kind::kScalar));
     const absl::Status status = StoreScalar(node.text, field, message);
-    return status.ok() ? status : place.Error(status.message());
+    return status.ok() ? status : place.Error(node, status.message());
   }
   const auto& reflection = *message.GetReflection();
   return FillMessage(node, place,
@@ -66,7 +68,7 @@ absl::Status FillValue(const Node& node, const Place& place, const FieldDescript
 
 absl::Status FillMap(const Node& node, const Place& place, const FieldDescriptor& field,
                      Message& message) {
-  RETURN_IF_ERROR(Expect(node, Node::Kind::kMap, place));
+  RETURN_IF_ERROR(place.Expect(node, Node::Kind::kMap));
   std::map<std::string, int> lines;
   for (size_t i = 0; i < node.children.size(); i += 2) {
     const Node& key = *node.children[i];
@@ -75,7 +77,7 @@ absl::Status FillMap(const Node& node, const Place& place, const FieldDescriptor
     RETURN_IF_ERROR(FillValue(key, below, *field.message_type()->map_key(), entry));
     if (const auto [first, fresh] = lines.emplace(entry.SerializePartialAsString(), key.line);
         !fresh) {
-      return Repeated(below, first->second);
+      return below.Repeated(first->second);
     }
     RETURN_IF_ERROR(
         FillValue(*node.children[i + 1], below, *field.message_type()->map_value(), entry));
@@ -92,7 +94,6 @@ bool IsUnset(const Node& node, const FieldDescriptor& field) {
 
 absl::Status FillField(const Node& node, const Place& place, const FieldDescriptor& field,
                        Message& message) {
-  if (IsUnset(node, field)) return absl::OkStatus();
   if (const auto* oneof = field.real_containing_oneof()) {
     if (const auto* other = message.GetReflection()->GetOneofFieldDescriptor(message, oneof)) {
       return place.Error(absl::StrCat("cannot be given together with ", Quote(other->name())));
@@ -105,34 +106,42 @@ absl::Status FillField(const Node& node, const Place& place, const FieldDescript
   }
   for (size_t i = 0; i < node.children.size(); ++i) {
     const Node& item = *node.children[i];
-    const Place item_place{item.line, absl::StrCat(place.path, "[", i, "]")};
+    const Place item_place = place.AtItem(item, i);
     if (item.kind == Node::Kind::kNull) return item_place.Error("this list item is empty");
     RETURN_IF_ERROR(FillValue(item, item_place, field, message));
   }
   return absl::OkStatus();
 }
 
-absl::Status FillMessage(const Node& node, const Place& place, Message& message) {
-  if (node.kind == Node::Kind::kNull) return absl::OkStatus();
-  RETURN_IF_ERROR(Expect(node, Node::Kind::kMap, place));
+absl::Status FillMessage(const Node& node, Place place, Message& message) {
+  const Descriptor& type = *message.GetDescriptor();
+  const FieldDescriptor* secret_field = SecretFieldOf(type);
+  place.near_secret = secret_field != nullptr;
+  if (node.kind != Node::Kind::kNull) RETURN_IF_ERROR(place.Expect(node, Node::Kind::kMap));
   std::map<const FieldDescriptor*, int> lines;
+  std::set<const FieldDescriptor*> given;
   for (size_t i = 0; i < node.children.size(); i += 2) {
     const Node& key = *node.children[i];
-    const Place key_place{key.line, place.path};
-    RETURN_IF_ERROR(Expect(key, Node::Kind::kScalar, key_place));
-    const auto field = FindField(*message.GetDescriptor(), key.text);
-    if (!field.ok()) return key_place.Error(field.status().message());
+    const Node& value = *node.children[i + 1];
+    const Place key_place{key.line, place.path, place.near_secret};
+    RETURN_IF_ERROR(key_place.Expect(key, Node::Kind::kScalar));
+    const auto field = FindField(type, key.text);
+    if (!field.ok()) return key_place.Error(key, field.status().message());
+    const Place below = place.Below(key);
     if (const auto [first, fresh] = lines.emplace(*field, key.line); !fresh) {
-      return Repeated(place.Below(key), first->second);
+      return below.Repeated(first->second);
     }
-    RETURN_IF_ERROR(FillField(*node.children[i + 1], place.Below(key), **field, message));
+    if (*field == secret_field) RETURN_IF_ERROR(CheckSecretIsWhole(value, below));
+    if (IsUnset(value, **field)) continue;
+    given.insert(*field);
+    RETURN_IF_ERROR(FillField(value, below, **field, message));
   }
-  return absl::OkStatus();
+  return CheckCoordinates(type, given, place);
 }
 
 absl::Status Parse(absl::string_view text, Message& message) {
   if (text.size() > kMaxFileBytes) {
-    return ErrorAt(1, absl::StrCat("too large: a file may have ", kMaxFileBytes >> 20, " MiB"));
+    return ErrorAtLine(1, absl::StrCat("too large. A file may have ", kMaxFileBytes >> 20, " MiB"));
   }
   ASSIGN_OR_RETURN(const std::shared_ptr<const Node> root, ParseDocument(text));
   return FillMessage(*root, {root->line}, message);
@@ -142,9 +151,8 @@ absl::Status Parse(absl::string_view text, Message& message) {
 
 absl::Status ParseProto(absl::string_view text, absl::string_view source_name, Message& message) {
   const std::unique_ptr<Message> parsed(message.New());
-  if (const absl::Status status = Parse(text, *parsed); !status.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(source_name, ":", status.message()));
-  }
+  if (const absl::Status status = Parse(text, *parsed); !status.ok())
+    return InFile(source_name, status);
   message.CopyFrom(*parsed);
   return absl::OkStatus();
 }

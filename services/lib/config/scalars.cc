@@ -3,7 +3,6 @@
 #include <cmath>
 #include <limits>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
@@ -14,9 +13,9 @@
 #include <google/protobuf/timestamp.pb.h>
 #include <google/protobuf/util/time_util.h>
 
-#include "services/lib/base/status.h"
-#include "services/lib/base/text.h"
+#include "services/lib/base/duration.h"
 #include "services/lib/config/names.h"
+#include "services/lib/config/spelling.h"
 
 namespace steadyhand::config {
 namespace {
@@ -26,16 +25,15 @@ using google::protobuf::Message;
 using google::protobuf::Reflection;
 using google::protobuf::util::TimeUtil;
 
-absl::Status Expected(absl::string_view what, absl::string_view text) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("expected ", what, ", found ", Quote(Abbreviate(text, 80))));
-}
-
 template <typename Integer>
 absl::StatusOr<Integer> ParseInteger(absl::string_view text) {
-  // Programs that hold every number as a double write "30.0".
-  absl::string_view digits = text;
-  if (absl::EndsWith(digits, ".0")) digits.remove_suffix(2);
+  std::string digits = absl::StrReplaceAll(text, {{"_", ""}});
+  // Programs that hold every number as a double write "30.0" and "5e+06".
+  if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+  if (double real = 0; absl::StrContains(digits, 'e') && absl::SimpleAtod(digits, &real) &&
+                       std::abs(real) < 0x1p53 && real == std::trunc(real)) {
+    digits = absl::StrCat(static_cast<int64_t>(real));
+  }
   if (Integer value = 0; absl::SimpleAtoi(digits, &value)) return value;
   return Expected(absl::StrCat("a whole number from ", std::numeric_limits<Integer>::min(), " to ",
                                std::numeric_limits<Integer>::max()),
@@ -51,31 +49,21 @@ absl::StatusOr<Real> ParseReal(absl::string_view text) {
   return Expected("a number such as 2.5", text);
 }
 
-absl::StatusOr<bool> ParseBool(absl::string_view text) {
-  const std::string word = absl::AsciiStrToLower(text);
-  if (word == "on" || word == "off") return word == "on";
-  if (bool value = false; absl::SimpleAtob(word, &value)) return value;
-  return Expected("true or false", text);
-}
-
 absl::StatusOr<std::string> ParseString(const std::string& text, const FieldDescriptor& field) {
   if (field.type() == FieldDescriptor::TYPE_BYTES) {
     if (std::string bytes; absl::Base64Unescape(text, &bytes)) return bytes;
     return Expected("base64", text);
   }
-  // The file is valid, but an escape in it need not be.
-  if (ToValidUtf8(text) != text) return Expected("valid UTF-8", text);
   return text;
 }
 
 absl::Status ParseDuration(absl::string_view text, Message& message) {
-  absl::Duration duration;
-  if (!absl::ParseDuration(absl::AsciiStrToLower(absl::StrReplaceAll(text, {{" ", ""}})),
-                           &duration) ||
-      absl::AbsDuration(duration) > absl::Nanoseconds(std::numeric_limits<int64_t>::max())) {
+  const std::optional<absl::Duration> duration = DurationFromText(text);
+  if (!duration ||
+      absl::AbsDuration(*duration) > absl::Nanoseconds(std::numeric_limits<int64_t>::max())) {
     return Expected("a duration with a unit, such as 90s, 5m or 1h30m", text);
   }
-  message.CopyFrom(TimeUtil::NanosecondsToDuration(absl::ToInt64Nanoseconds(duration)));
+  message.CopyFrom(TimeUtil::NanosecondsToDuration(absl::ToInt64Nanoseconds(*duration)));
   return absl::OkStatus();
 }
 

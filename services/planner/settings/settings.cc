@@ -21,12 +21,15 @@ namespace {
 constexpr int kMostSessions = 10'000'000;
 constexpr int kMostExecutors = 10'000;
 
-void ResolveTenant(Resolver& resolver, wire::TenantLimits& limits, int running, int queued) {
+void ResolveTenant(Resolver& resolver, const std::string& field, wire::TenantLimits& limits,
+                   int running, int queued) {
   limits.set_max_running(
-      resolver.Count("max_running", limits.max_running(), running, kMostSessions));
-  limits.set_max_queued(resolver.Count("max_queued", limits.max_queued(), queued, kMostSessions));
-  resolver.Require(limits.max_daily_cost_micros() >= 0, "max_daily_cost_micros is negative");
-  resolver.Require(Annotate(policy::Validate(limits.policy()), "a tenant's policy"));
+      resolver.Count(field + ".max_running", limits.max_running(), running, kMostSessions));
+  limits.set_max_queued(
+      resolver.Count(field + ".max_queued", limits.max_queued(), queued, kMostSessions));
+  resolver.Require(limits.max_daily_cost_micros() >= 0,
+                   field + ".max_daily_cost_micros is negative");
+  resolver.Require(Annotate(policy::Validate(limits.policy()), field + ".policy"));
 }
 
 void ResolveTimers(Resolver& resolver, wire::PlannerTimers& timers) {
@@ -96,10 +99,10 @@ absl::StatusOr<Settings> Settings::From(wire::PlannerConfig config, const Variab
   resolver.Span("max_session_duration", *config.mutable_max_session_duration(), absl::Hours(2),
                 absl::Hours(24 * 30));
   wire::TenantLimits& usual = *config.mutable_default_tenant();
-  ResolveTenant(resolver, usual, 1000, 10'000);
+  ResolveTenant(resolver, "default_tenant", usual, 1000, 10'000);
   for (auto& [name, limits] : *config.mutable_tenants()) {
     if (!limits.has_policy() && usual.has_policy()) *limits.mutable_policy() = usual.policy();
-    ResolveTenant(resolver, limits, usual.max_running(), usual.max_queued());
+    ResolveTenant(resolver, "tenants." + name, limits, usual.max_running(), usual.max_queued());
     if (limits.max_daily_cost_micros() == 0) {
       limits.set_max_daily_cost_micros(usual.max_daily_cost_micros());
     }

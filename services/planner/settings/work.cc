@@ -12,6 +12,7 @@
 #include "services/lib/base/text.h"
 #include "services/lib/policy/policy.h"
 #include "services/planner/schema/schema.h"
+#include "services/planner/settings/placeholders.h"
 #include "services/planner/toolsets/session_tools.h"
 #include "services/planner/toolsets/toolset.h"
 
@@ -159,6 +160,7 @@ void ResolveGoals(Resolver& resolver, Goals& goals, const v1::SessionSpec& spec,
     v1::Goal& goal = goals[i];
     const std::string field = absl::StrCat("goals[", i, "]");
     resolver.Require(!IsBlank(goal.task()), field + ": the task is empty");
+    resolver.Require(Annotate(CheckSecretsAreDeclared(goal.task(), spec), field + ".task"));
     resolver.Require(
         !goal.commits() || !spec.verification().disabled() || !goal.checks().empty(),
         field +
@@ -173,6 +175,7 @@ void ResolveWork(Resolver& resolver, v1::SessionSpec& spec,
   if (spec.mode() != v1::MODE_PREDICT || !spec.goals().empty()) {
     ResolveGoals(resolver, *spec.mutable_goals(), spec, operator_policies);
   }
+  resolver.Require(Annotate(CheckSecretsAreDeclared(spec.instructions(), spec), "instructions"));
   v1::VerificationSettings& verification = *spec.mutable_verification();
   if (!verification.has_max_retries()) verification.set_max_retries(2);
   resolver.Require(verification.max_retries() >= 0 && verification.max_retries() <= kMostRetries,

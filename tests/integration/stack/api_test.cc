@@ -49,6 +49,7 @@ TEST(ApiTest, ABadRequestIsRefusedWithItsCause) {
       {"goals: [{checks: [{}]}]", "needs a command, a file, a page or a question"},
       {"goals: [{checks: [{file: {path: a, content: {pattern: '('}}}]}]", "content.pattern"},
       {"goals: [{commits: true}]", "needs a check or verification"},
+      {"instructions: 'Type {{secret:pin}}'", "instructions: \"{{secret:pin}}\" names a secret"},
       {"business_key: INV-1", "needs a goal that is marked"},
       {"result_schema: '[]'", "result_schema"},
       {"tools: {caller_tools: [{name: bash}]}", "the name of another tool"},

@@ -1,1 +1,1 @@
-steadyhand_tests(config_tests config messages)
+steadyhand_tests(config_tests config messages planner_settings)

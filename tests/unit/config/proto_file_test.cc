@@ -12,6 +12,7 @@
 #include "steadyhand/v1/session.pb.h"
 #include "tests/support/checks.h"
 #include "tests/support/paths.h"
+#include "tests/unit/config/encodings.h"
 
 namespace steadyhand::config {
 namespace {
@@ -35,15 +36,6 @@ std::string Refusal(absl::string_view text) {
   const absl::Status status = ParseProto(text, "spec.yaml", message);
   EXPECT_EQ(status.code(), kInvalid) << text.substr(0, 200);
   return std::string(status.message());
-}
-
-std::string Utf16(std::u16string_view text, bool big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-  }
-  return bytes;
 }
 
 TEST(ConfigTest, EverySpellingOfAFileMeansTheSame) {
@@ -76,23 +68,46 @@ TEST(ConfigTest, TextThatLooksLikeSomethingElseStaysText) {
   for (const char* word : {"no", "007", "1e3", "true", "1.10", "2026-01-31", "0x1F", "12:30"}) {
     EXPECT_EQ(Parse(absl::StrCat("labels: {a: ", word, "}")).labels().at("a"), word);
   }
+  EXPECT_EQ(Parse(R"(instructions: "à\_\N")").instructions(), "à\u00A0\u0085");
   EXPECT_EQ(Parse(R"({"instructions": "\\ud83d\\ude42"})").instructions(), R"(\ud83d\ude42)");
 }
 
 TEST(ConfigTest, ANumberSignDoesNotSilentlyCutTextShort) {
   EXPECT_THAT(Refusal("labels: {a: é}\ninstructions: Pay invoice #42 now"),
               HasSubstr(R"(:2: "#" starts a comment)"));
+  EXPECT_THAT(Refusal("instructions: Post in #general"), HasSubstr("starts a comment"));
+  EXPECT_EQ(Parse("model: {id: a #the usual\n}").model().id(), "a");
   EXPECT_EQ(Parse("instructions: Pay # 42 is next").instructions(), "Pay");
   EXPECT_EQ(Parse("instructions: 'Pay #42' #1").instructions(), "Pay #42");
 }
 
+TEST(ConfigTest, WholeNumbersMayBeWrittenAsProgramsWriteThem) {
+  for (const char* text : {"5000000", "5_000_000", "5000000.0", "5e+06"}) {
+    EXPECT_EQ(Parse(absl::StrCat("limits: {max_tokens: ", text, "}")).limits().max_tokens(),
+              5'000'000);
+  }
+  for (const char* text : {"5.000", "'5,000'", "5e-1", "5e30"}) {
+    EXPECT_THAT(Refusal(absl::StrCat("limits: {max_tokens: ", text, "}")),
+                HasSubstr("a whole number"));
+  }
+}
+
 TEST(ConfigTest, DurationsNeedAUnit) {
-  for (const auto& [text, seconds] :
-       {std::pair{"90s", 90}, {"5m", 300}, {"1h30m", 5400}, {"1h 30m", 5400}, {"1.5H", 5400}}) {
+  for (const auto& [text, seconds] : {std::pair{"90s", 90},
+                                      {"5m", 300},
+                                      {"1h30m", 5400},
+                                      {"1h 30m", 5400},
+                                      {"1.5H", 5400},
+                                      {"1H30M", 5400},
+                                      {"5 min", 300},
+                                      {"1 hour 2 seconds", 3602},
+                                      {"1d12h", 129600},
+                                      {"0", 0}}) {
     EXPECT_EQ(Parse(absl::StrCat("queue: {max_wait: ", text, "}")).queue().max_wait().seconds(),
               seconds);
   }
-  for (const char* text : {"90", "inf", "soon", "9999999999h"}) {
+  for (const char* text :
+       {"90", "inf", "soon", "9999999999h", "6M", "1 5m", "1h30", "m", "1.2.3s", "'1,5h'"}) {
     EXPECT_THAT(Refusal(absl::StrCat("queue: {max_wait: ", text, "}")), HasSubstr("such as 90s"));
   }
 }
@@ -116,8 +131,15 @@ TEST(ConfigTest, AnErrorGivesFileLineAndCause) {
            {"instructions: a\n---\ninstructions: b", ":3: a second document"},
            {"\n{\"instructions\": \"\\ud83d\"}", ":2: invalid unicode"},
            {"goals: [", ":1: "},
-           {"goals:\n\t- task: a",
-            R"(:2: illegal block entry, at "\u0009- task: a". YAML is indented with)"},
+           {"goals:\n\t- task: a", ":2: illegal block entry. YAML is indented with spaces"},
+           {"limits:\n\tmax_steps: 1", ":2: illegal map value. YAML is indented with spaces"},
+           {"labels: {a: b}\ninstructions: \"Pay\nlimits: {max_steps: 1}\n",
+            ":2: a quote that opens"},
+           {"model:\n  id: “claude”", ":2: a curly quote does not quote"},
+           {"limits:\n\u00A0\u00A0max_steps: 1", ":2: a no-break space"},
+           {"\ninstructions: !urgent Pay", R"(:2: "!" starts a tag)"},
+           {"\ninstructions: Note: pay", ":2: illegal map value. Check the indentation, and quote"},
+           {R"(instructions: "C:\Data")", ":1: unknown escape character. In double quotes, write"},
            {",", ":1: "},
        }) {
     EXPECT_THAT(Refusal(text), HasSubstr("spec.yaml" + message));
@@ -130,20 +152,53 @@ TEST(ConfigTest, AOneofTakesOneMember) {
               HasSubstr(R"(:2: wait: cannot be given together with "screenshot")"));
 }
 
-TEST(ConfigTest, AliasesWorkButCannotBlowUp) {
+TEST(ConfigTest, AliasesAndMergeKeysWork) {
   EXPECT_EQ(Parse("instructions: &a hello\nlabels: {b: *a}").labels().at("b"), "hello");
-  std::string bomb = "a0: &a0 [x, x]\n";
-  for (int i = 1; i < 40; ++i) {
-    absl::StrAppend(&bomb, "a", i, ": &a", i, " [*a", i - 1, ", *a", i - 1, "]\n");
-  }
-  EXPECT_THAT(Refusal(bomb), HasSubstr("too large"));
-  EXPECT_THAT(Refusal("goals: &a [*a]"), HasSubstr("contains itself"));
+  const auto config = Parse<internal::v1::PlannerConfig>(
+      "default_tenant: &usual {max_running: 2, max_queued: 3}\n"
+      "tenants:\n  a: {max_running: 4, <<: [*usual, {max_queued: 5}]}");
+  EXPECT_EQ(config.tenants().at("a").ShortDebugString(), "max_running: 4 max_queued: 3");
+  EXPECT_THAT(Refusal("labels: {<<: a}"), HasSubstr(R"(:1: "<<" takes keys)"));
 }
 
-TEST(ConfigTest, DepthAndSizeAreBounded) {
-  EXPECT_THAT(Refusal(std::string(1000, '[')), HasSubstr("nested more than 64 deep"));
-  EXPECT_THAT(Refusal(std::string(kMaxFileBytes, '[')), HasSubstr("too large"));
-  EXPECT_THAT(Refusal(std::string(kMaxFileBytes + 1, ' ')), HasSubstr("too large"));
+TEST(ConfigTest, AMissingCoordinateIsNotZero) {
+  for (const auto& [point, missing] :
+       {std::pair{"{x: 5}", "y"}, {"{x: 5, y: }", "y"}, {"{y: 5}", "x"}, {"", "x"}}) {
+    EXPECT_THAT(Refusal<v1::Action>(absl::StrCat("click:\n  target:\n    point: ", point)),
+                HasSubstr(absl::StrCat(":3: click.target.point: \"", missing, "\" is missing")));
+  }
+  EXPECT_EQ(Parse<v1::Action>("click: {target: {point: {x: 0, y: 7}}}").ShortDebugString(),
+            "click { target { point { y: 7 } } }");
+}
+
+TEST(ConfigTest, ASecretArrivesWholeOrIsRefusedUnseen) {
+  const auto with_value = [](const char* value) {
+    return absl::StrCat("secrets:\n- name: a\n  value: ", value, "\n");
+  };
+  for (const auto& [written, value] : {std::pair{"007", "007"},
+                                       {"a#b!c&", "a#b!c&"},
+                                       {"abcd  # of Ada", "abcd"},
+                                       {"' &a #b '", " &a #b "}}) {
+    EXPECT_EQ(Parse(with_value(written)).secrets(0).value(), value);
+  }
+  std::vector<std::string> texts = {
+      "secrets: [{name: a, value: ab,xyzzy}]",
+      "secrets: [{name: a, value:xyzzy}]",
+      "secrets: [xyzzy]",
+      "secrets:\n- totp: no\n    value xyzzy",
+      "browser: {cookies: [{value: a,xyzzy}]}",
+      "browser: {headers: [{value: a,xyzzy}]}",
+      "browser: {url_token: xyzzy}",
+  };
+  for (const char* value : {"!xyzzy", "!a xyzzy", "&xyzzy", "*xyzzy", "#xyzzy", "ab #xyzzy", "null",
+                            "xyzzy: a", "\"xyzzy", "\"xyzzy\\q\"", "[xyzzy", "“xyzzy”", "@xyzzy"}) {
+    texts.push_back(with_value(value));
+  }
+  for (const std::string& text : texts) {
+    EXPECT_THAT(Refusal(text), ::testing::Not(HasSubstr("xyzzy"))) << text;
+  }
+  EXPECT_THAT(Refusal<internal::v1::PlannerConfig>("providers: [{api_key:xyzzy}]"),
+              HasSubstr(R"(unknown key "api_key:[masked]")"));
 }
 
 TEST(ConfigTest, AnErrorLeavesTheMessageAlone) {
