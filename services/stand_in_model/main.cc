@@ -1,14 +1,13 @@
 #include <malloc.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
 #include <string>
 
 #include <CLI/CLI.hpp>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
 #include "services/stand_in_model/http/server.h"
 #include "services/stand_in_model/router/router.h"
@@ -17,6 +16,7 @@ namespace steadyhand::stand_in {
 namespace {
 
 constexpr int kBadUsage = 2;
+constexpr size_t kMaxPemBytes = 64 << 10;
 
 struct Flags {
   std::string listen = "127.0.0.1:0";
@@ -30,19 +30,16 @@ struct Flags {
 
 absl::StatusOr<PublicKey> ReadPublicKey(const std::string& path) {
   if (path.empty()) return PublicKey();
-  ASSIGN_OR_RETURN(const std::string pem, ReadFile(path));
+  ASSIGN_OR_RETURN(const std::string pem, ReadTextFile(path, kMaxPemBytes));
   absl::StatusOr<PublicKey> key = ParsePublicKey(pem);
   return key.ok() ? key : Annotate(key.status(), path);
 }
 
 // Returns only if it cannot start.
 absl::Status Serve(const Flags& flags) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(flags.script));
-  absl::StatusOr<Script> script =
-      ParseScript(text, std::filesystem::path(flags.script).parent_path());
-  if (!script.ok()) return Annotate(script.status(), flags.script);
+  ASSIGN_OR_RETURN(Script script, ReadScript(flags.script));
   ASSIGN_OR_RETURN(PublicKey google_key, ReadPublicKey(flags.google_public_key));
-  Router router(*std::move(script), flags.api_key, std::move(google_key));
+  Router router(std::move(script), flags.api_key, std::move(google_key));
 
   BlockShutdownSignals();
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server,

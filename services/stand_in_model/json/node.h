@@ -20,8 +20,6 @@ using Words = std::initializer_list<absl::string_view>;
 
 // Invalid UTF-8, lone surrogates and nesting more than 200 deep are errors.
 absl::StatusOr<Document> ParseJson(absl::string_view text);
-// Also takes JSON. A scalar without quotes is a number, a Boolean or null if JSON reads it so.
-absl::StatusOr<Document> ParseYaml(const std::string& text);
 
 bool IsAnyOf(absl::string_view word, Words words);
 

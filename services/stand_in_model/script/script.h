@@ -172,6 +172,8 @@ struct Script {
 
 // Pictures are read from `folder`. An error names the place in the script.
 absl::StatusOr<Script> ParseScript(const std::string& text, const std::filesystem::path& folder);
+// The same for a file, with its pictures beside it. An error reads "FILE:LINE: cause".
+absl::StatusOr<Script> ReadScript(const std::filesystem::path& path);
 
 // Whether `name` is one of the actions that a model can take on a computer.
 bool IsComputerAction(absl::string_view name);

@@ -195,7 +195,8 @@ TEST(ProgramTest, NotesWhenEachExchangeBeganAndEnded) {
 
 TEST(ProgramTest, RefusesToStartOnABadScript) {
   EXPECT_THAT([] { StandIn("conversations: [{turn: []}]"); },
-              ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("conversations.0.turn")));
+              ::testing::ThrowsMessage<std::runtime_error>(
+                  HasSubstr("script.yaml:1: conversations[0]: unknown key")));
 }
 
 TEST(ProgramTest, HoldsHundredsOfStreamsAndEndsThemOnSigterm) {

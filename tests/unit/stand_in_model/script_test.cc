@@ -7,13 +7,16 @@ std::string Turns(const std::string& turns) { return "conversations: [{turns: ["
 
 TEST(ScriptTest, AMistakeIsReportedWithItsPlace) {
   for (const auto& [script, words] : std::vector<std::pair<std::string, std::string>>{
-           {"", "conversations: Field required"},
-           {"conversations: [", "line 1"},
-           {"conversations: &a [*a]", "too deep"},
-           {"conversations: [{capture: '(', turns: []}]", "conversations.0.capture: missing )"},
-           {Turns("{}, {txt: a}"), "conversations.0.turns.1.txt: Extra inputs"},
-           {Turns("{delay: 5}"), "delay: Input should be a duration"},
-           {Turns("{faults: [explode]}"), R"(No fault is called "explode")"},
+           {"", R"(1: "conversations" is missing)"},
+           {"\nconversations: [", "2: end of sequence"},
+           {"conversations: &a [*a]", "contains itself"},
+           {"seed: 1\nseed: 2", "2: seed: given twice"},
+           {"logBodies: no\nlog_bodies: no", "2: log_bodies: given twice"},
+           {"conversations: [{capture: '(', turns: []}]", "conversations[0].capture: missing )"},
+           {Turns("{}, {txt: a}"),
+            R"(1: conversations[0].turns[1]: unknown key "txt". Did you mean "text"?)"},
+           {Turns("{delay: 5}"), "delay: expected a duration"},
+           {Turns("{faults: [explode]}"), R"(unknown value "explode". Choose from: status)"},
            {Turns(R"({faults: [{status: 500, headers: {a: "b\nc"}}]})"), "line break"},
            {Turns("{calls: [{name: a, input: {at: {find: {color: red}}}}]}"),
             "input.at.find.color"},
@@ -22,6 +25,24 @@ TEST(ScriptTest, AMistakeIsReportedWithItsPlace) {
     EXPECT_THAT(ParseScript(script, "/"),
                 testing::IsError(absl::StatusCode::kInvalidArgument, words));
   }
+}
+
+TEST(ScriptTest, IsReadAsLenientlyAsASpec) {
+  const Script script = testing::Must(ParseScript(
+      "\uFEFFlogBodies: No\r\nchat: {calls: XML}\r\nconversations:\r\n  matchLast: 42\r\n"
+      "  turns: {text: 007, delay: 2 min, faults: HangUp, repeat: Forever,\r\n"
+      "          calls: {name: a, input: {someKey: 007, b: 7, c: no, d: '7', e: true, f: }}}\r\n",
+      "/"));
+  EXPECT_FALSE(script.log_bodies);
+  EXPECT_EQ(script.chat.calls, ChatStyle::Calls::kXml);
+  EXPECT_EQ(script.conversations.at(0).match_last, "42");
+  const Turn& turn = script.conversations.at(0).turns.at(0);
+  EXPECT_EQ(turn.reply.text, "007");
+  EXPECT_EQ(turn.delay, absl::Minutes(2));
+  EXPECT_EQ(turn.repeat, kUnlimited);
+  EXPECT_EQ(turn.faults.at(0).name, "hang_up");
+  EXPECT_EQ(turn.reply.calls.at(0).input,
+            R"({"someKey":"007","b":7,"c":"no","d":"7","e":true,"f":null})");
 }
 
 TEST(ScriptTest, TheFirstMatchingConversationAnswers) {
