@@ -6,10 +6,10 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/strip.h>
 
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/duration.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/names.h"
@@ -79,16 +79,8 @@ std::string FormatLabels(const Labels& labels) {
 }
 
 std::optional<absl::Duration> ParseSpan(absl::string_view text) {
-  // Abseil knows no days, so those are read as hours and multiplied.
-  const bool in_days = absl::ConsumeSuffix(&text, "d");
-  absl::Duration span;
-  if ((in_days && text.find_first_not_of("0123456789.") != text.npos) ||
-      !absl::ParseDuration(absl::StrCat(text, in_days ? "h" : ""), &span)) {
-    return std::nullopt;
-  }
-  if (in_days) span *= 24;
-  if (span <= absl::ZeroDuration() || span == absl::InfiniteDuration()) return std::nullopt;
-  return span;
+  const std::optional<absl::Duration> span = DurationFromText(text);
+  return span > absl::ZeroDuration() ? span : std::nullopt;
 }
 
 std::string FormatSpan(absl::Duration span) {

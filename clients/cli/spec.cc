@@ -11,8 +11,8 @@
 #include "clients/cli/options.h"
 #include "clients/cli/routine_words.h"
 #include "clients/cli/word_reader.h"
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/config/names.h"
 #include "services/lib/config/proto_file.h"
 #include "services/lib/session/time.h"
@@ -66,12 +66,10 @@ absl::Status AddSecret(const std::string& flag, v1::SessionSpec& spec) {
     return absl::InvalidArgumentError(
         "--secret takes NAME=@FILE or NAME. Other users could read a value on the command line");
   }
-  const auto text = ReadFile(InputPath(std::string(file)), kMaxFileBytes);
+  const auto text = ReadOneLineFile(InputPath(std::string(file)), kMaxFileBytes);
   if (!text.ok()) return absl::InvalidArgumentError(Annotate(text.status(), "--secret").message());
-  secret.set_value(std::string(absl::StripSuffix(absl::StripSuffix(*text, "\n"), "\r")));
-  // An empty value would mean the mounted secret.
-  if (!secret.value().empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError("--secret: " + std::string(file) + " is empty");
+  secret.set_value(*text);
+  return absl::OkStatus();
 }
 
 absl::Status SetRoutine(const SpecFlags& flags, v1::SessionSpec& spec) {

@@ -4,6 +4,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "services/lib/base/duration.h"
 #include "services/lib/base/text.h"
 
 namespace steadyhand::cli {
@@ -36,10 +37,9 @@ int WordReader::Count(absl::string_view wanted) {
 }
 
 absl::Duration WordReader::Duration() {
-  absl::Duration time;
-  Require(absl::ParseDuration(Next("a duration such as 500ms or 2s"), &time) &&
-          time >= absl::ZeroDuration() && time != absl::InfiniteDuration());
-  return status_.ok() ? time : absl::ZeroDuration();
+  const auto time = DurationFromText(Next("a duration such as 500ms or 2s"));
+  Require(time >= absl::ZeroDuration());
+  return status_.ok() ? *time : absl::ZeroDuration();
 }
 
 void WordReader::Require(bool valid) {

@@ -14,6 +14,7 @@
 #include "services/executor/workstation/cdp_workstation.h"
 #include "services/executor/workstation/vnc_workstation.h"
 #include "services/executor/workstation/x11_workstation.h"
+#include "services/lib/base/duration.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
@@ -48,8 +49,8 @@ void ParseScreen(const std::string& text, HostOptions& host) {
 CLI::Option* AddTimer(CLI::App& app, const std::string& name, absl::Duration& timer,
                       const std::string& help) {
   const auto parse = [name, &timer](const std::string& text) {
-    if (!absl::ParseDuration(text, &timer) || timer <= absl::ZeroDuration() ||
-        timer > absl::Hours(24 * 365)) {
+    timer = DurationFromText(text).value_or(absl::ZeroDuration());
+    if (timer <= absl::ZeroDuration() || timer > absl::Hours(24 * 365)) {
       throw CLI::ValidationError(name, text + " is not a duration such as 500ms, 5s or 2h5m");
     }
   };

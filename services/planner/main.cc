@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
@@ -43,7 +44,9 @@ struct Flags {
 
 std::string Variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
-  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
+  // A Secret that was made from a file keeps that file's byte order mark and last line break.
+  return std::string(
+      absl::StripAsciiWhitespace(absl::StripPrefix(value == nullptr ? "" : value, "\uFEFF")));
 }
 
 absl::StatusOr<Settings> LoadSettings(const Flags& flags) {

@@ -7,8 +7,8 @@
 
 #include "services/lib/auth/roles.h"
 #include "services/lib/base/crypto.h"
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/recorder/store/api_keys.h"
 
@@ -18,7 +18,7 @@ namespace {
 absl::StatusOr<std::string> DigestOfKeyIn(const std::filesystem::path& file) {
   constexpr size_t kShortestKey = 32;
   constexpr size_t kMaxFileBytes = 1 << 16;
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(file, kMaxFileBytes));
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file, kMaxFileBytes));
   const absl::string_view secret = absl::StripAsciiWhitespace(text);
   RETURN_IF_ERROR(Annotate(rpc::CheckKeyText(secret), file.string()));
   if (secret.size() < kShortestKey) {

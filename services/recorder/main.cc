@@ -3,10 +3,11 @@
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/library_logs.h"
@@ -18,11 +19,12 @@ namespace {
 
 // Never a flag's value, which every user of the machine could read.
 absl::StatusOr<std::string> DatabaseUrl(const std::string& file) {
+  constexpr size_t kMaxFileBytes = 64 << 10;
   std::string url;
   if (!file.empty()) {
-    ASSIGN_OR_RETURN(url, ReadFile(file));
+    ASSIGN_OR_RETURN(url, ReadTextFile(file, kMaxFileBytes));
   } else if (const char* value = std::getenv("STEADYHAND_DATABASE_URL")) {
-    url = value;
+    url = std::string(absl::StripPrefix(value, "\uFEFF"));
   }
   absl::StripAsciiWhitespace(&url);
   if (url.empty()) {

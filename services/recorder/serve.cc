@@ -7,9 +7,9 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
@@ -42,7 +42,7 @@ absl::StatusOr<evidence::SigningKey> LoadSigningKey(const std::string& file) {
         "there is no --signing-key-file, so the ledger is signed with a key that no auditor holds");
     return evidence::SigningKey::Generate();
   }
-  ASSIGN_OR_RETURN(const std::string pem, ReadFile(file, 1 << 16));
+  ASSIGN_OR_RETURN(const std::string pem, ReadTextFile(file, 1 << 16));
   absl::StatusOr<evidence::SigningKey> key = evidence::SigningKey::FromPem(pem);
   if (!key.ok()) return Annotate(key.status(), file);
   LogInfo("signing the ledger", {{"key_id", key->id()}});

@@ -380,7 +380,12 @@ def test_tls_trusts_only_the_given_authority(rig, tmp_path):
         ):
             client.caller()
         assert not proxy.calls
-        with rig.client(proxy.address, ca=tmp_path / "ours.pem") as client:
+        windows = tmp_path / "windows.pem"
+        windows.write_text(pair[1].decode(), encoding="utf-16")
+        with pytest.raises(ValueError, match="is in UTF-16"):
+            rig.client(proxy.address, ca=windows).caller()
+        windows.write_text(pair[1].decode(), encoding="utf-8-sig", newline="\r\n")
+        with rig.client(proxy.address, ca=windows) as client:
             assert client.caller().tenant == "default"
 
 

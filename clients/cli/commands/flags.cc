@@ -1,6 +1,7 @@
 #include "clients/cli/commands/flags.h"
 
 #include "clients/cli/word_reader.h"
+#include "services/lib/base/duration.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -36,14 +37,13 @@ CLI::Option* AddSwitch(CLI::App& command, const std::string& name, bool& value,
 
 CLI::Option* AddDuration(CLI::App& command, const std::string& name, absl::Duration& time,
                          const std::string& help) {
-  const auto is_usable = [&time] {
-    return time > absl::ZeroDuration() && time != absl::InfiniteDuration();
-  };
-  const auto store = [&time, name, is_usable](const std::string& text) {
-    if (absl::ParseDuration(text, &time) && is_usable()) return;
+  const auto store = [&time, name](const std::string& text) {
+    time = DurationFromText(text).value_or(absl::ZeroDuration());
+    if (time > absl::ZeroDuration()) return;
     throw CLI::ValidationError(name, "expected a duration such as 90s or 5m, found " + Quote(text));
   };
-  const std::string usual = is_usable() ? " (default " + absl::FormatDuration(time) + ")" : "";
+  const bool has_default = time > absl::ZeroDuration() && time != absl::InfiniteDuration();
+  const std::string usual = has_default ? " (default " + absl::FormatDuration(time) + ")" : "";
   return command.add_option_function<std::string>(name, store, help + usual)->type_name("DURATION");
 }
 
@@ -89,7 +89,8 @@ void AddRoutineFlags(CLI::App& command, SpecFlags& spec) {
 
 void AddReconnect(CLI::App& command, absl::Duration& time) {
   const auto store = [&time](const std::string& text) {
-    if (absl::ParseDuration(text, &time) && time >= absl::ZeroDuration()) return;
+    time = DurationFromText(text).value_or(-absl::InfiniteDuration());
+    if (time >= absl::ZeroDuration()) return;
     throw CLI::ValidationError("--reconnect", "expected a duration such as 90s or 5m");
   };
   command

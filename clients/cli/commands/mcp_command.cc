@@ -9,7 +9,7 @@ void AddMcp(CLI::App& app, Invocation& call) {
   mcp::Options& options = call.mcp;
   CLI::App& command = *app.add_subcommand("mcp", "Give an MCP client a desktop, or take its tasks");
   AddValue(command, "--only", "KIND", options.only, "Offer only these tools")
-      ->check(CLI::IsMember({"desktop", "tasks"}));
+      ->transform(CLI::IsMember({"desktop", "tasks"}, CLI::ignore_case));
   AddDuration(command, "--wait", options.wait, "The longest that one tool call waits");
   AddDuration(command, "--idle", options.spec.max_idle, "Free the desktop after this long unused");
   AddSpecFlags(command, options.spec);

@@ -3,7 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "clients/cli/terminal.h"
-#include "services/lib/base/files.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::cli {
@@ -63,7 +63,7 @@ std::string EntryWords(const v1::LedgerEntry& entry) {
 absl::StatusOr<evidence::PublicKeys> ReadPublicKeys(const std::vector<std::string>& files) {
   evidence::PublicKeys keys;
   for (const std::string& file : files) {
-    const absl::StatusOr<std::string> pem = ReadFile(file, kMaxKeyFileBytes);
+    const absl::StatusOr<std::string> pem = ReadTextFile(file, kMaxKeyFileBytes);
     const absl::Status added = pem.ok() ? Annotate(keys.AddPem(*pem), file) : pem.status();
     if (!added.ok()) return Annotate(absl::InvalidArgumentError(added.message()), "--public-key");
   }

@@ -5,8 +5,8 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
 
 namespace steadyhand::executor::vnc {
@@ -26,13 +26,8 @@ constexpr char kLinkClosed[] = "the executor has hung up";
 
 absl::StatusOr<std::optional<std::string>> ReadPassword(const VncOptions& options) {
   if (options.password_file.empty()) return std::nullopt;
-  absl::StatusOr<std::string> text = ReadFile(options.password_file, kLongestPasswordFile);
+  absl::StatusOr<std::string> text = ReadOneLineFile(options.password_file, kLongestPasswordFile);
   if (!text.ok()) return absl::InvalidArgumentError(text.status().message());
-  text->erase(text->find_last_not_of("\r\n") + 1);
-  if (text->empty() || text->find_first_of(std::string("\n\0", 2)) != std::string::npos) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(options.password_file.string(), " must hold a password on one line"));
-  }
   return *std::move(text);
 }
 

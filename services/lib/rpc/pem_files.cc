@@ -29,6 +29,10 @@ absl::StatusOr<std::string> ReadPem(const fs::path& file) {
   constexpr size_t kMaxPemBytes = 4 << 20;
   absl::StatusOr<std::string> text = ReadFile(file, kMaxPemBytes);
   if (!text.ok()) return absl::InvalidArgumentError(text.status().message());
+  // gRPC and OpenSSL open these files themselves, so nothing can be decoded for them.
+  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF")) {
+    return BadFile(file, "is in UTF-16. Save it as UTF-8");
+  }
   return text;
 }
 

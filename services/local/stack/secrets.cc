@@ -10,6 +10,7 @@
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/evidence/signing.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/local/trust/authority.h"
@@ -17,11 +18,13 @@
 namespace steadyhand::local {
 namespace {
 
+constexpr size_t kMaxKeyFileBytes = 64 << 10;
+
 absl::StatusOr<std::string> KeptApiKey(const std::filesystem::path& file) {
   if (access(file.c_str(), F_OK) != 0) {
     RETURN_IF_ERROR(WriteFile(file, "shk_" + RandomHex(32) + "\n", 0600));
   }
-  ASSIGN_OR_RETURN(std::string key, ReadFile(file));
+  ASSIGN_OR_RETURN(std::string key, ReadTextFile(file, kMaxKeyFileBytes));
   absl::StripAsciiWhitespace(&key);
   return key;
 }
@@ -32,7 +35,7 @@ absl::Status KeepSigningKey(const Folder& folder) {
     ASSIGN_OR_RETURN(const auto made, evidence::SigningKey::Generate());
     RETURN_IF_ERROR(WriteFile(file, made.PrivatePem(), 0600));
   }
-  ASSIGN_OR_RETURN(const std::string pem, ReadFile(file));
+  ASSIGN_OR_RETURN(const std::string pem, ReadTextFile(file, kMaxKeyFileBytes));
   const auto key = evidence::SigningKey::FromPem(pem);
   if (!key.ok()) return Annotate(key.status(), file.string());
   // What an earlier key signed still needs that key's public half.

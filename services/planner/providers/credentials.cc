@@ -7,9 +7,9 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
-#include "services/lib/base/files.h"
 #include "services/lib/base/masking.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
 #include "services/planner/http/retry.h"
 
@@ -77,7 +77,7 @@ void GrantCache::Forget() {
 }
 
 absl::StatusOr<std::string> ReadCredentialFile(const std::string& path) {
-  absl::StatusOr<std::string> text = ReadFile(path, kMaxCredentialBytes);
+  absl::StatusOr<std::string> text = ReadTextFile(path, kMaxCredentialBytes);
   if (!text.ok()) return absl::FailedPreconditionError(text.status().message());
   absl::StripAsciiWhitespace(&*text);
   if (text->empty()) return absl::FailedPreconditionError(path + " is empty");

@@ -7,6 +7,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/text_file.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -46,7 +47,11 @@ Endpoint::Endpoint(const wire::ProviderConfig& config, const Variables& variable
     : config_(config), cloud_(NewCloudCredentials(config, variables, client)) {}
 
 absl::StatusOr<std::string> Endpoint::Key() const {
-  if (!config_.api_key_file().empty()) return ReadCredentialFile(config_.api_key_file());
+  if (const std::string& file = config_.api_key_file(); !file.empty()) {
+    ASSIGN_OR_RETURN(std::string key, ReadCredentialFile(file));
+    if (FilledLines(key).size() == 1) return key;
+    return absl::FailedPreconditionError(file + " must hold only the key, on one line");
+  }
   if (!config_.api_key().empty() || config_.api() == wire::API_CHAT_COMPLETIONS) {
     return config_.api_key();
   }

@@ -4,15 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
 #include "services/lib/base/crypto.h"
-#include "services/lib/base/files.h"
+#include "services/lib/base/text_file.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -74,19 +72,22 @@ absl::StatusOr<Sealer> Sealer::Load(const std::string& key_file) {
     return absl::FailedPreconditionError(
         "the planner has no key to seal secrets with: set secrets.sealing_key_file");
   }
-  const absl::StatusOr<std::string> text = ReadFile(key_file, kMaxKeyFileBytes);
+  const absl::StatusOr<std::string> text = ReadTextFile(key_file, kMaxKeyFileBytes);
   if (!text.ok()) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot read the sealing key: ", text.status().message()));
   }
   Sealer sealer;
-  for (const absl::string_view line : absl::StrSplit(absl::StripAsciiWhitespace(*text), '\n')) {
-    if (sealer.keys_.emplace_back(absl::StripAsciiWhitespace(line)).size() < kShortestKey) {
-      return absl::FailedPreconditionError(absl::StrCat(key_file,
+  for (const NumberedLine& line : FilledLines(*text)) {
+    if (line.text.size() < kShortestKey) {
+      return absl::FailedPreconditionError(absl::StrCat(key_file, ":", line.number,
                                                         ": each line is a sealing key of at least ",
                                                         kShortestKey, " random characters"));
     }
+    sealer.keys_.emplace_back(line.text);
   }
+  if (sealer.keys_.empty())
+    return absl::FailedPreconditionError(key_file + " holds no sealing key");
   return sealer;
 }
 

@@ -6,13 +6,14 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 #include <re2/re2.h>
 
 #include "services/lib/base/crypto.h"
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/secrets/scrubber.h"
 #include "services/lib/secrets/texts.h"
 #include "services/lib/secrets/totp.h"
@@ -105,10 +106,12 @@ absl::StatusOr<std::string> Vault::ReadMounted(const std::string& name) const {
   if (config_.folder().empty() || tenant.starts_with('.') || absl::StrContains(tenant, '/')) {
     return missing;
   }
-  const absl::StatusOr<std::string> text =
-      ReadFile(std::filesystem::path(config_.folder()) / tenant / name, 16 * kLongestValue);
-  if (!text.ok()) return missing;
-  return std::string(absl::StripSuffix(absl::StripSuffix(*text, "\n"), "\r"));
+  const std::string file = std::filesystem::path(config_.folder()) / tenant / name;
+  absl::StatusOr<std::string> value = ReadOneLineFile(file, 16 * kLongestValue);
+  if (value.ok()) return value;
+  if (!absl::IsInvalidArgument(value.status())) return missing;
+  return absl::InvalidArgumentError(
+      absl::StrReplaceAll(value.status().message(), {{file, "its mounted file"}}));
 }
 
 absl::Status Vault::FillMounted(secrets::Secrets& all) const {

@@ -2,19 +2,17 @@
 
 #include <array>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include "services/lib/base/crypto.h"
-#include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/text_file.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::planner {
@@ -55,19 +53,19 @@ std::string Signature(const std::string& key, const std::string& content) {
 }  // namespace
 
 absl::StatusOr<SigningKeys> ReadSigningKeys(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxKeyFileBytes));
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kMaxKeyFileBytes));
+  const std::string form = absl::StrCat("must hold a key a line: whsec_, then ", kLeastKeyBytes,
+                                        " to ", kMostKeyBytes, " bytes in base64");
   SigningKeys keys;
-  bool valid = true;
-  for (absl::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
-    line = absl::StripAsciiWhitespace(line);
+  for (NumberedLine line : FilledLines(text)) {
     std::string& key = keys.emplace_back();
-    valid = valid && absl::ConsumePrefix(&line, "whsec_") && absl::Base64Unescape(line, &key) &&
-            key.size() >= kLeastKeyBytes && key.size() <= kMostKeyBytes;
+    if (!absl::ConsumePrefix(&line.text, "whsec_") || !absl::Base64Unescape(line.text, &key) ||
+        key.size() < kLeastKeyBytes || key.size() > kMostKeyBytes) {
+      return InFile(path, ErrorAtLine(line.number, "the file " + form));
+    }
   }
-  if (valid && !keys.empty()) return keys;
-  return absl::InvalidArgumentError(absl::StrCat(path, " must hold a key a line: whsec_, then ",
-                                                 kLeastKeyBytes, " to ", kMostKeyBytes,
-                                                 " bytes in base64"));
+  if (keys.empty()) return absl::InvalidArgumentError(absl::StrCat(path, " ", form));
+  return keys;
 }
 
 Letter WriteLetter(const wire::Delivery& delivery) {

@@ -64,7 +64,7 @@ TEST(VncOptionsTest, NamesWhatIsWrong) {
     EXPECT_THAT(executor::CheckVncOptions({address}), is_invalid("is not HOST:PORT"));
   Must(executor::CheckVncOptions({"[::1]:5900"}));
   EXPECT_THAT(executor::CheckVncOptions({.address = "vm:1", .password_file = empty}),
-              is_invalid("must hold a password"));
+              is_invalid("is empty"));
   EXPECT_THAT(executor::CheckVncOptions({.address = "vm:1", .ca_file = empty}), is_invalid("CA"));
 }
 

@@ -16,6 +16,7 @@ using testing::Must;
 TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
   const testing::TempDir home;
   Must(WriteFile(home.path() / "typo.yaml", "\ngoal: a"));
+  Must(WriteFile(home.path() / "two.txt", "one\r\ntwo\r\n"));
   for (const auto& [arguments, cause] :
        std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{}, "Usage"},
@@ -73,6 +74,8 @@ TEST(UsageTest, BadInputExitsWith2AndNamesTheCause) {
            {{"mcp", "--local", "-f", "-"}, "standard input"},
            {{"run", "-f", "missing.yaml"}, "missing.yaml"},
            {{"run", "-f", "typo.yaml"}, "typo.yaml:2: unknown key"},
+           {{"run", "task", "--secret", "a=@two.txt"}, "two.txt:2: the file must hold one value"},
+           {{"retention", "--images", "6M"}, "such as 30d"},
            {{"up"}, "--dir"},
            {{"history", "--local", "a b"}, "sessions/ID"},
            {{"history", "--local", "abc"}, "there is no session"},

@@ -142,7 +142,11 @@ TEST(SealerTest, OpensOnlyForTheSameTenantAndSessionAndAKeptKey) {
   EXPECT_FALSE(sealer.Open(KeyOf("t", "sessions/b"), sealed).ok());
   sealed[14] ^= 1;
   EXPECT_FALSE(sealer.Open(session, sealed).ok());
-  EXPECT_FALSE(load("short").ok());
+  EXPECT_EQ(Must(Must(load("\uFEFF" + first + " \r\n\r\n" + second))
+                     .Open(session, sealer.Seal(session, "value"))),
+            "value");
+  EXPECT_THAT(load(first + "\n\nshort").status().ToString(), HasSubstr("key:3: each line"));
+  EXPECT_THAT(load("\n").status().ToString(), HasSubstr("holds no sealing key"));
 }
 
 TEST(VaultTest, RefusesWhatItCannotKeepAndNeverQuotesIt) {
@@ -166,6 +170,20 @@ TEST(VaultTest, RefusesWhatItCannotKeepAndNeverQuotesIt) {
     EXPECT_THAT(status.ToString(), AllOf(HasSubstr(words), Not(HasSubstr("xyz"))));
     EXPECT_EQ(spec.secrets(0).value(), "");
   }
+}
+
+TEST(VaultTest, ReadsAMountedSecretAsWindowsSavesIt) {
+  const TempDir folder;
+  std::filesystem::create_directory(folder.path() / "t");
+  wire::SecretsConfig config;
+  config.set_folder(folder.path());
+  const auto withdraw = [&](const std::string& bytes) {
+    Must(WriteFile(folder.path() / "t" / "a", bytes));
+    return planner::Vault(config, KeyOf("t", "s")).Withdraw(Declare({{"a", ""}}), {}, "");
+  };
+  EXPECT_EQ(Must(withdraw("\uFEFF pass \r\n")).secrets[0].value(), " pass ");
+  EXPECT_EQ(withdraw("pass\nword").status().message(),
+            R"(the secret "a": its mounted file:2: the file must hold one value, on one line)");
 }
 
 TEST(MaskingTest, MasksTheSameWholeAndInPieces) {

@@ -1,6 +1,7 @@
 // Real servers and clients on loopback, in this process.
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/impl/client_unary_call.h>
 
@@ -136,6 +137,19 @@ TEST_F(TlsTest, APublicPortShowsItsNewCertificate) {
   EXPECT_FALSE(Connects(before));
 }
 
+TEST_F(TlsTest, FilesMayHaveAByteOrderMarkAndCrLf) {
+  const fs::path server = Issue(kExecutorIdentity);
+  const fs::path client = Issue(kPlannerIdentity);
+  for (const fs::path& folder : {server, client}) {
+    for (const char* file : {"tls.crt", "tls.key", "ca.crt"}) {
+      const std::string pem = Must(ReadFile(folder / file));
+      Must(WriteFile(folder / file, "\uFEFF" + absl::StrReplaceAll(pem, {{"\n", "\r\n"}})));
+    }
+  }
+  Must(Start({.tls_dir = server}));
+  EXPECT_TRUE(ConnectsAs(client));
+}
+
 TEST_F(TlsTest, BadFilesAreNamedAtTheStart) {
   const auto refused = [](const char* words) {
     return IsError(StatusCode::kInvalidArgument, words);
@@ -144,6 +158,8 @@ TEST_F(TlsTest, BadFilesAreNamedAtTheStart) {
   EXPECT_THAT(CheckIdentity(folder, kPlannerIdentity), refused("lacks the DNS name planner."));
   Must(WriteFile(folder / "ca.crt", "text"));
   EXPECT_THAT(Start({.tls_dir = folder}), refused("ca.crt holds no certificate"));
+  Must(WriteFile(folder / "ca.crt", std::string("\xFF\xFE-\0", 4)));
+  EXPECT_THAT(Start({.tls_dir = folder}), refused("ca.crt is in UTF-16"));
   Copy(Issue(kExecutorIdentity), folder, "tls.key");
   EXPECT_THAT(Start({.tls_dir = folder}), refused("tls.key is not the key of"));
   fs::remove(folder / "tls.key");

@@ -1,5 +1,6 @@
 """One service's address, and calls to it that outlast lost replies and restarts."""
 
+import codecs
 import math
 import random
 import threading
@@ -211,7 +212,9 @@ class Channel:
 
 
 def _read_authorities(path: str) -> bytes:
-    pem = Path(path).read_bytes()
+    pem = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    if pem.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError(f"{path} is in UTF-16. Save it as UTF-8")
     if b"-----BEGIN CERTIFICATE-----" not in pem:
         raise ValueError(f"{path} holds no PEM certificate")
     return pem

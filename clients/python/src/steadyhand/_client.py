@@ -51,7 +51,7 @@ class Client(Records, Routines):
         for address in addresses:
             if "/" in address:
                 raise ValueError(f"an address is HOST:PORT, not {address!r}")
-        self._services = Services(*addresses, Access(key, _setting(ca, "CA"), retry_for))
+        self._services = Services(*addresses, Access(key, _setting(ca, "CA").strip(), retry_for))
 
     def close(self) -> None:
         self._services.close()
