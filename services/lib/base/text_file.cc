@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include <algorithm>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
@@ -68,12 +70,13 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size
 
 absl::StatusOr<std::string> ReadOneLineFile(const std::filesystem::path& path, size_t max_bytes) {
   ASSIGN_OR_RETURN(std::string text, ReadTextFile(path, max_bytes));
-  text.erase(text.find_last_not_of("\r\n") + 1);
-  if (text.empty()) return absl::InvalidArgumentError(path.string() + " is empty");
-  if (const size_t end = text.find_first_of("\r\n"); end != std::string::npos) {
-    const int line = LineNumberAt(text, text.find_first_not_of("\r\n", end));
-    return InFile(path.string(), ErrorAtLine(line, "the file must hold one value, on one line"));
+  for (const NumberedLine& line : FilledLines(text)) {
+    if (line.number == 1) continue;
+    return InFile(path.string(),
+                  ErrorAtLine(line.number, "the file must hold one value, on one line"));
   }
+  text.erase(std::min(text.find_first_of("\r\n"), text.size()));
+  if (text.empty()) return absl::InvalidArgumentError(path.string() + " is empty");
   return text;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
@@ -70,15 +71,23 @@ absl::string_view LineOf(absl::string_view text, int number) {
 }
 
 // The parser's words are terse, and the cause is often invisible.
-std::string Explain(absl::string_view complaint, absl::string_view line) {
+std::string Explain(absl::string_view complaint, absl::string_view text, int number) {
   namespace words = YAML::ErrorMsg;
+  const absl::string_view line = LineOf(text, number);
   if (absl::StrContains(line.substr(0, line.find_first_not_of(" \t")), '\t')) {
     return ". YAML is indented with spaces, not tabs";
   }
   if (absl::StrContains(line, "“") || absl::StrContains(line, "‘")) {
     return R"(. Only " and ' quote, and curly quotes do not)";
   }
-  if (absl::StrContains(line, "\u00A0")) return ". A no-break space is no space to YAML";
+  if (absl::StartsWith(line, "```")) return ". Remove the lines of Markdown's ```";
+  // The parser notices these a line late.
+  for (const absl::string_view near : {line, LineOf(text, number - 1)}) {
+    if (absl::StrContains(near, "\u00A0")) return ". A no-break space is no space to YAML";
+    if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(near), "//")) {
+      return R"(. A comment starts with "#", not with "//")";
+    }
+  }
   if (absl::StartsWith(words::INVALID_ESCAPE, complaint) || complaint == words::INVALID_HEX) {
     return R"(. In double quotes, write a backslash as \\)";
   }
@@ -98,7 +107,7 @@ absl::Status SyntaxError(absl::string_view text, const YAML::Exception& error, i
   const int number = std::clamp(error.mark.line + 1, 1, last_line);
   // What follows a colon is from the file.
   const std::string complaint = error.msg.substr(0, error.msg.find(": "));
-  return ErrorAtLine(number, complaint + Explain(complaint, LineOf(text, number)));
+  return ErrorAtLine(number, complaint + Explain(complaint, text, number));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Node {
   std::string text;
   // A scalar without quotes or a tag, and no block.
   bool plain = false;
-  // What follows it, such as " #b", is a comment to YAML, but may be meant as more of the text.
+  // It has an anchor or a comment, as in "&a b #c", that may be meant as part of the text.
   bool may_be_cut = false;
   // A list's items, or a map's keys and values in turn, with those of a `<<` merged in.
   std::vector<std::shared_ptr<const Node>> children;

@@ -51,13 +51,25 @@ void CheckTypography(const YAML::Mark& mark, absl::string_view plain) {
   }
 }
 
-// To YAML, "invoice #42" is "invoice". `source` starts with the scalar.
+// What follows a plain scalar with which `source` starts. Its lines were folded, so spaces differ.
+absl::string_view TextAfter(absl::string_view source, absl::string_view plain) {
+  for (const char c : plain) {
+    if (absl::ascii_isspace(c)) continue;
+    source = absl::StripLeadingAsciiWhitespace(source);
+    if (source.empty() || source.front() != c) return "";
+    source.remove_prefix(1);
+  }
+  return source;
+}
+
+// To YAML, "invoice #42" is "invoice", and "#42" after a key is nothing.
 bool MayBeCut(const YAML::Mark& mark, absl::string_view source, absl::string_view plain) {
-  if (!absl::ConsumePrefix(&source, plain) || !absl::ConsumePrefix(&source, " #") ||
-      source.empty() || absl::ascii_isspace(source.front())) {
+  absl::string_view rest = TextAfter(source, plain);
+  const bool is_key = absl::ConsumePrefix(&rest, ":");
+  if (!absl::ConsumePrefix(&rest, " #") || rest.empty() || absl::ascii_isspace(rest.front())) {
     return false;
   }
-  if (absl::ascii_isdigit(source.front()) || absl::StrContains(plain, ' ')) {
+  if (absl::ascii_isdigit(rest.front()) || (!is_key && absl::StrContains(plain, ' '))) {
     throw YAML::ParserException(
         mark, R"("#" starts a comment. Quote the text, or put a space after the "#")");
   }
@@ -105,13 +117,15 @@ void TreeBuilder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
 
 void TreeBuilder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                            const std::string& value) {
-  CheckTag(mark, tag);
+  const absl::string_view source = absl::ClippedSubstr(text_, mark.pos);
+  // The parser gives quoted text the same tag as a bare "!".
+  CheckTag(mark, absl::StartsWith(source, "! ") ? "! " : tag);
   Node& node = Open(Node::Kind::kScalar, mark, anchor);
   node.text = MendEscapes(value);
   node.plain = tag == "?";
   if (node.plain) {
     CheckTypography(mark, value);
-    node.may_be_cut = MayBeCut(mark, absl::ClippedSubstr(text_, mark.pos), value);
+    node.may_be_cut = anchor != YAML::NullAnchor || MayBeCut(mark, source, value);
   }
   open_.back().bytes = value.size();
   Close();

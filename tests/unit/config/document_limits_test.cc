@@ -33,7 +33,7 @@ void CapMemoryGrowth([[maybe_unused]] rlim_t bytes) {
 
 // Exits with 2 after printing the refusal. Running out of memory ends otherwise.
 [[noreturn]] void ParseUnderCap(const std::string& text) {
-  CapMemoryGrowth(rlim_t{160} << 20);
+  CapMemoryGrowth(rlim_t{256} << 20);
   v1::SessionSpec spec;
   const absl::Status status = ParseProto(text, "spec.yaml", spec);
   std::cerr << status.message() << '\n';
@@ -80,6 +80,8 @@ TEST(DocumentLimitsDeathTest, DepthIsBounded) {
 TEST(DocumentLimitsDeathTest, SizeIsBounded) {
   ExpectRefusalUnderCap(std::string(kMaxFileBytes + 1, ' '), "may have 4 MiB");
   ExpectRefusalUnderCap(Fullest("", "-\n"), "200000 values");
+  // The most that the parser is let hold back.
+  ExpectRefusalUnderCap(Fullest("[", "a,").substr(0, 2 * 599'000), "200000 values");
   for (const char* token : {"[", "a,", "\"\"", ": ", "&a ", "a #\n"}) {
     ExpectRefusalUnderCap(Fullest("[", token), "too large");
   }

@@ -75,7 +75,9 @@ TEST(ConfigTest, TextThatLooksLikeSomethingElseStaysText) {
 TEST(ConfigTest, ANumberSignDoesNotSilentlyCutTextShort) {
   EXPECT_THAT(Refusal("labels: {a: é}\ninstructions: Pay invoice #42 now"),
               HasSubstr(R"(:2: "#" starts a comment)"));
-  EXPECT_THAT(Refusal("instructions: Post in #general"), HasSubstr("starts a comment"));
+  for (const char* text : {"Post in #general", "Post\n  in #general", "#42 is due"}) {
+    EXPECT_THAT(Refusal(absl::StrCat("instructions: ", text)), HasSubstr("starts a comment"));
+  }
   EXPECT_EQ(Parse("model: {id: a #the usual\n}").model().id(), "a");
   EXPECT_EQ(Parse("instructions: Pay # 42 is next").instructions(), "Pay");
   EXPECT_EQ(Parse("instructions: 'Pay #42' #1").instructions(), "Pay #42");
@@ -140,6 +142,9 @@ TEST(ConfigTest, AnErrorGivesFileLineAndCause) {
            {"\ninstructions: !urgent Pay", R"(:2: "!" starts a tag)"},
            {"\ninstructions: Note: pay", ":2: illegal map value. Check the indentation, and quote"},
            {R"(instructions: "C:\Data")", ":1: unknown escape character. In double quotes, write"},
+           {"```yaml\ninstructions: a\n```", ":1: unknown token. Remove the lines of Markdown"},
+           {"{\n// why\n\"instructions\": \"a\"}",
+            R"(:2: end of map flow not found. A comment starts with "#")"},
            {",", ":1: "},
        }) {
     EXPECT_THAT(Refusal(text), HasSubstr("spec.yaml" + message));
@@ -190,8 +195,9 @@ TEST(ConfigTest, ASecretArrivesWholeOrIsRefusedUnseen) {
       "browser: {headers: [{value: a,xyzzy}]}",
       "browser: {url_token: xyzzy}",
   };
-  for (const char* value : {"!xyzzy", "!a xyzzy", "&xyzzy", "*xyzzy", "#xyzzy", "ab #xyzzy", "null",
-                            "xyzzy: a", "\"xyzzy", "\"xyzzy\\q\"", "[xyzzy", "“xyzzy”", "@xyzzy"}) {
+  for (const char* value :
+       {"!xyzzy", "!a xyzzy", "! xyzzy", "&a xyzzy", "&xyzzy", "*xyzzy", "#xyzzy", "ab #xyzzy",
+        "null", "xyzzy: a", "\"xyzzy", "\"xyzzy\\q\"", "[xyzzy", "“xyzzy”", "@xyzzy"}) {
     texts.push_back(with_value(value));
   }
   for (const std::string& text : texts) {

@@ -44,8 +44,9 @@ TEST(TextFileTest, APasswordLosesOnlyItsMarkAndItsLineEnds) {
     Must(WriteFile(folder.path() / "pw", bytes));
     return ReadOneLineFile(folder.path() / "pw", 100);
   };
-  for (const std::string& bytes : std::vector<std::string>{
-           " pä ss ", " pä ss \n", "\uFEFF pä ss \r\n\r\n", Utf16(u"\uFEFF pä ss \r\n", false)}) {
+  for (const std::string& bytes :
+       std::vector<std::string>{" pä ss ", " pä ss \n \t\n", "\uFEFF pä ss \r\n\r\n",
+                                Utf16(u"\uFEFF pä ss \r\n", false)}) {
     EXPECT_EQ(Must(read(bytes)), " pä ss ");
   }
   EXPECT_THAT(read("\uFEFF\r\n"), IsRefusedWith("pw is empty"));
