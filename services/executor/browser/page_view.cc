@@ -10,7 +10,7 @@ namespace {
 
 constexpr absl::Duration kFirstFrameTimeout = absl::Seconds(5);
 
-class PageView : public Desktop {
+class PageView : public DesktopView {
  public:
   PageView(std::unique_ptr<cdp::Transport> transport, std::function<std::string()> target,
            image::Size blank)
@@ -35,26 +35,8 @@ class PageView : public Desktop {
   }
 
   absl::StatusOr<Point> PointerPosition() override { return Point(); }
-  bool knows_windows() const override { return false; }
-  bool has_clipboard() const override { return false; }
-  absl::StatusOr<bool> AwaitApplication(absl::Duration, const std::stop_token&) override {
-    return true;
-  }
-  absl::StatusOr<std::vector<WindowId>> Windows() override { return std::vector<WindowId>(); }
-  absl::StatusOr<WindowStack> Stack() override { return WindowStack(); }
-  absl::StatusOr<WindowNames> FocusedWindowNames() override { return WindowNames(); }
-  absl::StatusOr<std::string> ReadClipboard() override { return OnlyLooks(); }
-  absl::Status WriteClipboard(std::string_view) override { return OnlyLooks(); }
-  absl::Status Move(Point) override { return OnlyLooks(); }
-  absl::Status SetButton(Button, Stroke) override { return OnlyLooks(); }
-  absl::Status SetKey(keys::Keysym, Stroke) override { return OnlyLooks(); }
-  absl::Status TapKey(keys::Keysym) override { return OnlyLooks(); }
-  Typed Type(std::u32string_view, const std::stop_token&) override { return {0, OnlyLooks()}; }
-  absl::Status RestoreKeyboard() override { return absl::OkStatus(); }
 
  private:
-  static absl::Status OnlyLooks() { return absl::FailedPreconditionError("a view takes no input"); }
-
   void FollowTarget(const std::stop_token& stop) {
     const std::string wanted = wanted_target_();
     if (wanted.empty() || std::exchange(target_, wanted) == wanted) return;
@@ -87,8 +69,8 @@ class PageView : public Desktop {
 
 }  // namespace
 
-std::unique_ptr<Desktop> ViewOfPage(std::unique_ptr<cdp::Transport> transport,
-                                    std::function<std::string()> target, image::Size blank) {
+std::unique_ptr<DesktopView> ViewOfPage(std::unique_ptr<cdp::Transport> transport,
+                                        std::function<std::string()> target, image::Size blank) {
   const bool has_page = !target().empty();
   auto view = std::make_unique<PageView>(std::move(transport), std::move(target), blank);
   // Whoever takes a single frame must not get the blank one. A lost browser shows in the next call.

@@ -9,6 +9,7 @@
 
 #include "services/executor/browser/page/accessibility.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/utf8.h"
 #include "services/lib/host_channel/limits.h"
 
 namespace steadyhand::executor::browser {
@@ -44,11 +45,6 @@ absl::StatusOr<Json> ValueOfScript(absl::StatusOr<Json> answer, const Settings& 
   const std::string what =
       AsText(Member(thrown, thrown.contains("value") ? "value" : "description"));
   return absl::InvalidArgumentError("The script threw " + settings.Quoted(what, 2000) + ".");
-}
-
-size_t StartOfCharacter(const std::string& text, size_t at) {
-  while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
-  return at;
 }
 
 }  // namespace

@@ -7,16 +7,12 @@
 #include <absl/strings/str_join.h>
 
 #include "services/lib/base/text.h"
+#include "services/lib/observation/geometry.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/blobs.h"
 
 namespace steadyhand::executor::browser {
 namespace {
-
-void SetSize(v1::Size& to, image::Size size) {
-  to.set_width(size.width);
-  to.set_height(size.height);
-}
 
 void SetOutcome(const Attempt& attempt, v1::ActionResult& result) {
   const absl::Status& status = attempt.status;
@@ -107,8 +103,8 @@ wire::Blob Reporter::Encode(const v1::BrowserAction& action, const Picture& pict
   }
   wire::Blob png = MakeBlob(encoder_.Encode(view, size), "image/png");
   *frame.mutable_image() = png.ref();
-  SetSize(*frame.mutable_size(), size);
-  SetSize(*frame.mutable_native_size(), native);
+  *frame.mutable_size() = observation::ToSize(size);
+  *frame.mutable_native_size() = observation::ToSize(native);
   frame.set_of_page(true);
   return png;
 }

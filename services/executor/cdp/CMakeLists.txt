@@ -1,3 +1,3 @@
 find_package(CURL REQUIRED)
 find_library(WSLAY wslay REQUIRED)
-steadyhand_library(cdp PUBLIC base json PRIVATE CURL::libcurl ${WSLAY})
+steadyhand_library(cdp PUBLIC base json PRIVATE CURL::libcurl OpenSSL::Crypto ${WSLAY})

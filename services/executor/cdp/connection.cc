@@ -7,7 +7,9 @@
 #include <array>
 #include <cerrno>
 #include <utility>
+#include <vector>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
@@ -18,18 +20,41 @@
 namespace steadyhand::cdp {
 namespace {
 
-// Copying and printing JSON recurse.
-bool IsShallow(const Json& value, int levels = 400) {
-  if (!value.is_structured()) return true;
-  return levels > 0 && std::all_of(value.begin(), value.end(),
-                                   [&](const Json& item) { return IsShallow(item, levels - 1); });
+// Parsing and copying JSON recurse, a value takes far more memory than its text, and each member of
+// an object is compared with all before it.
+constexpr size_t kMostLevels = 400;
+constexpr int kMostValues = 3'000'000;
+constexpr int kMostMembers = 2'000;
+
+bool IsWithinLimits(absl::string_view json) {
+  // Of each object or array that is open. An array has none.
+  std::vector<int> members;
+  int values = 0;
+  bool in_string = false;
+  for (size_t at = 0; at < json.size(); ++at) {
+    const char c = json[at];
+    if (in_string) {
+      in_string = c != '"';
+      if (c == '\\') ++at;
+      continue;
+    }
+    in_string = c == '"';
+    if (c == '{' || c == '[') members.push_back(0);
+    if (members.empty() || members.size() > kMostLevels) return false;
+    if (c == ':' && ++members.back() > kMostMembers) return false;
+    if ((c == ',' || c == '{' || c == '[') && ++values > kMostValues) return false;
+    if ((c == '}' || c == ']') && members.size() > 1) members.pop_back();
+  }
+  return true;
 }
 
 Json ParseMessage(absl::string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  if (!IsWithinLimits(text)) return {};
   Json message = Json::parse(text.begin(), text.end(), nullptr, /*allow_exceptions=*/false);
   // A page's strings can hold half of a surrogate pair.
   if (message.is_discarded()) message = Json::parse(MendJson(text), nullptr, false);
-  if (!message.is_object() || !IsShallow(message)) message = nullptr;
+  if (!message.is_object()) message = nullptr;
   return message;
 }
 
@@ -108,7 +133,8 @@ void Connection::Dispatch(absl::string_view text) {
   if (message.is_null()) {
     if (absl::StartsWith(text, absl::StrCat(R"({"id":)", awaited_id_, ","))) {
       answer_.emplace(absl::ResourceExhaustedError(
-          "The browser's answer is over 64 MiB or nested too deeply. Ask for less."));
+          "The browser's answer has over 64 MiB, 3 million values, 400 levels, or 2,000 members in "
+          "one object. Ask for less."));
     }
   } else if (!message.contains("id")) {
     on_event_({TextMember(message, "sessionId"), TextMember(message, "method"),

@@ -36,7 +36,7 @@ struct Patience {
 // always be waiting. Everything is UNAVAILABLE once the browser is gone. Not thread-safe.
 class Connection {
  public:
-  // Longer messages are dropped.
+  // Longer messages are dropped, and so are those that would cost too much to parse.
   static constexpr size_t kMaxMessageBytes = size_t{64} << 20;
 
   // `on_event` may post, but must not wait.

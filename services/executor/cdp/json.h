@@ -23,6 +23,11 @@ inline bool FlagMember(const Json& object, const char* key) {
   return member.is_boolean() && member.get<bool>();
 }
 
+// Chromium's own have under 50 bytes. Many are kept, so a longer one is cut.
+inline std::string IdMember(const Json& object, const char* key) {
+  return TextMember(object, key).substr(0, 256);
+}
+
 // A string as it is, null as nothing, and anything else as JSON.
 inline std::string AsText(const Json& value) {
   if (value.is_null()) return "";

@@ -8,6 +8,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
+#include <openssl/sha.h>
 
 #include "services/executor/cdp/json.h"
 #include "services/lib/base/crypto.h"
@@ -21,20 +22,27 @@ namespace {
 constexpr absl::Duration kConnectTimeout = absl::Seconds(30);
 constexpr size_t kMaxAnswerBytes = size_t{64} << 10;
 
-// Such as "ws", "host:9222" and "/path?query".
+// Such as "ws", "user:password", "host:9222" and "/path?query".
 struct Address {
   explicit Address(absl::string_view url) {
+    url = url.substr(0, url.find('#'));
     scheme = std::string(url.substr(0, url.find("://")));
     url.remove_prefix(std::min(url.size(), scheme.size() + 3));
     host = std::string(url.substr(0, url.find_first_of("/?")));
     rest = std::string(url.substr(host.size()));
     if (!rest.starts_with('/')) rest.insert(0, "/");
+    if (const size_t at = host.rfind('@'); at != std::string::npos) {
+      login = host.substr(0, at);
+      host.erase(0, at + 1);
+    }
   }
   std::string AsHttp() const {
-    return (scheme.ends_with('s') && scheme != "ws" ? "https://" : "http://") + host;
+    return absl::StrCat(scheme.ends_with('s') && scheme != "ws" ? "https://" : "http://", login,
+                        login.empty() ? "" : "@", host);
   }
 
   std::string scheme;
+  std::string login;
   std::string host;
   std::string rest;
 };
@@ -92,12 +100,32 @@ absl::StatusOr<std::string> AskForPath(const Address& address, const std::stop_t
   return absl::StrCat(found, absl::StrContains(found, '?') ? "" : query);
 }
 
+std::string AuthorizationLine(const Curl& curl, const std::string& login) {
+  if (login.empty()) return "";
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> plain(
+      curl_easy_unescape(curl.get(), login.c_str(), 0, &size), curl_free);
+  const std::string pair =
+      absl::StrCat(absl::string_view(plain.get(), size), absl::StrContains(login, ':') ? "" : ":");
+  return absl::StrCat("Authorization: Basic ", absl::Base64Escape(pair), "\r\n");
+}
+
+// What only a server that has understood the request answers to its key (RFC 6455, section 4.1).
+std::string AcceptanceOf(const std::string& key) {
+  const std::string text = key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+  std::string digest(SHA_DIGEST_LENGTH, '\0');
+  SHA1(reinterpret_cast<const uint8_t*>(text.data()), text.size(),
+       reinterpret_cast<uint8_t*>(digest.data()));
+  return absl::Base64Escape(digest);
+}
+
 absl::Status Handshake(const Curl& curl, const Address& address, const std::stop_token& stop) {
+  const std::string key = absl::Base64Escape(RandomHex(8));
   const std::string request =
       absl::StrCat("GET ", address.rest, " HTTP/1.1\r\nHost: ", address.host,
                    "\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: "
                    "13\r\nSec-WebSocket-Key: ",
-                   absl::Base64Escape(RandomHex(8)), "\r\n\r\n");
+                   key, "\r\n", AuthorizationLine(curl, address.login), "\r\n");
   const absl::Time deadline = SteadyNow() + kConnectTimeout;
   absl::string_view unsent = request;
   std::string answer;
@@ -122,7 +150,11 @@ absl::Status Handshake(const Curl& curl, const Address& address, const std::stop
       answer += byte;
     }
   }
-  if (answer.starts_with("HTTP/1.1 101")) return absl::OkStatus();
+  if (answer.starts_with("HTTP/1.1 101")) {
+    return absl::StrContains(answer, AcceptanceOf(key))
+               ? absl::OkStatus()
+               : Unreachable("it did not return the WebSocket's key");
+  }
   return Unreachable("it answered " + Quote(Abbreviate(answer.substr(0, answer.find('\r')), 100)));
 }
 

@@ -19,6 +19,8 @@
 namespace steadyhand::cdp {
 namespace {
 
+constexpr size_t kMostUnsentFrames = 10'000;
+
 // Passes messages between a WebSocket and a socket that then behaves as a browser's pipe. Neither
 // side is read while what it last said has not been taken.
 class Relay {
@@ -51,6 +53,9 @@ class Relay {
   static ssize_t ReceiveBytes(wslay_event_context_ptr frames, uint8_t* to, size_t size, int,
                               void* self) {
     Relay& relay = *static_cast<Relay*>(self);
+    // Each ping is owed an answer, also to a peer that takes none.
+    if (wslay_event_get_queued_msg_count(frames) > kMostUnsentFrames)
+      return Moved(frames, CURLE_RECV_ERROR, 0);
     size_t count = 0;
     const CURLcode code =
         relay.arrived_.empty() ? curl_easy_recv(relay.curl_.get(), to, size, &count) : CURLE_AGAIN;

@@ -5,6 +5,7 @@
 #include "services/executor/computer/results.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -16,11 +17,6 @@ constexpr size_t kClipboardBytesAtEachEnd = kMaxClipboardOutputBytes / 2 - 64;
 absl::Status CheckHasClipboard(const Desktop& desktop) {
   if (desktop.has_clipboard()) return absl::OkStatus();
   return absl::FailedPreconditionError("this desktop's clipboard cannot be reached.");
-}
-
-size_t StartOfCharacter(const std::string& text, size_t at) {
-  while (at > 0 && (text[at] & 0xC0) == 0x80) --at;
-  return at;
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -10,17 +9,12 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include "services/executor/desktop/view.h"
 #include "services/executor/desktop/window_names.h"
 #include "services/lib/image/bitmap.h"
 #include "services/lib/keys/keys.h"
 
 namespace steadyhand::executor {
-
-struct Point {
-  int x = 0;
-  int y = 0;
-  bool operator==(const Point&) const = default;
-};
 
 // Numbered as in X11 and VNC. A notch of the wheel is a press and a release.
 enum class Button : uint8_t {
@@ -74,26 +68,10 @@ inline constexpr size_t kMaxClipboardBytes = size_t{512} << 10;
 
 // The screen and input devices of one desktop. Not thread-safe.
 //
-// Every call is UNAVAILABLE once the display is gone or has stopped answering, which is for good.
 // For input, OK means that the display took it, not that an application reacted; after
 // UNAVAILABLE it may or may not have been sent, and after any other error it was not.
-class Desktop {
+class Desktop : public DesktopView {
  public:
-  virtual ~Desktop() = default;
-
-  // The screen's size as of the last `Refresh`.
-  virtual image::Size size() const = 0;
-  // Checks that the display answers, and learns of a new size.
-  virtual absl::Status Refresh() = 0;
-
-  // The pixels of `area`, which lies on the screen. They are valid until the next call.
-  virtual absl::StatusOr<image::BitmapView> Capture(image::Rect area) = 0;
-  // A rectangle around all that was drawn since the last one was returned; its pixels may be the
-  // same as before. Nothing if `timeout` passes or a stop is requested first.
-  virtual absl::StatusOr<std::optional<image::Rect>> AwaitDamage(absl::Duration timeout,
-                                                                 const std::stop_token& stop) = 0;
-  // Whether no pixel can change without `AwaitDamage` telling of it at once.
-  virtual bool reports_all_damage() const { return false; }
   // True once the focused application has read the input sent so far, and at once if there is no
   // way to tell. False if `timeout` passes or a stop is requested first.
   virtual absl::StatusOr<bool> AwaitApplication(absl::Duration timeout,
@@ -118,7 +96,6 @@ class Desktop {
   // `text` is UTF-8 of at most `kMaxClipboardBytes`. Keys that are sent afterwards can paste it.
   virtual absl::Status WriteClipboard(std::string_view text) = 0;
 
-  virtual absl::StatusOr<Point> PointerPosition() = 0;
   virtual absl::Status Move(Point point) = 0;
   virtual absl::Status SetButton(Button button, Stroke stroke) = 0;
 

@@ -8,20 +8,10 @@
 #include "services/lib/observation/preview.h"
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/entered_text.h"
 
 namespace steadyhand::executor {
 namespace {
-
-// Null if the action enters none.
-std::string* EnteredText(v1::Action& action) {
-  if (action.has_type_text()) return action.mutable_type_text()->mutable_text();
-  if (action.has_write_clipboard()) return action.mutable_write_clipboard()->mutable_text();
-  if (action.paste().has_text()) return action.mutable_paste()->mutable_text();
-  if (action.browser().has_type_text())
-    return action.mutable_browser()->mutable_type_text()->mutable_text();
-  if (action.browser().has_fill()) return action.mutable_browser()->mutable_fill()->mutable_value();
-  return nullptr;
-}
 
 Performed Violation(const std::string& message) {
   Performed refusal = {MakeResult(v1::OUTCOME_REFUSED, message)};

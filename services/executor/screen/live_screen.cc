@@ -7,6 +7,7 @@
 #include "services/executor/screen/screen.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/observation/geometry.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::executor {
@@ -22,8 +23,7 @@ v1::LiveFrame LiveFrameOf(Screen& screen, Point pointer) {
   const image::Size native = screen.bitmap().size;
   v1::LiveFrame frame;
   *frame.mutable_time() = ToProto(absl::Now());
-  frame.mutable_native_size()->set_width(native.width);
-  frame.mutable_native_size()->set_height(native.height);
+  *frame.mutable_native_size() = observation::ToSize(native);
   frame.mutable_pointer()->set_x(pointer.x);
   frame.mutable_pointer()->set_y(pointer.y);
   for (image::Size size = native;; size = {(size.width + 1) / 2, (size.height + 1) / 2}) {
@@ -43,7 +43,7 @@ LiveScreen::LiveScreen(OpenView open)
       }) {}
 
 absl::Status LiveScreen::Film(const OpenView& open, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Desktop> desktop, open());
+  ASSIGN_OR_RETURN(const std::unique_ptr<DesktopView> desktop, open());
   Screen screen(*desktop);
   RETURN_IF_ERROR(screen.UpdatePixels());
   std::optional<Point> shown;

@@ -4,14 +4,14 @@
 #include <memory>
 #include <thread>
 
-#include "services/executor/desktop/desktop.h"
+#include "services/executor/desktop/view.h"
 #include "services/lib/base/latest.h"
 #include "steadyhand/v1/planner.pb.h"
 
 namespace steadyhand::executor {
 
 // Opens another connection to a desktop, without touching its input. Any thread may call it.
-using OpenView = std::function<absl::StatusOr<std::unique_ptr<Desktop>>()>;
+using OpenView = std::function<absl::StatusOr<std::unique_ptr<DesktopView>>()>;
 
 // Makes a frame whenever a screen changes. It has a thread and a connection of its own, so no
 // action waits for it.

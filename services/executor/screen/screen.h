@@ -7,7 +7,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "services/executor/desktop/desktop.h"
+#include "services/executor/desktop/view.h"
 #include "services/executor/screen/changes.h"
 #include "services/lib/image/png_encoder.h"
 #include "services/lib/session/wire.h"
@@ -19,7 +19,7 @@ using image::Bitmap;
 // Our copy of a desktop's screen, which tells real changes from mere drawing.
 class Screen {
  public:
-  explicit Screen(Desktop& desktop) : desktop_(desktop) {}
+  explicit Screen(DesktopView& desktop) : desktop_(desktop) {}
 
   // As of the last update.
   const Bitmap& bitmap() const { return bitmap_; }
@@ -56,7 +56,7 @@ class Screen {
   uint8_t* PixelAt(int x, int y);
   void NoteChange(int top, int rows);
 
-  Desktop& desktop_;
+  DesktopView& desktop_;
   Bitmap bitmap_;
   uint64_t version_ = 1;
   // The version that each row's last change made.

@@ -33,10 +33,10 @@ constexpr VncPixelFormat kPixelFormat = {.bits_per_pixel = 32,
                                          .green_shift = 8,
                                          .blue_shift = 0};
 
-// None loses detail. Taking the pointer's shape keeps it out of the picture.
+// None loses detail. Taking the pointer's shape keeps it out of the picture. `Inspector` must
+// know each.
 constexpr auto kEncodings = std::to_array<gint32>(
-    {VNC_CONNECTION_ENCODING_ZRLE, VNC_CONNECTION_ENCODING_HEXTILE,
-     VNC_CONNECTION_ENCODING_COPY_RECT, VNC_CONNECTION_ENCODING_RAW,
+    {VNC_CONNECTION_ENCODING_ZRLE, VNC_CONNECTION_ENCODING_COPY_RECT, VNC_CONNECTION_ENCODING_RAW,
      VNC_CONNECTION_ENCODING_DESKTOP_RESIZE, VNC_CONNECTION_ENCODING_RICH_CURSOR,
      VNC_CONNECTION_ENCODING_POINTER_CHANGE, VNC_CONNECTION_ENCODING_LED_STATE});
 

@@ -36,16 +36,20 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const VncOptions& o
                                                              const std::stop_token& stop) {
   const absl::Time deadline = SteadyNow() + timeout;
   ASSIGN_OR_RETURN(std::optional<std::string> password, ReadPassword(options));
-  ASSIGN_OR_RETURN(std::unique_ptr<Tunnel> tunnel, Tunnel::Open(options, deadline, stop));
-  auto connection = std::make_shared<Connection>(options, std::move(tunnel), std::move(password));
+  const auto mirror = std::make_shared<Mirror>();
+  const auto end = [mirror](const absl::Status& why) { mirror->End(why); };
+  ASSIGN_OR_RETURN(std::unique_ptr<Tunnel> tunnel, Tunnel::Open(options, deadline, stop, end));
+  auto connection =
+      std::make_shared<Connection>(options, mirror, std::move(tunnel), std::move(password));
   RETURN_IF_ERROR(connection->AwaitAnswer(deadline - SteadyNow(), stop));
   return connection;
 }
 
-Connection::Connection(const VncOptions& options, std::unique_ptr<Tunnel> tunnel,
-                       std::optional<std::string> password)
+Connection::Connection(const VncOptions& options, std::shared_ptr<Mirror> mirror,
+                       std::unique_ptr<Tunnel> tunnel, std::optional<std::string> password)
     : key_interval_(options.key_interval),
       reply_timeout_(options.reply_timeout),
+      mirror_(std::move(mirror)),
       tunnel_(std::move(tunnel)),
       client_(tunnel_->TakeEntrance(), std::move(password), mirror_) {}
 

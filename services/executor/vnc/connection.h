@@ -25,8 +25,8 @@ class Connection {
   static absl::StatusOr<std::shared_ptr<Connection>> Open(const VncOptions& options,
                                                           absl::Duration timeout,
                                                           const std::stop_token& stop);
-  Connection(const VncOptions& options, std::unique_ptr<Tunnel> tunnel,
-             std::optional<std::string> password);
+  Connection(const VncOptions& options, std::shared_ptr<Mirror> mirror,
+             std::unique_ptr<Tunnel> tunnel, std::optional<std::string> password);
 
   Mirror& mirror() const { return *mirror_; }
   absl::Status status() const { return mirror_->facts().status; }
@@ -55,7 +55,7 @@ class Connection {
 
   const absl::Duration key_interval_;
   const absl::Duration reply_timeout_;
-  const std::shared_ptr<Mirror> mirror_ = std::make_shared<Mirror>();
+  const std::shared_ptr<Mirror> mirror_;
   const std::unique_ptr<Tunnel> tunnel_;
   Client client_;
   absl::Time next_turn_ = absl::InfinitePast();

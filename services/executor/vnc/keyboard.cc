@@ -1,5 +1,6 @@
 #include "services/executor/vnc/keyboard.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -29,6 +30,17 @@ bool NeedsNumLock(keys::Keysym keysym) {
 
 }  // namespace
 
+// One of those consoles can be QEMU's monitor, which runs commands on the host.
+bool Keyboard::SwitchesConsole(keys::Keysym keysym) const {
+  const auto holds = [&](std::initializer_list<keys::Keysym> any) {
+    return std::ranges::any_of(any, [&](keys::Keysym one) { return down_.contains(one); });
+  };
+  const std::optional<PhysicalKey> key = FindOnUsKeyboard(keysym);
+  return key && key->plain >= '1' && key->plain <= '9' &&
+         holds({XKB_KEY_Control_L, XKB_KEY_Control_R}) &&
+         holds({XKB_KEY_Alt_L, XKB_KEY_Alt_R, XKB_KEY_ISO_Level3_Shift});
+}
+
 absl::Status Keyboard::Admit(Connection& connection, const std::vector<keys::Keysym>& keysyms) {
   const Facts facts = connection.mirror().facts();
   RETURN_IF_ERROR(facts.status);
@@ -37,6 +49,10 @@ absl::Status Keyboard::Admit(Connection& connection, const std::vector<keys::Key
   for (size_t i = 0; i < keysyms.size(); ++i) {
     if (facts.is_qemu && facts.num_lock == false && NeedsNumLock(keysyms[i]))
       return absl::FailedPreconditionError("that key of the keypad needs Num Lock, which is off");
+    if (facts.is_qemu && SwitchesConsole(keysyms[i])) {
+      return absl::FailedPreconditionError(
+          "QEMU keeps ctrl+alt with 1 to 9 for its own consoles, and does not pass it on");
+    }
     if (FindOnUsKeyboard(keysyms[i])) continue;
     added.insert(keysyms[i]);
     if (added.size() <= room) continue;

@@ -38,6 +38,7 @@ class Keyboard {
     int holders = 0;
   };
 
+  bool SwitchesConsole(keys::Keysym keysym) const;
   // Makes room for the keysyms that the keyboard lacks, for all of them or for none.
   absl::Status Admit(Connection& connection, const std::vector<keys::Keysym>& keysyms);
   absl::Status Send(Connection& connection, keys::Keysym keysym,

@@ -12,6 +12,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
+#include "services/executor/vnc/inspector.h"
 #include "services/executor/vnc/wire.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -28,6 +29,9 @@ constexpr uint32_t kX509Password = 261;
 
 constexpr size_t kVersionBytes = 12;
 constexpr uint32_t kLongestReason = 500;
+// libgvnc loses bytes whenever its socket is full, and by default the longest cut text fills it.
+// Linux's usual cap on this still leaves room for 350 KiB.
+constexpr int kEntranceBytes = 1 << 20;
 
 using SecurityTypes = std::vector<uint32_t>;
 
@@ -41,9 +45,7 @@ std::string BigEndian(uint32_t number, int bytes) {
 
 absl::StatusOr<uint32_t> ReadNumber(Wire& wire, size_t bytes) {
   ASSIGN_OR_RETURN(const std::string text, wire.Read(bytes));
-  uint32_t number = 0;
-  for (const char byte : text) number = number << 8 | static_cast<uint8_t>(byte);
-  return number;
+  return FromBigEndian(text);
 }
 
 absl::StatusOr<SecurityTypes> ReadTypes(Wire& wire, uint32_t count, size_t bytes_each) {
@@ -121,8 +123,9 @@ absl::Status ChooseVencrypt(Wire& wire, uint32_t wanted) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(const VncOptions& options, absl::Time deadline,
-                                                     const std::stop_token& stop) {
+absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(
+    const VncOptions& options, absl::Time deadline, const std::stop_token& stop,
+    std::function<void(const absl::Status&)> on_breach) {
   ASSIGN_OR_RETURN(Wire wire, Wire::Dial(options, deadline, stop));
   ASSIGN_OR_RETURN(int minor, AgreeOnVersion(wire));
   const uint32_t inner = options.password_file.empty() ? kOpen : kPassword;
@@ -137,14 +140,23 @@ absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(const VncOptions& options, 
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
     return absl::ErrnoToStatus(errno, "cannot make a socket");
+  setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &kEntranceBytes, sizeof kEntranceBytes);
   auto tunnel = std::make_unique<Tunnel>();
   tunnel->entrance_.Reset(ends[0]);
   tunnel->relayed_.Reset(ends[1]);
   // The client goes through the steps above once more, and its answers go nowhere.
-  tunnel->relay_ = std::jthread([&self = *tunnel, wire = std::move(wire), minor, inner]() mutable {
+  tunnel->relay_ = std::jthread([&self = *tunnel, wire = std::move(wire),
+                                 on_breach = std::move(on_breach), minor, inner]() mutable {
     const std::string offer =
         minor == 3 ? BigEndian(inner, 4) : BigEndian(1, 1) + BigEndian(inner, 1);
-    wire.Relay(self.relayed_, VersionLine(minor) + offer, kVersionBytes + (minor == 3 ? 0 : 1));
+    Inspector inspector(minor, inner == kPassword);
+    const auto admits = [&](absl::string_view bytes) {
+      const absl::Status verdict = inspector.Inspect(bytes);
+      if (!verdict.ok() && on_breach) on_breach(verdict);
+      return verdict.ok();
+    };
+    wire.Relay(self.relayed_, VersionLine(minor) + offer, kVersionBytes + (minor == 3 ? 0 : 1),
+               admits);
     self.Close();
   });
   return tunnel;

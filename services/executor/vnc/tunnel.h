@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <thread>
@@ -18,9 +19,10 @@ namespace steadyhand::executor::vnc {
 class Tunnel {
  public:
   // PERMISSION_DENIED if the server does not offer the very security that the options ask for.
-  static absl::StatusOr<std::unique_ptr<Tunnel>> Open(const VncOptions& options,
-                                                      absl::Time deadline,
-                                                      const std::stop_token& stop);
+  // If it later sends what must not be passed on, another thread tells `on_breach`, and hangs up.
+  static absl::StatusOr<std::unique_ptr<Tunnel>> Open(
+      const VncOptions& options, absl::Time deadline, const std::stop_token& stop,
+      std::function<void(const absl::Status&)> on_breach = nullptr);
   ~Tunnel() { Close(); }
 
   // The socket for the client. Call it once.

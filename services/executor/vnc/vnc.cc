@@ -15,6 +15,7 @@ namespace {
 
 // How long a view waits for a server that has gone away.
 constexpr absl::Duration kViewPatience = absl::Seconds(10);
+constexpr int kMostResizesInARow = 10;
 
 // What a desktop and its views have in common.
 struct Shared {
@@ -47,10 +48,6 @@ class VncScreen : public Interface {
     return connection_->AwaitDamage(this, timeout, stop);
   }
 
-  bool knows_windows() const override { return false; }
-  absl::StatusOr<std::vector<WindowId>> Windows() override { return std::vector<WindowId>(); }
-  absl::StatusOr<WindowStack> Stack() override { return WindowStack(); }
-  absl::StatusOr<WindowNames> FocusedWindowNames() override { return WindowNames(); }
   absl::StatusOr<Point> PointerPosition() override { return shared_->pointer.load(); }
 
  protected:
@@ -59,7 +56,7 @@ class VncScreen : public Interface {
   vnc::Picture picture_;
 };
 
-class VncView final : public VncScreen<Desktop> {
+class VncView final : public VncScreen<DesktopView> {
  public:
   using VncScreen::VncScreen;
 
@@ -78,21 +75,6 @@ class VncView final : public VncScreen<Desktop> {
     ASSIGN_OR_RETURN(connection_, shared_->link.Connect(kViewPatience, stop));
     return VncScreen::AwaitDamage(timeout, stop);
   }
-
-  absl::StatusOr<bool> AwaitApplication(absl::Duration, const std::stop_token&) override {
-    return true;
-  }
-  absl::StatusOr<std::string> ReadClipboard() override { return OnlyLooks(); }
-  absl::Status WriteClipboard(std::string_view) override { return OnlyLooks(); }
-  absl::Status Move(Point) override { return OnlyLooks(); }
-  absl::Status SetButton(Button, Stroke) override { return OnlyLooks(); }
-  absl::Status SetKey(keys::Keysym, Stroke) override { return OnlyLooks(); }
-  absl::Status TapKey(keys::Keysym) override { return OnlyLooks(); }
-  Typed Type(std::u32string_view, const std::stop_token&) override { return {0, OnlyLooks()}; }
-  absl::Status RestoreKeyboard() override { return absl::OkStatus(); }
-
- private:
-  static absl::Status OnlyLooks() { return absl::FailedPreconditionError("a view only looks"); }
 };
 
 class DrivenVncDesktop final : public VncScreen<VncDesktop> {
@@ -108,10 +90,12 @@ class DrivenVncDesktop final : public VncScreen<VncDesktop> {
 
   absl::Status Refresh() override {
     // A resize can begin just after an answer.
-    do {
+    for (int tried = 0; tried < kMostResizesInARow; ++tried) {
       RETURN_IF_ERROR(connection_->Sync());
-    } while (!connection_->mirror().CopyTo(picture_, /*may_resize=*/true));
-    return absl::OkStatus();
+      if (connection_->mirror().CopyTo(picture_, /*may_resize=*/true)) return absl::OkStatus();
+    }
+    connection_->Close("the screen keeps changing its size");
+    return connection_->status();
   }
 
   absl::StatusOr<image::BitmapView> Capture(image::Rect area) override {
@@ -124,6 +108,11 @@ class DrivenVncDesktop final : public VncScreen<VncDesktop> {
     RETURN_IF_ERROR(ConfirmInput());
     return true;
   }
+
+  bool knows_windows() const override { return false; }
+  absl::StatusOr<std::vector<WindowId>> Windows() override { return std::vector<WindowId>(); }
+  absl::StatusOr<WindowStack> Stack() override { return WindowStack(); }
+  absl::StatusOr<WindowNames> FocusedWindowNames() override { return WindowNames(); }
 
   bool has_clipboard() const override { return shared_->options.has_clipboard; }
 
@@ -178,8 +167,8 @@ class DrivenVncDesktop final : public VncScreen<VncDesktop> {
     return vnc::CheckButton(connection_->mirror().facts(), button);
   }
 
-  std::function<absl::StatusOr<std::unique_ptr<Desktop>>()> view_opener() const override {
-    return [shared = shared_]() -> absl::StatusOr<std::unique_ptr<Desktop>> {
+  std::function<absl::StatusOr<std::unique_ptr<DesktopView>>()> view_opener() const override {
+    return [shared = shared_]() -> absl::StatusOr<std::unique_ptr<DesktopView>> {
       auto view = std::make_unique<VncView>(shared);
       RETURN_IF_ERROR(view->Refresh());
       return view;

@@ -31,7 +31,7 @@ class VncDesktop : public Desktop {
 
   // Opens views that share this desktop's connection, send no input, and fail once the desktop is
   // destroyed. Any thread may call the function.
-  virtual std::function<absl::StatusOr<std::unique_ptr<Desktop>>()> view_opener() const = 0;
+  virtual std::function<absl::StatusOr<std::unique_ptr<DesktopView>>()> view_opener() const = 0;
 };
 
 // The keysyms that a server has been made to add to its keyboard, where they stay until it

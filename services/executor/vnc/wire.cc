@@ -89,6 +89,7 @@ struct Flow {
                    static_cast<short>(BIO_should_read(end) ? POLLIN : POLLOUT)};
         return BIO_should_retry(end);
       }
+      if (reads && admits && !admits(pending)) return false;
       const size_t dropped = reads ? std::min(unwanted, pending.size()) : 0;
       unwanted -= dropped;
       pending.erase(0, reads ? dropped : count);
@@ -99,10 +100,17 @@ struct Flow {
   BIO* to;
   std::string pending;
   size_t unwanted = 0;
+  std::function<bool(absl::string_view)> admits;
   pollfd awaited = {};
 };
 
 }  // namespace
+
+uint32_t FromBigEndian(absl::string_view bytes) {
+  uint32_t number = 0;
+  for (const char byte : bytes) number = number << 8 | static_cast<uint8_t>(byte);
+  return number;
+}
 
 absl::Status CheckWireOptions(const VncOptions& options) {
   RETURN_IF_ERROR(SplitAddress(options.address).status());
@@ -194,12 +202,14 @@ absl::Status Wire::StartTls(const VncOptions& options) {
   return absl::OkStatus();
 }
 
-void Wire::Relay(const UniqueFd& local, std::string greeting, size_t unwanted) {
+void Wire::Relay(const UniqueFd& local, std::string greeting, size_t unwanted,
+                 const std::function<bool(absl::string_view)>& admits) {
   const std::unique_ptr<BIO, FreeChain> near(BIO_new_socket(local.get(), BIO_NOCLOSE));
-  Flow down = {stream_.get(), near.get(), std::move(greeting)};
+  Flow down = {stream_.get(), near.get(), std::move(greeting), 0, admits};
   Flow up = {near.get(), stream_.get(), "", unwanted};
   // Reading comes last, because writing through TLS can take bytes off the socket.
-  while (up.Advance() && down.Advance()) {
+  while (up.Advance()) {
+    if (!down.Advance()) return;
     // The third reports only a hang-up, which ends a wait for a server that takes nothing.
     std::array<pollfd, 3> awaited = {{up.awaited, down.awaited, {local.get(), 0}}};
     if (poll(awaited.data(), awaited.size(), -1) > 0 && awaited.back().revents != 0) return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -15,6 +17,9 @@ namespace steadyhand::executor::vnc {
 // INVALID_ARGUMENT unless the address is well-formed and the files of TLS can be used.
 absl::Status CheckWireOptions(const VncOptions& options);
 
+// RFB's numbers have one to four bytes.
+uint32_t FromBigEndian(absl::string_view bytes);
+
 // A TCP connection to the server, which can be turned into a TLS one. Not thread-safe.
 class Wire {
  public:
@@ -28,8 +33,10 @@ class Wire {
   absl::Status StartTls(const VncOptions& options);
 
   // Carries bytes both ways until either side closes. `local` first gets `greeting`, and the first
-  // `unwanted` bytes that it sends are dropped.
-  void Relay(const UniqueFd& local, std::string greeting, size_t unwanted);
+  // `unwanted` bytes that it sends are dropped. It also ends when `admits` refuses what the server
+  // has sent.
+  void Relay(const UniqueFd& local, std::string greeting, size_t unwanted,
+             const std::function<bool(absl::string_view)>& admits);
 
  private:
   struct FreeChain {

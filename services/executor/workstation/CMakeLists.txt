@@ -1,1 +1,1 @@
-steadyhand_library(workstation PUBLIC lease host_client PRIVATE browser computer process vnc x11)
+steadyhand_library(workstation PUBLIC lease host_client PRIVATE browser computer observation process vnc x11)

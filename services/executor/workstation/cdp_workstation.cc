@@ -8,6 +8,7 @@
 #include "services/executor/browser/page_view.h"
 #include "services/executor/cdp/websocket.h"
 #include "services/lib/base/status.h"
+#include "services/lib/observation/geometry.h"
 #include "services/lib/process/child.h"
 #include "services/lib/session/actions.h"
 
@@ -60,15 +61,11 @@ class CdpWorkstation : public Workstation {
   v1::Size screen_size() const override { return viewport(); }
   std::set<v1::Capability> capabilities() const override { return {v1::CAPABILITY_BROWSER}; }
 
-  v1::Size viewport() const override {
-    v1::Size size;
-    size.set_width(kUsualViewport.width);
-    size.set_height(kUsualViewport.height);
-    return size;
-  }
+  v1::Size viewport() const override { return observation::ToSize(kUsualViewport); }
 
   OpenView view_opener() const override {
-    return [endpoint = endpoint_, shown = shown_]() -> absl::StatusOr<std::unique_ptr<Desktop>> {
+    return [endpoint = endpoint_,
+            shown = shown_]() -> absl::StatusOr<std::unique_ptr<DesktopView>> {
       ASSIGN_OR_RETURN(std::unique_ptr<cdp::Transport> transport, cdp::OverWebSocket(endpoint, {}));
       return browser::ViewOfPage(
           std::move(transport), [shown] { return shown->Get(); }, kUsualViewport);

@@ -81,12 +81,6 @@ absl::Status CheckNamesAndValues(absl::string_view field, const Values& values) 
   return absl::OkStatus();
 }
 
-std::string* EnteredText(v1::Action& action) {
-  if (action.has_type_text()) return action.mutable_type_text()->mutable_text();
-  if (action.has_write_clipboard()) return action.mutable_write_clipboard()->mutable_text();
-  return action.paste().has_text() ? action.mutable_paste()->mutable_text() : nullptr;
-}
-
 void ForEachText(v1::SessionSpec& spec, TextVisitor visit) {
   visit(*spec.mutable_instructions(), Syntax::kWords, "instructions");
   visit(*spec.mutable_business_key(), Syntax::kExact, "business_key");

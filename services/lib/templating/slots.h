@@ -19,9 +19,6 @@ std::string Slot(const std::string& name);
 // INVALID_ARGUMENT, naming `field`, for a bad name, or a value that is not one plain line.
 absl::Status CheckNamesAndValues(absl::string_view field, const Values& values);
 
-// What the action types, pastes or puts on the clipboard. Null if it has no such text.
-std::string* EnteredText(v1::Action& action);
-
 // How a text of a spec is read: by a model or a person, compared as it is, and so on. A script is
 // an application's name, or what it is told to run.
 enum class Syntax { kWords, kExact, kArgument, kScript, kSelector, kShell, kPattern, kUrl };

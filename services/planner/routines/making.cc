@@ -11,6 +11,7 @@
 #include "services/lib/observation/geometry.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/batch_labels.h"
+#include "services/lib/session/entered_text.h"
 #include "services/lib/session/time.h"
 #include "services/lib/templating/slots.h"
 #include "services/planner/routines/fields.h"
@@ -88,7 +89,7 @@ class Study {
       *expect.mutable_anchor() =
           observation::MiddleOf(observation::ToRegion(scale.ToNative(attention_.front())));
     }
-    const std::string* text = templating::EnteredText(*step.mutable_action());
+    const std::string* text = EnteredText(*step.mutable_action());
     // After a line break, the changes are the application's answer.
     if (text != nullptr && absl::StrContains(*text, "{{") &&
         text->find_first_of("\r\n") == std::string::npos) {

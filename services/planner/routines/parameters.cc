@@ -18,6 +18,7 @@
 #include "services/lib/keys/keys.h"
 #include "services/lib/likeness/words.h"
 #include "services/lib/secrets/placeholders.h"
+#include "services/lib/session/entered_text.h"
 #include "services/lib/templating/safety.h"
 #include "services/lib/templating/slots.h"
 
@@ -119,8 +120,7 @@ absl::Status ParameterizeSteps(v1::Routine& routine, const Slots& slots, const s
     if (const std::string key = CharacterOf(step.action()); !key.empty() && !is_constant(key)) {
       unexplained.insert(key);
     }
-    std::string* text =
-        step.has_action() ? templating::EnteredText(*step.mutable_action()) : nullptr;
+    std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr;
     if (text == nullptr || is_constant(*text)) continue;
     *text = WithSlots(*text, slots);
     entered += *text;

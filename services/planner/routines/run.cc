@@ -5,6 +5,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/secrets/placeholders.h"
+#include "services/lib/session/entered_text.h"
 #include "services/lib/session/time.h"
 #include "services/lib/templating/safety.h"
 #include "services/lib/templating/slots.h"
@@ -78,8 +79,7 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(
   size_t bytes = 0;
   for (v1::RoutineStep step : routine.steps()) {
     if (step.has_expect()) FillExpect(routine, spec.routine(), *step.mutable_expect());
-    if (std::string* text =
-            step.has_action() ? templating::EnteredText(*step.mutable_action()) : nullptr) {
+    if (std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr) {
       *text = templating::Filled(*text, spec.routine().values());
       if (text->empty()) {
         return absl::InvalidArgumentError(absl::StrCat(

@@ -1,5 +1,6 @@
 find_library(CIVETWEB civetweb REQUIRED)
 find_package(PNG REQUIRED)
-steadyhand_tests(browser_test process rpc session PNG::PNG ${CIVETWEB})
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+steadyhand_tests(browser_test json process rpc session PNG::PNG PkgConfig::RE2 ${CIVETWEB})
 target_sources(browser_test PRIVATE ../executor/executor_process.cc)
 add_dependencies(browser_test steadyhand-executor)

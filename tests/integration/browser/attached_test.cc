@@ -1,7 +1,12 @@
+#include <set>
+
 #include <absl/strings/str_split.h>
+#include <re2/re2.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/json/json.h"
 #include "tests/integration/browser/browser_fixture.h"
+#include "tests/support/paths.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -29,11 +34,12 @@ class RunningBrowser {
 
   const std::string& endpoint() const { return endpoint_; }
   void Kill() { child_.Stop(SIGKILL, absl::Seconds(20)); }
-  std::string Pages() const {
-    return Must(process::Run(
-                    {.arguments = {"curl", "-s", "--noproxy", "*", endpoint_ + "/json/list"}},
-                    absl::Seconds(30)))
-        .output;
+  std::string Pages() const { return Get("/json/list"); }
+  std::string Get(const std::string& path) const {
+    const std::string file = profile_.path() / "answer";
+    Must(process::Run({.arguments = {"curl", "-s", "--noproxy", "*", "-o", file, endpoint_ + path}},
+                      absl::Seconds(30)));
+    return Must(ReadFile(file, 16 << 20));
   }
 
  private:
@@ -41,6 +47,36 @@ class RunningBrowser {
   process::Child child_;
   std::string endpoint_;
 };
+
+// The commands and events that the executor's source names.
+std::set<std::string> NamesInUse() {
+  static const RE2 kName(R"re("([A-Z]\w+\.[a-z]\w+)")re");
+  std::set<std::string> names;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(SourcePath("services/executor/browser"))) {
+    if (file.path().extension() != ".cc") continue;
+    const std::string source = Must(ReadFile(file.path()));
+    re2::StringPiece rest(source);
+    for (std::string name; RE2::FindAndConsume(&rest, kName, &name);) names.insert(name);
+  }
+  return names;
+}
+
+// Most commands are only posted, so one that Chromium has dropped would fail unseen.
+TEST(ProtocolTest, ChromiumHasEveryCommandAndEventThatIsUsed) {
+  const Json protocol = Json::parse(RunningBrowser("about:blank").Get("/json/protocol"));
+  std::set<std::string> lacking = NamesInUse();
+  ASSERT_TRUE(lacking.contains("Fetch.enable"));
+  for (const Json& domain : Member(protocol, "domains")) {
+    for (const char* kind : {"commands", "events"}) {
+      for (const Json& entry : Member(domain, kind)) {
+        if (entry.contains("deprecated")) continue;
+        lacking.erase(TextMember(domain, "domain") + "." + TextMember(entry, "name"));
+      }
+    }
+  }
+  EXPECT_THAT(lacking, IsEmpty());
+}
 
 TEST_F(BrowserTest, AnAttachedBrowserGivesEachSessionAContextOfItsOwn) {
   RunningBrowser browser(site_.origin() + "/covered");
@@ -68,6 +104,11 @@ TEST_F(BrowserTest, AnAttachedBrowserGivesEachSessionAContextOfItsOwn) {
   EXPECT_THAT(Do(GoTo("/report.csv")).browser().downloads(0).error(),
               HasSubstr("takes no downloads"));
   EXPECT_THAT(browser.Pages(), HasSubstr("/orders"));
+  // This browser has its cache of pages.
+  Do(GoTo("/covered"));
+  EXPECT_EQ(Do(GoTo("/absent")).browser().http_status(), 404);
+  EXPECT_NE(Do("navigate { to: DESTINATION_BACK }").browser().http_status(), 404);
+  Do(GoTo("/orders"));
 
   BeginSession();
   EXPECT_TRUE(Eventually([&] { return browser.Pages().find("/orders") == std::string::npos; }));

@@ -85,6 +85,15 @@ TEST_F(BrowserTest, FillsTypesDragsAndUploadsOrSaysWhatIsInTheWay) {
   ExpectNote("name=Hi+%C3%A9%F0%9F%99%82%21&remarks=a%0Ab&size=l&gift=on&day=2031-02-03");
   Do(FillIn("#editor", "Final"));
   EXPECT_EQ(Text("#editor"), "Final");
+  Do(Script("onkeydown = (e) => console.log(e.code, e.location, e.keyCode, null, undefined)"));
+  Do("press_keys { keys: ['Shift_R', 'KP_Add'] }");
+  Do("press_keys { keys: 'KP_7' }");
+  EXPECT_THAT(Do("read_console {}").output(),
+              HasSubstr("log: ShiftRight 2 16 null undefined\nlog: NumpadAdd 3 107 null undefined\n"
+                        "log: Numpad7 3 103 null undefined\n"));
+  EXPECT_EQ(Text("#editor"), "Final+7");
+  EXPECT_THAT(Try(Script("Object.fromEntries(Array(2001).fill(0).entries())")),
+              IsFailed("Ask for less"));
   EXPECT_THAT(Try(FillIn("select", "Huge")), IsRefused("It has \"Small\", \"Large\""));
   EXPECT_THAT(Try(FillIn("#short", "four")), IsRefused("at most 3 characters"));
   EXPECT_THAT(Try(FillIn("#loud", "hush")), IsFailed("now holds \"HUSH\""));

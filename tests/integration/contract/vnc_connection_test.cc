@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 
 #include <future>
+#include <map>
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
@@ -78,13 +79,21 @@ TEST(VncKeyboardTest, RefusesMoreCharactersThanTheServerHasKeysFor) {
   EXPECT_EQ(stage.AwaitText("αβγγε"), Quote("αβγγε"));
 }
 
-// Speaks RFB 3.3 from a script, as no real server does on demand.
+TEST(VncClipboardTest, CarriesTheLongestText) {
+  TigerStage stage("None");
+  const std::unique_ptr<executor::Desktop> desktop = stage.Connect();
+  for (char letter = 'a'; letter <= 'z'; ++letter)
+    Must(desktop->WriteClipboard(std::string(256 << 10, letter)));
+  EXPECT_TRUE(stage.Paste() == std::string(256 << 10, 'z'));
+}
+
+// Speaks RFB from a script, as no real server does on demand.
 class ScriptedServerTest : public ::testing::Test {
  protected:
   using Connected = absl::StatusOr<std::unique_ptr<executor::VncDesktop>>;
 
-  // Returns once the client has been greeted with a 1x1 screen.
-  std::future<Connected> Greet(absl::Duration timeout) {
+  // Returns once the client has connected.
+  std::future<Connected> Dial(absl::Duration timeout) {
     std::future<Connected> client = std::async(std::launch::async, [this, timeout] {
       return executor::ConnectToVnc(
           {.address = absl::StrCat("127.0.0.1:", port_), .reply_timeout = timeout},
@@ -92,9 +101,24 @@ class ScriptedServerTest : public ::testing::Test {
     });
     if (process::AwaitReadable(listener_.get(), kStagePatience))
       socket_.Reset(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    Must(WriteAll(socket_.get(), "RFB 003.003\n"));
-    Send("00000001 0001 0001 20180001 00ff00ff00ff 100800 000000 00000000");
     return client;
+  }
+
+  // Also greets it, as "QEMU" with a 1x1 screen.
+  std::future<Connected> Greet(absl::Duration timeout) {
+    std::future<Connected> client = Dial(timeout);
+    Must(WriteAll(socket_.get(), "RFB 003.003\n"));
+    Send("00000001 0001 0001 20180001 00ff00ff00ff 100800 000000 00000004 51454d55");
+    return client;
+  }
+
+  // Answers the client's probes with `update` until it has a result.
+  Connected AnswerWith(absl::string_view update, std::future<Connected> client) const {
+    Eventually([&] {
+      Send(update);
+      return client.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    return client.get();
   }
 
   void Send(absl::string_view hex) const {
@@ -116,18 +140,14 @@ class ScriptedServerTest : public ::testing::Test {
 TEST_F(ScriptedServerTest, GivesNoPictureUntilPixelsCoverTheScreen) {
   std::future<Connected> client = Greet(absl::Seconds(1));
   Send(kOnlyTheSize);
-  const auto is_done = [&] {
-    return client.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  };
   // The lower pixel is the one that answers a probe.
-  ASSERT_TRUE(Eventually([&] { return Send(kLowerPixel), is_done(); }));
-  EXPECT_THAT(client.get(), IsError(absl::StatusCode::kUnavailable, "the VNC server at"));
+  EXPECT_THAT(AnswerWith(kLowerPixel, std::move(client)),
+              IsError(absl::StatusCode::kUnavailable, "the VNC server at"));
 
   client = Greet(kStagePatience);
   Send(kOnlyTheSize);
   Send(kUpperPixel);
-  ASSERT_TRUE(Eventually([&] { return Send(kLowerPixel), is_done(); }));
-  const std::unique_ptr<executor::VncDesktop> desktop = Must(client.get());
+  const auto desktop = Must(AnswerWith(kLowerPixel, std::move(client)));
   ASSERT_EQ(desktop->size(), (image::Size{1, 2}));
   const image::BitmapView picture = Must(desktop->Capture({0, 0, 1, 2}));
   EXPECT_EQ(picture.Row(0)[0], 0x33);
@@ -136,6 +156,41 @@ TEST_F(ScriptedServerTest, GivesNoPictureUntilPixelsCoverTheScreen) {
   Send("00000001 0000 0000 ffff ffff ffffff21");
   EXPECT_TRUE(Eventually([&] { return !desktop->connected(); }));
   EXPECT_THAT(desktop->Refresh(), IsError(absl::StatusCode::kUnavailable, "65535x65535"));
+}
+
+TEST_F(ScriptedServerTest, HangsUpOnWhatLibgvncWouldTrust) {
+  for (const auto& [message, words] : std::map<std::string, std::string>{
+           {"00000001 0000 0000 ffff ffff ffffff11", "a pointer of 65535x65535 pixels"},
+           {"00000001 0000 0000 0001 0001 00000010 ffffffff", "4294967295 compressed bytes"},
+           {"00000001 0000 0000 0001 0001 00000010 00000000", "0 compressed bytes for 1"},
+           {"00000001 0000 0000 0001 0001 00000007", "the encoding 7"},
+           {"ff01", "a message of type 255"}}) {
+    std::future<Connected> client = Greet(kStagePatience);
+    // A bell, a cut text, and an update with a pointer, the lights and a copy.
+    Send("02 03000000 00000002 6869 00000003 0000 0000 0001 0001 ffffff11 00000000 80");
+    Send("0000 0000 0001 0001 fffffefb 00 0000 0000 0001 0001 00000001 0000 0000" + message);
+    EXPECT_THAT(client.get(), IsError(absl::StatusCode::kUnavailable, words));
+  }
+
+  std::future<Connected> client = Dial(kStagePatience);
+  Must(WriteAll(socket_.get(), "RFB 003.008\n"));
+  Send("0101 00000001 00000400");
+  EXPECT_THAT(client.get(), IsError(kDenied, "refused the login"));
+}
+
+TEST_F(ScriptedServerTest, KeepsTheKeysForQemusOwnConsolesFromIt) {
+  const auto desktop = Must(AnswerWith(kUpperPixel, Greet(kStagePatience)));
+  const auto key = [](const char* name) { return Must(keys::ParseKey(name)); };
+  Must(desktop->SetKey(key("ctrl"), executor::Stroke::kDown));
+  Must(desktop->TapKey(key("2")));
+  Must(desktop->SetKey(key("alt"), executor::Stroke::kDown));
+  Must(desktop->TapKey(key("F2")));
+  const uint64_t sent = desktop->inputs_sent();
+  const auto is_refused = IsError(absl::StatusCode::kFailedPrecondition, "its own consoles");
+  EXPECT_THAT(desktop->TapKey(key("2")), is_refused);
+  EXPECT_THAT(desktop->SetKey(key("at"), executor::Stroke::kDown), is_refused);
+  EXPECT_EQ(desktop->inputs_sent(), sent);
+  socket_.Reset();
 }
 
 }  // namespace

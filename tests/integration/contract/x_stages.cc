@@ -80,7 +80,7 @@ std::unique_ptr<executor::Desktop> XvfbStage::Connect() {
   return Must(executor::ConnectToX11({.display = display_, .reply_timeout = kStagePatience}));
 }
 
-std::unique_ptr<executor::Desktop> XvfbStage::OpenView(executor::Desktop& /*desktop*/) {
+std::unique_ptr<executor::DesktopView> XvfbStage::OpenView(executor::Desktop& /*desktop*/) {
   return Must(executor::ConnectToX11({.display = display_, .only_looks = true}));
 }
 

@@ -38,7 +38,7 @@ class XvfbStage : public XStage {
   XvfbStage();
 
   std::unique_ptr<executor::Desktop> Connect() override;
-  std::unique_ptr<executor::Desktop> OpenView(executor::Desktop& desktop) override;
+  std::unique_ptr<executor::DesktopView> OpenView(executor::Desktop& desktop) override;
   void Interrupt(std::unique_ptr<executor::Desktop>& desktop) override;
   void Resize(image::Size size) override;
 };

@@ -37,6 +37,11 @@ constexpr auto kNamedKeys = std::to_array<NamedKey>({
     {XKB_KEY_Shift_R, "Shift", 16, "ShiftRight", kShiftBit},
     {XKB_KEY_Return, "Enter", 13, nullptr, 0, "\r"},
     {XKB_KEY_KP_Enter, "Enter", 13, "NumpadEnter", 0, "\r"},
+    {XKB_KEY_KP_Multiply, "*", 106, "NumpadMultiply", 0, "*"},
+    {XKB_KEY_KP_Add, "+", 107, "NumpadAdd", 0, "+"},
+    {XKB_KEY_KP_Subtract, "-", 109, "NumpadSubtract", 0, "-"},
+    {XKB_KEY_KP_Decimal, ".", 110, "NumpadDecimal", 0, "."},
+    {XKB_KEY_KP_Divide, "/", 111, "NumpadDivide", 0, "/"},
     {XKB_KEY_space, " ", 32, "Space", 0, " "},
     {XKB_KEY_BackSpace, "Backspace", 8},
     {XKB_KEY_Tab, "Tab", 9},
@@ -101,6 +106,11 @@ std::optional<DomKey> DomKeyOf(keys::Keysym keysym) {
   if (keysym >= XKB_KEY_F1 && keysym <= XKB_KEY_F24) {
     const int number = static_cast<int>(keysym - XKB_KEY_F1) + 1;
     return DomKey{absl::StrCat("F", number), absl::StrCat("F", number), 111 + number};
+  }
+  if (keysym >= XKB_KEY_KP_0 && keysym <= XKB_KEY_KP_9) {
+    const int number = static_cast<int>(keysym - XKB_KEY_KP_0);
+    const std::string digit = absl::StrCat(number);
+    return DomKey{digit, "Numpad" + digit, 96 + number, digit, digit};
   }
   std::array<char, 8> text{};
   if (xkb_keysym_to_utf8(keysym, text.data(), text.size()) <= 1 || absl::ascii_iscntrl(text[0])) {

@@ -31,6 +31,8 @@ Json KeyEventOf(const DomKey& key, bool down, int modifiers) {
                 {"code", key.code},
                 {"windowsVirtualKeyCode", key.key_code}};
   if (types) event["text"] = character;
+  if (key.modifier != 0) event["location"] = key.code.ends_with("Left") ? 1 : 2;
+  if (key.code.starts_with("Numpad")) event["isKeypad"] = true;
   return event;
 }
 

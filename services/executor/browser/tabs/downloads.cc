@@ -24,7 +24,7 @@ void Downloads::Enable(Json scope) {
 }
 
 void Downloads::Observe(const cdp::Event& event) {
-  const std::string guid = TextMember(event.params, "guid");
+  const std::string guid = IdMember(event.params, "guid");
   if (event.method == "Browser.downloadWillBegin") return Begin(guid, event.params);
   const std::string state = TextMember(event.params, "state");
   const auto found = running_.find(guid);
@@ -62,7 +62,8 @@ void Downloads::Begin(const std::string& guid, const Json& params) {
   download.set_state(allowed ? v1::DOWNLOAD_STATE_STARTED : v1::DOWNLOAD_STATE_FAILED);
   Tell(download);
   if (allowed) {
-    running_[guid] = {download, TextMember(params, "suggestedFilename")};
+    running_[guid] = {download,
+                      TextMember(params, "suggestedFilename").substr(0, kMaxDownloadTextBytes)};
     return;
   }
   Json which = scope_;

@@ -26,9 +26,9 @@ void NoteOutcome(Tab& tab, const std::string& request, std::string outcome) {
 }
 
 void NoteRequest(Tab& tab, const Json& params, const Settings& settings) {
-  const std::string id = TextMember(params, "requestId");
+  const std::string id = IdMember(params, "requestId");
   const std::string type = TextMember(params, "type");
-  const std::string frame = TextMember(params, "frameId");
+  const std::string frame = IdMember(params, "frameId");
   if (const int status = IntMember(Member(params, "redirectResponse"), "status")) {
     NoteOutcome(tab, id, absl::StrCat(status));
   }
@@ -45,12 +45,12 @@ void NoteRequest(Tab& tab, const Json& params, const Settings& settings) {
   tab.last_traffic = SteadyNow();
   // Streams are not meant to end, and the end of a worker's script is told only to the worker.
   const bool ends =
-      type != "EventSource" && type != "Media" && !TextMember(params, "loaderId").empty();
+      type != "EventSource" && type != "Media" && !IdMember(params, "loaderId").empty();
   if (ends && tab.unfinished.size() < kMaxUnfinished) tab.unfinished[id] = frame;
 }
 
 void NoteTraffic(Tab& tab, const cdp::Event& event, const Settings& settings) {
-  const std::string id = TextMember(event.params, "requestId");
+  const std::string id = IdMember(event.params, "requestId");
   const bool failed = event.method == "Network.loadingFailed";
   if (event.method == "Network.requestWillBeSent") {
     NoteRequest(tab, event.params, settings);
@@ -58,7 +58,7 @@ void NoteTraffic(Tab& tab, const cdp::Event& event, const Settings& settings) {
     const int status = IntMember(Member(event.params, "response"), "status");
     NoteOutcome(tab, id, absl::StrCat(status));
     if (TextMember(event.params, "type") == "Document" &&
-        TextMember(event.params, "frameId") == tab.target) {
+        IdMember(event.params, "frameId") == tab.target) {
       tab.navigation_status = status;
     }
   } else if (failed || event.method == "Network.loadingFinished") {
@@ -69,8 +69,8 @@ void NoteTraffic(Tab& tab, const cdp::Event& event, const Settings& settings) {
 }
 
 void NoteDocument(Tab& tab, const Json& frame) {
-  const std::string loader = TextMember(frame, "loaderId");
-  const std::string id = TextMember(frame, "id");
+  const std::string loader = IdMember(frame, "loaderId");
+  const std::string id = IdMember(frame, "id");
   const bool is_main = id == tab.target;
   // The requests of a document that has gone are never said to end.
   std::erase_if(tab.unfinished, [&](const auto& request) {
@@ -85,13 +85,18 @@ void NoteDocument(Tab& tab, const Json& frame) {
   tab.navigation.clear();
 }
 
+std::string TextOfRemote(const Json& object) {
+  if (TextMember(object, "subtype") == "null") return "null";
+  if (TextMember(object, "type") == "undefined") return "undefined";
+  return AsText(Member(object, object.contains("value") ? "value" : "description"));
+}
+
 // Nothing if the event is not for the console.
 std::string ConsoleLine(const cdp::Event& event) {
   if (event.method == "Runtime.consoleAPICalled") {
     std::string line = TextMember(event.params, "type") + ":";
     for (const Json& value : Member(event.params, "args")) {
-      absl::StrAppend(&line, " ",
-                      AsText(Member(value, value.contains("value") ? "value" : "description")));
+      absl::StrAppend(&line, " ", TextOfRemote(value));
     }
     return line;
   }
@@ -114,13 +119,15 @@ void Tab::Observe(const cdp::Event& event, const Settings& settings) {
   if (method.starts_with("Network.")) {
     NoteTraffic(*this, event, settings);
   } else if (method == "Page.frameNavigated") {
+    // Such a page comes without a request, and the last status is another page's.
+    if (TextMember(params, "type") == "BackForwardCacheRestore") navigation_status = 0;
     NoteDocument(*this, Member(params, "frame"));
   } else if (method == "Page.windowOpen") {
     last_traffic = SteadyNow();
-  } else if (method == "Page.frameStoppedLoading" && TextMember(params, "frameId") == target) {
+  } else if (method == "Page.frameStoppedLoading" && IdMember(params, "frameId") == target) {
     navigation.clear();
   } else if (method == "Page.frameDetached" && TextMember(params, "reason") != "swap") {
-    const std::string frame = TextMember(params, "frameId");
+    const std::string frame = IdMember(params, "frameId");
     std::erase_if(unfinished, [&](const auto& request) { return request.second == frame; });
   } else if (method == "Page.javascriptDialogOpening") {
     dialog.emplace().set_type(settings.Line(TextMember(params, "type"), 20));

@@ -12,6 +12,7 @@ namespace steadyhand::executor::browser {
 
 using cdp::AsText;
 using cdp::FlagMember;
+using cdp::IdMember;
 using cdp::IntMember;
 using cdp::NumberMember;
 

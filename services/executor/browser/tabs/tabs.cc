@@ -107,7 +107,7 @@ absl::StatusOr<std::shared_ptr<Tab>> Tabs::Open(const std::stop_token& stop) {
   Json params = scope_;
   params["url"] = "about:blank";
   ASSIGN_OR_RETURN(const Json made, Call("Target.createTarget", std::move(params), stop));
-  const std::string target = TextMember(made, "targetId");
+  const std::string target = IdMember(made, "targetId");
   const auto find = [&] {
     return std::ranges::find_if(tabs_, [&](const auto& tab) { return tab->target == target; });
   };
@@ -133,7 +133,7 @@ void Tabs::Refresh(const std::stop_token& stop) {
   if (!targets.ok()) return;
   for (const Json& info : Member(*targets, "targetInfos")) {
     for (const std::shared_ptr<Tab>& tab : tabs_) {
-      if (tab->target != TextMember(info, "targetId")) continue;
+      if (tab->target != IdMember(info, "targetId")) continue;
       tab->url = settings_.Line(TextMember(info, "url"), kMaxTabTextBytes);
       tab->title = settings_.Line(TextMember(info, "title"), kMaxTabTextBytes);
     }
@@ -166,8 +166,9 @@ void Tabs::Observe(const cdp::Event& event) {
   if (event.method == "Target.attachedToTarget") {
     Attach(event);
   } else if (event.method == "Target.detachedFromTarget") {
-    Detach(TextMember(event.params, "sessionId"));
-  } else if (event.method.starts_with("Browser.download")) {
+    Detach(IdMember(event.params, "sessionId"));
+  } else if (event.method == "Browser.downloadWillBegin" ||
+             event.method == "Browser.downloadProgress") {
     downloads_.Observe(event);
   } else if (const std::shared_ptr<Tab> tab = OwnerOf(event.session)) {
     tab->Observe(event, settings_);
@@ -176,9 +177,9 @@ void Tabs::Observe(const cdp::Event& event) {
 }
 
 void Tabs::Attach(const cdp::Event& event) {
-  const std::string session = TextMember(event.params, "sessionId");
+  const std::string session = IdMember(event.params, "sessionId");
   const Json& info = Member(event.params, "targetInfo");
-  const std::string target = TextMember(info, "targetId");
+  const std::string target = IdMember(info, "targetId");
   if (const std::shared_ptr<Tab> parent = OwnerOf(event.session)) {
     if (parent->frame_sessions.size() == kMaxFrameSessions) return;
     parent->frame_sessions[target] = session;

@@ -22,7 +22,7 @@ keys::Keysym Key(const char* name) { return Must(keys::ParseKey(name)); }
 std::u32string Widened(const std::string& ascii) { return {ascii.begin(), ascii.end()}; }
 
 // Whether drawing is reported at `point`, after which it has that colour.
-bool SeesDrawing(Desktop& desktop, Point point, uint32_t colour) {
+bool SeesDrawing(executor::DesktopView& desktop, Point point, uint32_t colour) {
   const std::stop_source stop;
   const auto sees = [&] {
     const std::optional<image::Rect> drawn =
@@ -36,7 +36,7 @@ bool SeesDrawing(Desktop& desktop, Point point, uint32_t colour) {
 
 }  // namespace
 
-uint32_t ColourAt(Desktop& desktop, Point point) {
+uint32_t ColourAt(executor::DesktopView& desktop, Point point) {
   Must(desktop.Refresh());
   const uint8_t* pixel = Must(desktop.Capture({point.x, point.y, 1, 1})).data;
   return pixel[2] << 16 | pixel[1] << 8 | pixel[0];
@@ -76,9 +76,10 @@ TEST_P(DesktopContract, ShowsTheScreenAndFollowsDrawingAndResizes) {
   stopped.request_stop();
   EXPECT_FALSE(Must(desktop_->AwaitDamage(absl::Hours(1), stopped.get_token())));
 
-  const std::unique_ptr<Desktop> view = stage_->OpenView(*desktop_);
+  const std::unique_ptr<executor::DesktopView> view = stage_->OpenView(*desktop_);
+  const std::vector<executor::DesktopView*> lookers = {desktop_.get(), view.get()};
   stage_->Paint({200, 300, 50, 40}, 0xC02010);
-  for (Desktop* looker : {view.get(), desktop_.get()}) {
+  for (executor::DesktopView* looker : lookers) {
     EXPECT_TRUE(SeesDrawing(*looker, {249, 339}, 0xC02010));
     EXPECT_EQ(ColourAt(*looker, {200, 300}), 0xC02010);
     EXPECT_EQ(ColourAt(*looker, {250, 339}), Stage::kBackground);
@@ -88,7 +89,7 @@ TEST_P(DesktopContract, ShowsTheScreenAndFollowsDrawingAndResizes) {
 
   for (const image::Size size : {image::Size{800, 600}, Stage::kSize}) {
     stage_->Resize(size);
-    for (Desktop* looker : {desktop_.get(), view.get()}) {
+    for (executor::DesktopView* looker : lookers) {
       EXPECT_TRUE(Eventually([&] {
         Must(looker->Refresh());
         return looker->size() == size &&
@@ -218,7 +219,7 @@ TEST_P(DesktopContract, ReleasesWhatWasHeldWhenItsConnectionBroke) {
   ASSERT_THAT(stage_->AwaitLines("key-down", 1), ElementsAre("key-down Control_L -"));
   ASSERT_THAT(stage_->Lines("button-up"), IsEmpty());
 
-  const std::unique_ptr<Desktop> view = stage_->OpenView(*desktop_);
+  const std::unique_ptr<executor::DesktopView> view = stage_->OpenView(*desktop_);
   stage_->Interrupt(desktop_);
   TypeAll(U"abc");
   EXPECT_EQ(stage_->AwaitText("abc"), Quote("abc"));

@@ -32,6 +32,6 @@ class DesktopContract : public ::testing::TestWithParam<Backend> {
 };
 
 // As 0xRRGGBB, now.
-uint32_t ColourAt(executor::Desktop& desktop, executor::Point point);
+uint32_t ColourAt(executor::DesktopView& desktop, executor::Point point);
 
 }  // namespace steadyhand::testing

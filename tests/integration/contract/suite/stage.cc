@@ -63,7 +63,7 @@ absl::StatusOr<std::unique_ptr<executor::VncDesktop>> VncStage::TryToConnect() c
                                 absl::ZeroDuration(), {});
 }
 
-std::unique_ptr<executor::Desktop> VncStage::OpenView(executor::Desktop& desktop) {
+std::unique_ptr<executor::DesktopView> VncStage::OpenView(executor::Desktop& desktop) {
   return Must(static_cast<executor::VncDesktop&>(desktop).view_opener()());
 }
 

@@ -41,7 +41,7 @@ class Stage {
 
   virtual std::unique_ptr<executor::Desktop> Connect() = 0;
   // As the live screen does.
-  virtual std::unique_ptr<executor::Desktop> OpenView(executor::Desktop& desktop) = 0;
+  virtual std::unique_ptr<executor::DesktopView> OpenView(executor::Desktop& desktop) = 0;
   // Ends the desktop's connection without warning, and then has a new one made.
   virtual void Interrupt(std::unique_ptr<executor::Desktop>& desktop) = 0;
 
@@ -77,7 +77,7 @@ class Stage {
 class VncStage : public virtual Stage {
  public:
   std::unique_ptr<executor::Desktop> Connect() override { return Must(TryToConnect()); }
-  std::unique_ptr<executor::Desktop> OpenView(executor::Desktop& desktop) override;
+  std::unique_ptr<executor::DesktopView> OpenView(executor::Desktop& desktop) override;
   void Interrupt(std::unique_ptr<executor::Desktop>& desktop) override;
 
   absl::StatusOr<std::unique_ptr<executor::VncDesktop>> TryToConnect() const;
