@@ -10,12 +10,12 @@
 #include "services/lib/session/summary.h"
 #include "services/lib/session/time.h"
 #include "services/planner/journal/session_key.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/pool/needs.h"
 #include "services/planner/routines/run.h"
 #include "services/planner/screenshots/inspector.h"
 #include "services/planner/settings/spec.h"
 #include "services/planner/settings/spec_edit.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {

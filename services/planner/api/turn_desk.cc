@@ -7,10 +7,10 @@
 #include "services/lib/session/names.h"
 #include "services/planner/api/responses.h"
 #include "services/planner/journal/session_key.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/screenshots/screenshot.h"
 #include "services/planner/secrets/typed_text.h"
 #include "services/planner/settings/modes.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {

@@ -6,6 +6,7 @@
 #include "services/planner/loop/ending.h"
 #include "services/planner/loop/messages.h"
 #include "services/planner/loop/shorten.h"
+#include "services/planner/models/dialect_traits.h"
 #include "services/planner/models/model_settings.h"
 #include "services/planner/models/model_table.h"
 #include "services/planner/toolsets/toolset.h"
@@ -29,13 +30,12 @@ steps::Record FallBack(const State& state, const ModelFacts& model, const wire::
   change.set_cause(cause);
   const bool compacted = state.tenure && state.tenure->dialogue &&
                          state.tenure->dialogue->conversation.start.handover().has_compaction();
-  // Claude skips reasoning that it cannot read. The other providers refuse it.
-  change.set_keeps_conversation(
-      DialectName(fallback.api()) != "openai" && DialectName(fallback.api()) != "gemini" &&
-      fallback.computer_tool() == model.info.computer_tool() &&
-      (!state.session.spec().has_browser() ||
-       HasBrowserToolset(fallback) == HasBrowserToolset(model.info)) &&
-      fallback.coordinates() == model.info.coordinates() && (!compacted || fallback.compacts()));
+  change.set_keeps_conversation(TraitsOf(DialectName(fallback.api())).hands_conversations_on &&
+                                fallback.computer_tool() == model.info.computer_tool() &&
+                                (!state.session.spec().has_browser() ||
+                                 HasBrowserToolset(fallback) == HasBrowserToolset(model.info)) &&
+                                fallback.coordinates() == model.info.coordinates() &&
+                                (!compacted || fallback.compacts()));
   return record;
 }
 

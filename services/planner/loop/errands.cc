@@ -3,7 +3,7 @@
 #include <absl/strings/strip.h>
 
 #include "services/lib/base/shell_word.h"
-#include "services/planner/toolsets/toolset.h"
+#include "services/planner/models/enabled_tools.h"
 
 namespace steadyhand::planner {
 namespace {

@@ -9,6 +9,7 @@
 #include "services/lib/session/actions.h"
 #include "services/planner/loop/act.h"
 #include "services/planner/loop/replay.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/models/provider_table.h"
 #include "services/planner/toolsets/toolbox.h"
 
@@ -122,13 +123,8 @@ v1::Event Preamble(const State& state, const Tenure& tenure, const ModelFacts& m
   v1::ConversationStarted& start = *event.mutable_conversation_started();
   start.set_conversation(state.conversations + 1);
   start.set_dialect(DialectName(model.info.api()));
-  if (HasTool(spec, v1::TOOL_COMPUTER)) {
-    start.set_computer_tool(model.info.computer_tool());
-    start.set_coordinates(model.info.coordinates());
-  } else if (SeesScreen(spec)) {
-    const bool on_a_grid = model.info.computer_tool() == "gemini_computer";
-    start.set_coordinates(on_a_grid ? v1::COORDINATES_GRID : model.info.coordinates());
-  }
+  if (HasTool(spec, v1::TOOL_COMPUTER)) start.set_computer_tool(model.info.computer_tool());
+  if (SeesScreen(spec)) start.set_coordinates(model.info.coordinates());
   start.add_system(kSystemPrompt + AboutBrowser(spec) + AboutSecrets(spec.secrets()));
   if (!absl::StripAsciiWhitespace(spec.instructions()).empty()) {
     start.add_system(spec.instructions());

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "services/lib/base/text.h"
+#include "services/planner/models/dialect_traits.h"
 #include "services/planner/models/model_table.h"
 
 namespace steadyhand::planner {
@@ -66,14 +67,16 @@ Weight Weigh(std::span<const Turn> turns) {
 Weight Weigh(const v1::ConversationStarted& start, std::span<const Turn> turns) {
   Weight weight = Weigh(turns);
   weight.AddText(static_cast<int64_t>(start.ByteSizeLong()));
-  if (!start.computer_tool().empty() && start.dialect() != "chat") weight.tokens += kOwnToolTokens;
+  const DialectTraits traits = TraitsOf(start.dialect());
+  if (!start.computer_tool().empty() && traits.describes_the_computer) {
+    weight.tokens += kOwnToolTokens;
+  }
   if (std::ranges::any_of(start.tools(), [](const std::string& tool) {
         return tool.starts_with(R"({"type":"browser_toolset_)");
       })) {
     weight.tokens += kBrowserToolsetTokens;
   }
-  if (start.computer_tool() != "openai_computer") return weight;
-  // Its results hold a blank picture even when pruned.
+  if (!traits.pads_computer_results) return weight;
   for (const Turn& turn : turns) {
     const auto* message = std::get_if<v1::MessageAdded>(&turn.content);
     if (message == nullptr) continue;

@@ -5,6 +5,8 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/planner/models/dialect_traits.h"
+
 namespace steadyhand::planner {
 namespace {
 
@@ -48,9 +50,9 @@ Allowances ReadAllowances(const http::ResponseHead& head, absl::Time now) {
 
 Demand DemandOf(const Question& question) {
   const PromptEstimate prompt = EstimatePrompt(question.conversation);
-  // Anthropic does not count what its cache serves. The others do.
   const bool cache_is_free =
-      question.conversation.start.dialect() == "anthropic" && !question.settings.disable_caching();
+      TraitsOf(question.conversation.start.dialect()).cache_reads_are_unrated &&
+      !question.settings.disable_caching();
   const auto tokens = static_cast<double>(cache_is_free ? prompt.new_tokens : prompt.tokens);
   // Nobody knows how long the reply will be, but there must be room for it to begin.
   return {1, tokens, 1, tokens};

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "services/lib/base/text.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {

@@ -5,6 +5,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/planner/models/dialect_traits.h"
 #include "services/planner/models/model_settings.h"
 #include "services/planner/toolsets/toolset.h"
 
@@ -45,7 +46,7 @@ void ResolveModel(Resolver& resolver, v1::ModelSettings& model, const wire::Mode
   }
   CheckReasoning(resolver, "model.", model, info);
   resolver.Require(model.betas_size() <= 32, "model.betas has more than 32 flags");
-  resolver.Require(model.betas().empty() || DialectName(info.api()) == "anthropic",
+  resolver.Require(model.betas().empty() || TraitsOf(DialectName(info.api())).takes_betas,
                    "model.betas applies only to Claude");
   for (const std::string& beta : model.betas()) {
     resolver.Require(RE2::FullMatch(beta, "[A-Za-z0-9._-]{1,128}"),

@@ -12,6 +12,7 @@
 #include "services/lib/session/actions.h"
 #include "services/lib/session/file_limits.h"
 #include "services/lib/session/time.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/settings/work.h"
 #include "services/planner/toolsets/toolset.h"
 

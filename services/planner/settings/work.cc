@@ -11,10 +11,10 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/policy/policy.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/schema/schema.h"
 #include "services/planner/settings/placeholders.h"
 #include "services/planner/toolsets/session_tools.h"
-#include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
 namespace {

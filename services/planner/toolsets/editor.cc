@@ -1,4 +1,5 @@
 #include "services/lib/base/text.h"
+#include "services/planner/models/dialect_traits.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
@@ -17,7 +18,7 @@ void ReadViewRange(ToolInput& input, v1::ViewFile& view) {
 class EditorToolset : public Toolset {
  public:
   void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
-    if (start.dialect() == "anthropic") {
+    if (TraitsOf(start.dialect()).has_shell_and_editor) {
       start.add_tools(R"({"type":"text_editor_20250728","name":"str_replace_based_edit_tool"})");
       return;
     }

@@ -2,12 +2,14 @@
 
 #include <cmath>
 
+#include "services/planner/models/dialect_traits.h"
+
 namespace steadyhand::planner {
 
 Space SpaceOf(const v1::ConversationStarted& start, const v1::Size& picture,
               const v1::Size& native) {
   const bool is_grid =
-      start.coordinates() == v1::COORDINATES_GRID || start.computer_tool() == "gemini_computer";
+      start.coordinates() == v1::COORDINATES_GRID || TraitsOf(start.dialect()).points_on_a_grid;
   const auto extent = [&](int pixels) {
     constexpr int kGrid = 1000;
     constexpr int kPatch = 28;

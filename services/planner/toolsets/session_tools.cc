@@ -9,6 +9,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/json/json.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/schema/schema.h"
 #include "services/planner/toolsets/toolset.h"
 

@@ -1,3 +1,4 @@
+#include "services/planner/models/dialect_traits.h"
 #include "services/planner/toolsets/toolset.h"
 
 namespace steadyhand::planner {
@@ -8,7 +9,7 @@ class ShellToolset : public Toolset {
   explicit ShellToolset(const v1::ToolSettings& settings) : timeout_(settings.shell_timeout()) {}
 
   void Declare(v1::ConversationStarted& start, const wire::ModelInfo& /*model*/) const override {
-    if (start.dialect() == "anthropic") {
+    if (TraitsOf(start.dialect()).has_shell_and_editor) {
       start.add_tools(R"({"type":"bash_20250124","name":"bash"})");
       return;
     }

@@ -1,7 +1,5 @@
 #include "services/planner/toolsets/toolset.h"
 
-#include <algorithm>
-
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
@@ -19,14 +17,6 @@ void DeclareFunction(v1::ConversationStarted& start, absl::string_view name,
 std::string ObjectSchema(absl::string_view properties, absl::string_view required) {
   return absl::StrCat(R"({"type":"object","properties":{)", properties, "}",
                       required.empty() ? "" : absl::StrCat(R"(,"required":[)", required, "]"), "}");
-}
-
-bool HasTool(const v1::SessionSpec& spec, v1::Tool tool) {
-  return std::ranges::count(spec.tools().enabled(), tool) > 0;
-}
-
-bool OperatesDesktop(const v1::SessionSpec& spec) {
-  return HasTool(spec, v1::TOOL_COMPUTER) || HasTool(spec, v1::TOOL_TARGETS);
 }
 
 bool ShowsScreen(const v1::Action& action, const v1::ActionResult& result) {

@@ -34,6 +34,8 @@ class Toolset {
   virtual bool MayShow(const v1::ToolCall& /*call*/, const v1::Frame& frame) const {
     return !frame.of_page();
   }
+  // Whether that holds for a result that is an error too.
+  virtual bool MayShowInError() const { return false; }
   // What a call gets that was not run because one before it failed.
   virtual std::string HaltText() const { return kHaltText; }
   // Whether each of its results must hold a screenshot, whatever became of the call.
@@ -56,10 +58,6 @@ std::unique_ptr<Toolset> NewBrowserToolset(const v1::ConversationStarted& start,
 std::unique_ptr<Toolset> NewTargetsToolset(const v1::ConversationStarted& start,
                                            const v1::DesktopLeased& desktop);
 std::unique_ptr<Toolset> NewClipboardToolset();
-
-bool HasTool(const v1::SessionSpec& spec, v1::Tool tool);
-// Whether a tool works on the whole screen.
-bool OperatesDesktop(const v1::SessionSpec& spec);
 
 // Starts the names of the browser's functions.
 inline constexpr char kBrowserPrefix[] = "browser_";
