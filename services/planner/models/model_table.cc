@@ -23,6 +23,8 @@ std::string_view BuiltInModels();
 namespace {
 
 constexpr int kPatchPixels = 28;
+// The clouds take 5 MB of base64 for a picture. One of this size fits even if it does not compress.
+constexpr int kMostImageTokensAtACloud = 1600;
 
 // Names the first field that a usable entry lacks.
 absl::string_view MissingField(const wire::ModelInfo& model) {
@@ -59,6 +61,9 @@ void FitToPlatform(wire::ModelInfo& model) {
     model.set_max_output_tokens(
         std::clamp(model.context_tokens() / 4, 1, model.max_output_tokens()));
   }
+  if (IsOnAws(model.api()) || model.api() == wire::API_VERTEX) {
+    model.set_max_image_tokens(std::min(model.max_image_tokens(), kMostImageTokensAtACloud));
+  }
   if (invokes || DialectName(model.api()) != "anthropic") model.set_compacts(false);
 }
 
@@ -66,17 +71,30 @@ std::string UsualProviderId(const wire::ModelInfo& model) {
   std::string id(absl::StripPrefix(model.id(), model.provider() + "/"));
   if (!absl::StartsWith(id, "claude-")) return id;
   if (model.api() == wire::API_BEDROCK) return "anthropic." + id;
-  if (model.api() == wire::API_BEDROCK_INVOKE) return "global.anthropic." + id;
+  if (model.api() == wire::API_ANTHROPIC) return id;
+  // The older models are known there only with their date, and to InvokeModel with a version.
+  if (id == "claude-haiku-4-5") id += "-20251001";
   if (model.api() == wire::API_VERTEX) RE2::Replace(&id, R"(-(\d{8})$)", R"(@\1)");
-  return id;
+  if (model.api() != wire::API_BEDROCK_INVOKE) return id;
+  if (id == "claude-opus-4-6") id += "-v1";
+  RE2::Replace(&id, R"(-\d{8}$)", R"(\0-v1:0)");
+  return "global.anthropic." + id;
+}
+
+bool IsRegional(const wire::ProviderConfig& provider) {
+  return provider.api() == wire::API_BEDROCK ||
+         (provider.api() == wire::API_VERTEX && provider.region() != "global");
+}
+
+// With InvokeModel, the id says so.
+bool HasRegionalProfile(const wire::ModelInfo& model) {
+  return model.api() == wire::API_BEDROCK_INVOKE &&
+         RE2::PartialMatch(model.provider_id(), R"((^|/)(us|us-gov|eu|apac|jp|au)\.anthropic\.)");
 }
 
 // The clouds' regional endpoints cost a tenth more.
-void AddRegionalSurcharge(wire::ModelInfo& model, const wire::ProviderConfig& provider) {
+void AddRegionalSurcharge(wire::ModelInfo& model) {
   constexpr double kFactor = 1.1;
-  const bool regional = provider.api() == wire::API_BEDROCK ||
-                        (provider.api() == wire::API_VERTEX && provider.region() != "global");
-  if (!regional) return;
   for (wire::Prices& prices : *model.mutable_prices()) {
     prices.set_input(prices.input() * kFactor);
     prices.set_output(prices.output() * kFactor);
@@ -107,9 +125,11 @@ absl::StatusOr<ModelTable> ModelTable::Load(const wire::PlannerConfig& config) {
 }
 
 absl::Status ModelTable::Add(const wire::ModelInfo& entry) {
-  wire::ModelInfo model = Entry(entry.id()).value_or(wire::ModelInfo());
+  ASSIGN_OR_RETURN(wire::ModelInfo model, entry.like().empty()
+                                              ? Entry(entry.id()).value_or(wire::ModelInfo())
+                                              : Entry(entry.like()));
+  const bool prices_are_settled = !entry.prices().empty() || HasRegionalProfile(model);
   if (!entry.like().empty()) {
-    ASSIGN_OR_RETURN(model, Entry(entry.like()));
     model.clear_provider_id();
     model.clear_fallback();
   }
@@ -136,6 +156,7 @@ absl::Status ModelTable::Add(const wire::ModelInfo& entry) {
     return absl::InvalidArgumentError("there is no provider " + Quote(model.provider()));
   }
   model.set_api(provider->second.api());
+  if (!prices_are_settled && HasRegionalProfile(model)) AddRegionalSurcharge(model);
   models_[entry.id()] = std::move(model);
   return absl::OkStatus();
 }
@@ -160,7 +181,9 @@ absl::StatusOr<wire::ModelInfo> ModelTable::Entry(const std::string& id) const {
   }
   if (model.api() != provider->second.api()) {
     model.clear_provider_id();
-    if (model.api() == wire::API_ANTHROPIC) AddRegionalSurcharge(model, provider->second);
+    if (model.api() == wire::API_ANTHROPIC && IsRegional(provider->second)) {
+      AddRegionalSurcharge(model);
+    }
   }
   model.set_id(id);
   model.set_provider(parts.first);

@@ -60,6 +60,12 @@ std::string PlainId(absl::string_view id, Platform platform) {
   return plain;
 }
 
+// InvokeModel knows these only by an id that ends in a version.
+bool LacksItsVersion(absl::string_view id) {
+  if (absl::StrContains(id, "-4-5")) return !absl::EndsWith(id, "-v1:0");
+  return absl::EndsWith(id, "claude-opus-4-6");
+}
+
 }  // namespace
 
 absl::Status ReadEnvelope(const Headers& headers, const Node& root, const Address& address,
@@ -91,6 +97,10 @@ absl::Status ChooseModel(const Address& address, const Script& script, Request& 
       !IsAnyOf(address.location, {"global", "us", "eu"})) {
     return absl::NotFoundError(
         absl::StrCat(unknown.message(), " is served only in the locations global, us and eu"));
+  }
+  if (address.platform == Platform::kBedrockInvoke && like == request.model_id &&
+      LacksItsVersion(like)) {
+    return absl::InvalidArgumentError("The provided model identifier is invalid.");
   }
   if (address.platform == Platform::kBedrockInvoke && model->version < 47 &&
       request.current_version) {

@@ -64,6 +64,42 @@ TEST(ModelTableTest, AModelAtACloudHasThatCloudsNameLimitsToolAndPrice) {
               testing::IsError(absl::StatusCode::kInvalidArgument, "wrong API"));
 }
 
+TEST(ModelTableTest, AnOlderModelHasItsDateAndVersionWhereACloudNeedsThem) {
+  const ModelTable table = testing::Must(TableWith("[]"));
+  for (const auto& [id, theirs] : std::map<std::string, std::string>{
+           {"claude-haiku-4-5", "claude-haiku-4-5"},
+           {"vertex/claude-haiku-4-5", "claude-haiku-4-5@20251001"},
+           {"bedrock-invoke/claude-haiku-4-5", "global.anthropic.claude-haiku-4-5-20251001-v1:0"},
+           {"bedrock-invoke/claude-opus-4-6", "global.anthropic.claude-opus-4-6-v1"},
+           {"bedrock-invoke/claude-sonnet-4-6", "global.anthropic.claude-sonnet-4-6"}}) {
+    EXPECT_EQ(table.Find(id)->provider_id(), theirs);
+  }
+}
+
+TEST(ModelTableTest, ARegionalInferenceProfileCostsATenthMoreOnce) {
+  const ModelTable table = testing::Must(TableWith(R"(
+  - {id: eu, like: bedrock-invoke/claude-sonnet-5-6, provider_id: eu.anthropic.claude-sonnet-5-6}
+  - {id: us, like: eu, provider_id: us.anthropic.claude-sonnet-5-6}
+  - {id: own, like: bedrock-invoke/claude-sonnet-5-6, provider_id: eu.anthropic.claude-sonnet-5-6,
+     prices: [{input: 1, output: 5}]})"));
+  for (const auto& [id, price] : std::map<std::string, double>{
+           {"bedrock-invoke/claude-sonnet-5-6", 2}, {"eu", 2.2}, {"us", 2.2}, {"own", 1}}) {
+    EXPECT_DOUBLE_EQ(table.Find(id)->prices(0).input(), price) << id;
+  }
+}
+
+TEST(ModelTableTest, APictureForACloudFitsFiveMegabytesUncompressed) {
+  const ModelTable table = testing::Must(TableWith("[]"));
+  v1::Size screen;
+  screen.set_width(1920);
+  screen.set_height(1080);
+  for (const char* id : {"bedrock/claude-opus-5-6", "vertex/claude-opus-5-6"}) {
+    const v1::Size size = ImageSizeFor(*table.Find(id), screen, screen);
+    EXPECT_LT(size.width() * size.height() * 3 * 4 / 3, 5 << 20) << id;
+  }
+  EXPECT_EQ(ImageSizeFor(*table.Find("claude-opus-5-6"), screen, screen).width(), 1920);
+}
+
 TEST(ModelTableTest, AFallbackGetsTheNearestSettingsThatItAccepts) {
   const ModelTable table = testing::Must(TableWith("[]"));
   v1::ModelSettings settings;

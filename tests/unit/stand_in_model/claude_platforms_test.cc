@@ -34,6 +34,19 @@ TEST(PlatformTest, EachCloudHasItsOwnBody) {
   EXPECT_THAT(vertex.Ask(), IsRejected(404, "only in the locations"));
 }
 
+TEST(PlatformTest, InvokeModelKnowsAnOlderModelOnlyWithItsVersion) {
+  Dialogue model("bedrock-invoke", kEndlessScript);
+  model.request["anthropic_version"] = "bedrock-2023-05-31";
+  model.request.erase("tools");
+  for (const auto& [id, version] :
+       {std::pair("claude-opus-4-6", "-v1"), std::pair("claude-haiku-4-5-20251001", "-v1:0")}) {
+    model.path = absl::StrCat("/model/global.anthropic.", id, "/invoke");
+    EXPECT_THAT(model.Ask(), IsInvalid("model identifier is invalid"));
+    model.path = absl::StrCat("/model/global.anthropic.", id, version, "/invoke");
+    EXPECT_THAT(model.Ask(), IsAccepted());
+  }
+}
+
 TEST(CredentialsTest, TokensExpireAndServeOnePurpose) {
   const absl::Time past = absl::Now() - absl::Seconds(1);
   const std::string live = IssueToken("ASIA1", past + absl::Hours(1));
