@@ -63,6 +63,8 @@ providers:
      role_arn: "arn:aws:iam::123456789012:role/planner"}
   - {name: federated, api: vertex, base_url: $MODEL, project: p, credentials: google_file,
      credentials_file: $KEYS/external.json}
+  - {name: gcloud, api: vertex, base_url: $MODEL, project: p, credentials: google_file,
+     credentials_file: $KEYS/user.json, token_url: $MODEL/token}
   - {name: metadata, api: vertex, base_url: $MODEL, project: p, credentials: google_metadata,
      token_url: $MODEL}
   - {name: proxied, api: openai, base_url: "https://$HOST", api_key: stand-in-key, proxy: "$PROXY",
@@ -109,6 +111,12 @@ def write_google_accounts(keys, url):
             "client_email": email,
             "private_key": (keys / "tunnel.key").read_text(),
             "token_uri": f"{url}/token",
+        },
+        "user.json": {
+            "type": "authorized_user",
+            "client_id": "gcloud",
+            "client_secret": "public",
+            "refresh_token": "stand-in-identity-refresh",
         },
         "external.json": {
             "type": "external_account",
@@ -240,6 +248,7 @@ def test_every_provider_outlasts_a_stall_and_ends_at_a_refusal_and_needs_no_stre
             failures = stack.events(name, "modelCallFailed")
             assert len(failures) == 4, api
             assert "nothing arrived" in failures[0]["modelCallFailed"]["message"]
+            assert "overloaded" in failures[1]["modelCallFailed"]["message"].lower(), api
         assert not session["result"].get("inputSent")
     check_what_was_sent(stack)
 
@@ -249,9 +258,11 @@ def test_each_kind_of_credentials_is_accepted_and_renewed_before_it_expires(stac
         return [entry for entry in stack.model_requests() if entry["api"] == "credentials"]
 
     assert not [grant for grant in grants() if "computeMetadata" in grant["path"]]
-    temporary = [f"{name}/claude-sonnet-5-6" for name in ("aws-role", "federated", "metadata")]
+    providers = ("aws-role", "federated", "gcloud", "metadata")
+    temporary = [f"{name}/claude-sonnet-5-6" for name in providers]
+    lasting = ["aws-key/claude-sonnet-5-6", "versioned", "aws-file/claude-haiku-4-5"]
     before = len(grants())
-    for models in (["aws-key/claude-sonnet-5-6", "versioned", *temporary], temporary):
+    for models in (lasting + temporary, temporary):
         for name in [start(stack, "Greet", model) for model in models]:
             assert state(stack.wait(name)) == ("SUCCEEDED", None), stack.get(name)["result"]
             assert not stack.events(name, "modelCallFailed")

@@ -123,6 +123,8 @@ class MessageDecoder : public ReplyDecoder {
     if (question().summarizes && question().model.compacts()) return Compaction(event);
     event.set_stop_reason(ParseStopReason(stop_reason_));
     std::vector<std::string> content;
+    // The API refuses a message that ends in thinking, and lets the newest be left out.
+    size_t through_last_answer = 0;
     for (const Block& block : blocks_) {
       const std::string type = TextMember(block.fields, "type");
       if (type == "text") {
@@ -139,7 +141,9 @@ class MessageDecoder : public ReplyDecoder {
         *event.add_tool_calls() = ToToolCall(block);
       }
       content.push_back(Echo(block));
+      if (!IsThinking(block.fields)) through_last_answer = content.size();
     }
+    content.resize(through_last_answer);
     return absl::StrCat("[", absl::StrJoin(content, ","), "]");
   }
 

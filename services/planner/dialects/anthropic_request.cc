@@ -152,7 +152,8 @@ class Messages : public Dialect {
     return outline;
   }
 
-  std::string WriteMessage(const v1::MessageAdded& message, bool marked) const override {
+  std::string WriteMessage(const v1::ConversationStarted& /*start*/,
+                           const v1::MessageAdded& message, bool marked) const override {
     Json blocks = Json::array();
     for (const v1::ToolResult& result : message.tool_results()) {
       Json block = {{"type", "tool_result"}, {"tool_use_id", result.call_id()}};
@@ -170,8 +171,7 @@ class Messages : public Dialect {
     Json kept = Json::array();
     if (drop_reasoning) {
       for (Json& block : Json::parse(content, nullptr, /*allow_exceptions=*/false)) {
-        const std::string type = TextMember(block, "type");
-        if (type != "thinking" && type != "redacted_thinking") kept.push_back(std::move(block));
+        if (!IsThinking(block)) kept.push_back(std::move(block));
       }
     }
     return absl::StrCat(R"({"role":"assistant","content":)", drop_reasoning ? kept.dump() : content,

@@ -12,6 +12,8 @@
 namespace steadyhand::planner::chat {
 namespace {
 
+constexpr size_t kMaxParameters = 1000;
+
 // Removes everything up to and with `end` from `text`, and returns what came before it.
 std::optional<absl::string_view> TakeUntil(absl::string_view& text, absl::string_view end) {
   const size_t at = text.find(end);
@@ -42,6 +44,21 @@ bool Allows(const Json& schema, const Json& root, Json::value_t type, int& looks
          (target->is_object() && allows(*target));
 }
 
+// Null for an unknown function.
+const Json& SchemaOf(const std::string& name, const Json& functions) {
+  static const Json kUnknown;
+  for (const Json& function : functions) {
+    if (TextMember(function, "name") == name) return Member(function, "parameters");
+  }
+  return kUnknown;
+}
+
+// The text itself, if it is no JSON.
+Json ParsedValue(absl::string_view text) {
+  const absl::StatusOr<Json> wrapped = ParseObject(absl::StrCat(R"({"value":)", text, "}"));
+  return wrapped.ok() && wrapped->size() == 1 ? wrapped->front() : Json(std::string(text));
+}
+
 Json TypedValue(absl::string_view text, const Json& schema, const Json& root) {
   // One line break on each side belongs to the form. Any other space may be meant.
   text = absl::StripSuffix(absl::StripPrefix(text, "\n"), "\n");
@@ -49,8 +66,7 @@ Json TypedValue(absl::string_view text, const Json& schema, const Json& root) {
   int looks_left = 200;
   if (text == "null" && Allows(schema, root, Json::value_t::null, looks_left)) return nullptr;
   if (Allows(schema, root, Json::value_t::string, looks_left)) return std::string(text);
-  const absl::StatusOr<Json> wrapped = ParseObject(absl::StrCat(R"({"value":)", text, "}"));
-  return wrapped.ok() && wrapped->size() == 1 ? wrapped->front() : Json(std::string(text));
+  return ParsedValue(text);
 }
 
 // Nothing escapes the closing tag inside a value, so only what follows tells it from the real one.
@@ -68,15 +84,14 @@ std::optional<absl::string_view> TakeValue(absl::string_view& text) {
 
 WrittenCall ReadXmlCall(absl::string_view text, const Json& functions) {
   WrittenCall call{.name = std::string(TakeUntil(text, ">").value_or(""))};
-  Json root;
-  for (const Json& function : functions) {
-    if (function["name"] == call.name) root = function["parameters"];
-  }
+  const Json& root = SchemaOf(call.name, functions);
   Json arguments = Json::object();
   while (TakeUntil(text, "<parameter=")) {
     const std::string key(TakeUntil(text, ">").value_or(""));
     const std::optional<absl::string_view> value = TakeValue(text);
-    if (!value) return {.name = call.name, .arguments = "<parameter=" + key + ">"};
+    if (!value || arguments.size() == kMaxParameters) {
+      return {.name = call.name, .arguments = "<parameter=" + key + ">"};
+    }
     arguments[key] = TypedValue(*value, Member(Member(root, "properties"), key.c_str()), root);
   }
   call.arguments = arguments.dump();
@@ -95,6 +110,20 @@ WrittenCall ReadCall(absl::string_view text, const Json& functions) {
 }
 
 }  // namespace
+
+void RestoreTypes(WrittenCall& call, const Json& functions) {
+  absl::StatusOr<Json> arguments = ParseObject(call.arguments);
+  if (!arguments.ok()) return;
+  const Json& properties = Member(SchemaOf(call.name, functions), "properties");
+  bool changed = false;
+  for (auto argument = arguments->begin(); argument != arguments->end(); ++argument) {
+    const std::string type = TextMember(Member(properties, argument.key().c_str()), "type");
+    if (!argument->is_string() || type.empty() || type == "string") continue;
+    *argument = ParsedValue(argument->get<std::string>());
+    changed = true;
+  }
+  if (changed) call.arguments = arguments->dump();
+}
 
 Markup ReadMarkup(absl::string_view content, const Json& functions) {
   Markup markup;

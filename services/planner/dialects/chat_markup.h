@@ -27,4 +27,8 @@ struct Markup {
 // come from the `parameters` of `functions`.
 Markup ReadMarkup(absl::string_view content, const Json& functions);
 
+// A server's parser of that form may leave numbers and lists as text. This parses each argument
+// that is text where the schema names a single other type.
+void RestoreTypes(WrittenCall& call, const Json& functions);
+
 }  // namespace steadyhand::planner::chat

@@ -12,6 +12,7 @@ namespace {
 
 v1::StopReason ParseFinishReason(const std::string& word, bool has_calls) {
   if (word == "length") return v1::STOP_REASON_MAX_TOKENS;
+  if (word == "repetition") return v1::STOP_REASON_INCOMPLETE;
   if (word == "content_filter") return v1::STOP_REASON_REFUSAL;
   if (word != "stop" && word != "tool_calls") return v1::STOP_REASON_UNSPECIFIED;
   return has_calls ? v1::STOP_REASON_TOOL_USE : v1::STOP_REASON_END_TURN;
@@ -51,9 +52,9 @@ class CompletionDecoder : public ReplyDecoder {
 
   void Add(const Json& chunk, const char* key) {
     if (const Json& usage = Member(chunk, "usage"); usage.is_object()) {
-      SetUsage(CountMember(usage, "prompt_tokens"),
-               CountMember(Member(usage, "prompt_tokens_details"), "cached_tokens"), 0,
-               CountMember(usage, "completion_tokens"));
+      const Json& cache = Member(usage, "prompt_tokens_details");
+      SetUsage(CountMember(usage, "prompt_tokens"), CountMember(cache, "cached_tokens"),
+               CountMember(cache, "cache_write_tokens"), CountMember(usage, "completion_tokens"));
     }
     const Json& choice = FirstItem(Member(chunk, "choices"));
     const Json& message = Member(choice, key);
@@ -62,25 +63,44 @@ class CompletionDecoder : public ReplyDecoder {
     // Some servers send both.
     reasoning_ += TextMember(
         message, Member(message, "reasoning").is_string() ? "reasoning" : "reasoning_content");
-    for (const Json& fragment : Member(message, "tool_calls")) {
-      WrittenCall& call =
-          calls_[fragment.contains("index") ? CountMember(fragment, "index") : std::ssize(calls_)];
-      if (call.id.empty()) call.id = TextMember(fragment, "id");
-      if (call.name.empty()) call.name = TextMember(Member(fragment, "function"), "name");
-      call.arguments += TextMember(Member(fragment, "function"), "arguments");
-    }
+    for (const Json& fragment : Member(message, "tool_calls")) AddFragment(fragment);
     if (Member(choice, "finish_reason").is_string()) {
       finish_reason_ = TextMember(choice, "finish_reason");
     }
   }
 
+  void AddFragment(const Json& fragment) {
+    const std::string id = TextMember(fragment, "id");
+    const Json& function = Member(fragment, "function");
+    const std::string name = TextMember(function, "name");
+    const auto [place, is_first] =
+        places_.try_emplace(CountMember(fragment, "index"), calls_.size());
+    // Ollama can give each call of a reply the index 0, and a whole reply has no indexes.
+    const bool begins = is_first || (!name.empty() && !fragment.contains("index")) ||
+                        (!id.empty() && !name.empty() && id != calls_[place->second].id);
+    if (begins) {
+      place->second = calls_.size();
+      calls_.emplace_back();
+    }
+    WrittenCall& call = calls_[place->second];
+    if (call.id.empty()) call.id = id;
+    if (call.name.empty()) call.name = name;
+    // Some builds of llama.cpp give an object, and not its text.
+    const Json& arguments = Member(function, "arguments");
+    call.arguments += arguments.is_object() ? arguments.dump() : TextMember(function, "arguments");
+  }
+
   bool IsComplete() const override { return !finish_reason_.empty(); }
 
   absl::StatusOr<std::string> Assemble(v1::ModelReplied& event) override {
+    if (finish_reason_ == "abort" || finish_reason_ == "error") {
+      return absl::UnavailableError("the server ended it with " + finish_reason_);
+    }
     const Conversation& conversation = question().conversation;
-    Markup markup = ReadMarkup(content_, ToolsOf(conversation.start, "parameters").functions);
-    if (!calls_.empty()) markup.calls.clear();
-    for (auto& [index, call] : calls_) markup.calls.push_back(std::move(call));
+    const Json functions = ToolsOf(conversation.start, "parameters").functions;
+    Markup markup = ReadMarkup(content_, functions);
+    if (!calls_.empty()) markup.calls = std::move(calls_);
+    for (WrittenCall& call : markup.calls) RestoreTypes(call, functions);
     if (markup.calls.size() == 1 && !question().summarizes) {
       if (const std::optional<std::string> words = ClosingWords(markup.calls.front())) {
         AppendParagraph(markup.text, *words);
@@ -117,7 +137,9 @@ class CompletionDecoder : public ReplyDecoder {
   std::string content_;
   std::string reasoning_;
   std::string refusal_;
-  std::map<int64_t, WrittenCall> calls_;
+  std::vector<WrittenCall> calls_;
+  // For each index, the newest of `calls_` that had it.
+  std::map<int64_t, size_t> places_;
   std::string finish_reason_;
   bool has_markup_ = false;
 };

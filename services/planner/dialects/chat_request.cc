@@ -22,7 +22,9 @@ class Completions : public Dialect {
                    {"stream", !settings.disable_streaming()}};
     if (!settings.disable_streaming()) fields["stream_options"]["include_usage"] = true;
     if (settings.thinking() == v1::THINKING_DISABLED) {
+      // The first is for the model's template. Ollama knows only the second.
       fields["chat_template_kwargs"]["enable_thinking"] = false;
+      fields["reasoning_effort"] = "none";
     } else if (settings.effort() != v1::EFFORT_UNSPECIFIED) {
       fields["reasoning_effort"] = EffortWord(settings.effort());
     }
@@ -35,7 +37,8 @@ class Completions : public Dialect {
     return {.head = OpenList(std::move(fields), question.model, "messages") + system.dump() + ","};
   }
 
-  std::string WriteMessage(const v1::MessageAdded& message, bool /*marked*/) const override {
+  std::string WriteMessage(const v1::ConversationStarted& /*start*/,
+                           const v1::MessageAdded& message, bool /*marked*/) const override {
     Json messages = Json::array();
     Json content = Json::array();
     for (const v1::ToolResult& result : message.tool_results()) {

@@ -27,7 +27,8 @@ class Dialect {
   virtual ~Dialect() = default;
 
   virtual Outline Sketch(const Question& question) const = 0;
-  virtual std::string WriteMessage(const v1::MessageAdded& message, bool marked) const = 0;
+  virtual std::string WriteMessage(const v1::ConversationStarted& start,
+                                   const v1::MessageAdded& message, bool marked) const = 0;
   // `content` is what the dialect's decoder stored.
   virtual std::string WriteReply(const std::string& content, bool drop_reasoning) const = 0;
   // `question` outlives it.
@@ -68,6 +69,10 @@ std::string OpenList(Json fields, const wire::ModelInfo& model, absl::string_vie
 std::string ItemsOf(const Json& array);
 
 namespace anthropic {
+inline bool IsThinking(const Json& block) {
+  const std::string type = TextMember(block, "type");
+  return type == "thinking" || type == "redacted_thinking";
+}
 const Dialect& TheDialect();
 std::unique_ptr<ReplyDecoder> NewReplyDecoder(const Question& question);
 }  // namespace anthropic

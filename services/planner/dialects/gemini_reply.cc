@@ -17,12 +17,17 @@ v1::StopReason ParseFinishReason(const std::string& word, bool has_calls) {
       {"MALFORMED_RESPONSE", v1::STOP_REASON_INCOMPLETE},
       {"UNEXPECTED_TOOL_CALL", v1::STOP_REASON_INCOMPLETE},
       {"CONTINUATION", v1::STOP_REASON_INCOMPLETE},
+      {"TOO_MANY_TOOL_CALLS", v1::STOP_REASON_INCOMPLETE},
+      {"OTHER", v1::STOP_REASON_INCOMPLETE},
       {"SAFETY", v1::STOP_REASON_REFUSAL},
       {"IMAGE_SAFETY", v1::STOP_REASON_REFUSAL},
       {"PROHIBITED_CONTENT", v1::STOP_REASON_REFUSAL},
       {"BLOCKLIST", v1::STOP_REASON_REFUSAL},
       {"RECITATION", v1::STOP_REASON_REFUSAL},
       {"SPII", v1::STOP_REASON_REFUSAL},
+      {"LANGUAGE", v1::STOP_REASON_REFUSAL},
+      {"ESCALATION", v1::STOP_REASON_REFUSAL},
+      {"PUP_LIMITED_DISABLED", v1::STOP_REASON_REFUSAL},
   };
   if (word == "STOP") return has_calls ? v1::STOP_REASON_TOOL_USE : v1::STOP_REASON_END_TURN;
   const auto reason = kReasons.find(word);
@@ -53,7 +58,8 @@ class ContentDecoder : public ReplyDecoder {
   void Add(const Json& chunk) {
     if (const Json& usage = Member(chunk, "usageMetadata"); usage.contains("promptTokenCount")) {
       SetUsage(
-          CountMember(usage, "promptTokenCount"), CountMember(usage, "cachedContentTokenCount"), 0,
+          CountMember(usage, "promptTokenCount") + CountMember(usage, "toolUsePromptTokenCount"),
+          CountMember(usage, "cachedContentTokenCount"), 0,
           CountMember(usage, "candidatesTokenCount") + CountMember(usage, "thoughtsTokenCount"));
     }
     block_reason_ += TextMember(Member(chunk, "promptFeedback"), "blockReason");

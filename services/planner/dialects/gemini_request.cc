@@ -54,7 +54,8 @@ class GenerateContent : public Dialect {
     return {.head = OpenList(std::move(fields), question.model, "contents")};
   }
 
-  std::string WriteMessage(const v1::MessageAdded& message, bool /*marked*/) const override {
+  std::string WriteMessage(const v1::ConversationStarted& /*start*/,
+                           const v1::MessageAdded& message, bool /*marked*/) const override {
     Json parts = Json::array();
     for (const v1::ToolResult& result : message.tool_results()) {
       parts.push_back(FunctionResponse(result));

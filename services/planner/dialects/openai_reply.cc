@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/planner/dialects/dialect.h"
+#include "services/planner/dialects/provider_error.h"
 
 namespace steadyhand::planner::openai {
 namespace {
@@ -73,6 +74,10 @@ class ResponseDecoder : public ReplyDecoder {
       event.set_stop_reason(v1::STOP_REASON_TOOL_USE);
     } else {
       event.set_stop_reason(only_comments_ ? v1::STOP_REASON_PAUSED : v1::STOP_REASON_END_TURN);
+    }
+    // The API refuses reasoning without the item that follows it.
+    while (!items_.empty() && TextMember(items_.back(), "type") == "reasoning") {
+      items_.erase(items_.size() - 1);
     }
     Json content = {{"output", std::move(items_)}};
     if (!compression_.empty()) content["image"]["context_compression"] = compression_;

@@ -50,6 +50,12 @@ std::vector<const v1::Part*> LooseParts(const v1::MessageAdded& message) {
   return parts;
 }
 
+// Beside the computer tool, the messages may hold only one picture. Without it, they keep all of
+// theirs: a message that changes is a miss of the prompt cache.
+bool TakesOnePicture(const v1::ConversationStarted& start) {
+  return !start.computer_tool().empty();
+}
+
 // A history must be sent back with the image settings under which it was answered.
 Json ImageSettingsOf(const Question& question) {
   for (const Turn& turn : std::views::reverse(question.conversation.turns)) {
@@ -91,7 +97,7 @@ class Responses : public Dialect {
       fields["image"] = std::move(image);
 
     Outline outline{.head = OpenList(std::move(fields), question.model, "input")};
-    // Beside the computer tool, the messages may hold only one picture.
+    if (!TakesOnePicture(conversation.start)) return outline;
     for (const Turn& turn : std::views::reverse(conversation.turns)) {
       const auto* message = std::get_if<v1::MessageAdded>(&turn.content);
       if (message == nullptr || std::ranges::none_of(LooseParts(*message), &v1::Part::has_image)) {
@@ -103,7 +109,8 @@ class Responses : public Dialect {
     return outline;
   }
 
-  std::string WriteMessage(const v1::MessageAdded& message, bool marked) const override {
+  std::string WriteMessage(const v1::ConversationStarted& start, const v1::MessageAdded& message,
+                           bool marked) const override {
     Json items = Json::array();
     Json content = Json::array();
     for (const v1::ToolResult& result : message.tool_results()) {
@@ -118,7 +125,7 @@ class Responses : public Dialect {
     auto pictures_left = std::ranges::count_if(parts, &v1::Part::has_image);
     for (const v1::Part* loose : parts) {
       const v1::Part& part = *loose;
-      if (part.has_image() && --pictures_left == 0 && marked) {
+      if (part.has_image() && (!TakesOnePicture(start) || (--pictures_left == 0 && marked))) {
         content.push_back({{"type", "input_image"},
                            {"image_url", PictureUrl(part.image())},
                            {"detail", "original"}});
@@ -133,9 +140,10 @@ class Responses : public Dialect {
   std::string WriteReply(const std::string& content, bool /*drop_reasoning*/) const override {
     Json items = Member(Json::parse(content, nullptr, /*allow_exceptions=*/false), "output");
     for (Json& item : items) {
-      // The API writes an empty list, and refuses to read one.
-      if (item.is_object() && Member(item, "pending_safety_checks").empty())
-        item.erase("pending_safety_checks");
+      if (!item.is_object()) continue;
+      // The API writes these, and does not read them.
+      item.erase("created_by");
+      if (Member(item, "pending_safety_checks").empty()) item.erase("pending_safety_checks");
     }
     return ItemsOf(items);
   }

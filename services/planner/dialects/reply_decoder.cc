@@ -9,11 +9,17 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/planner/dialects/provider_error.h"
 
 namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMaxStopDetailBytes = 2000;
+// The longest reply of any model, 128,000 tokens, has about 0.5 MB of words.
+constexpr size_t kMaxSaidBytes = size_t{2} << 20;
+constexpr size_t kMaxJsonBytes = size_t{8} << 20;
+// Only the first 64 are run, but each gets a result.
+constexpr int kMaxToolCalls = 1024;
 
 // Whether every call can be given a result of its own.
 bool HasDistinctIds(const v1::ModelReplied& reply) {
@@ -36,43 +42,14 @@ bool IsKept(const v1::ModelReplied& reply) {
   }
 }
 
-bool SaysAny(const std::string& message, std::initializer_list<absl::string_view> phrases) {
-  return std::ranges::any_of(
-      phrases, [&](absl::string_view phrase) { return absl::StrContains(message, phrase); });
-}
-
 }  // namespace
 
 void AppendParagraph(std::string& text, const std::string& more) {
   absl::StrAppend(&text, text.empty() || more.empty() ? "" : "\n", more);
 }
 
-absl::Status ReadError(const Json& error) {
-  std::string kind;
-  for (const char* key : {"type", "status", "code"}) {
-    const std::string word = TextMember(error, key);
-    if (!word.empty() && word != "error") absl::StrAppend(&kind, word, ": ");
-  }
-  const std::string message =
-      kind + (error.is_string() ? error.get<std::string>() : TextMember(error, "message"));
-  if (SaysAny(message,
-              {"prompt is too long", "too many images", "context_length_exceeded",
-               "maximum context length", "exceed_context_size", "Input is too long",
-               "exceeds the maximum number of tokens", "payload size exceeds",
-               "image(s) may be provided", "maximum number of images", "request_too_large"})) {
-    return absl::OutOfRangeError(message);
-  }
-  if (SaysAny(kind, {"rate_limit", "slow_down", "RESOURCE_EXHAUSTED", "throttlingException"})) {
-    return absl::ResourceExhaustedError(message);
-  }
-  const bool permanent =
-      SaysAny(kind, {"invalid_", "authentication_", "billing_", "permission_", "not_found_",
-                     "_violation", "image_too_large", "insufficient_quota", "validationException",
-                     "INVALID_ARGUMENT", "PERMISSION_DENIED"});
-  return permanent ? absl::FailedPreconditionError(message) : absl::UnavailableError(message);
-}
-
 absl::StatusOr<Json> ReplyDecoder::Read(absl::string_view text) {
+  if (text.size() > kMaxJsonBytes) return absl::InvalidArgumentError("its JSON is over 8 MiB");
   const std::string mended = MendJson(text);
   mended_ = mended_ || mended != text;
   ASSIGN_OR_RETURN(Json object, ParseObject(mended));
@@ -85,7 +62,8 @@ absl::StatusOr<Json> ReplyDecoder::Read(absl::string_view text) {
 }
 
 absl::Status ReplyDecoder::TakeEvent(absl::string_view data) {
-  if (data == "[DONE]") return absl::OkStatus();
+  // Proxies keep a stream alive with empty events.
+  if (data.empty() || data == "[DONE]") return absl::OkStatus();
   ASSIGN_OR_RETURN(const Json event, Read(data));
   return OnEvent(event);
 }
@@ -114,6 +92,9 @@ absl::StatusOr<ReplyDecoder::Reply> ReplyDecoder::Finish() {
   Reply reply;
   v1::ModelReplied& event = reply.event;
   ASSIGN_OR_RETURN(reply.content, Assemble(event));
+  if (event.tool_calls_size() > kMaxToolCalls) {
+    return absl::InvalidArgumentError(absl::StrCat("it has over ", kMaxToolCalls, " tool calls"));
+  }
   if (!HasDistinctIds(event)) return absl::InvalidArgumentError("tool calls lack distinct ids");
   for (const v1::ToolCall& call : event.tool_calls()) {
     // Mended input would be typed or run as something that the model did not write.
@@ -122,6 +103,9 @@ absl::StatusOr<ReplyDecoder::Reply> ReplyDecoder::Finish() {
     }
   }
   event.set_stop_detail(Abbreviate(event.stop_detail(), kMaxStopDetailBytes));
+  if (event.ByteSizeLong() > kMaxSaidBytes) {
+    return absl::InvalidArgumentError("its words and tool calls are over 2 MiB");
+  }
   *event.mutable_usage() = usage_;
   if (!IsKept(event)) reply.content.clear();
   if (question_.summarizes &&

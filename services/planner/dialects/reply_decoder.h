@@ -9,9 +9,8 @@
 
 namespace steadyhand::planner {
 
-// Assembles one reply. Every error means that it is unusable: FAILED_PRECONDITION if asking again
-// is pointless, OUT_OF_RANGE if the request is too large, RESOURCE_EXHAUSTED for a rate limit, and
-// otherwise UNAVAILABLE or INVALID_ARGUMENT.
+// Assembles one reply. Every error means that it is unusable: a provider's own has the code
+// that `ReadError` gives, and any other is UNAVAILABLE or INVALID_ARGUMENT.
 class ReplyDecoder {
  public:
   struct Reply {
@@ -55,9 +54,6 @@ class ReplyDecoder {
   v1::Usage usage_;
   bool mended_ = false;
 };
-
-// What a provider's `error` object says, with the code that `ReplyDecoder` describes.
-absl::Status ReadError(const Json& error);
 
 void AppendParagraph(std::string& text, const std::string& more);
 

@@ -70,7 +70,7 @@ absl::StatusOr<const Pieces*> RequestEncoder::EncodeTurn(const Question& questio
   }
   std::string json = index > 0 ? "," : "";
   if (message != nullptr) {
-    json += dialect.WriteMessage(*message, marked);
+    json += dialect.WriteMessage(conversation.start, *message, marked);
   } else {
     ASSIGN_OR_RETURN(const std::string content,
                      question.read_blob(std::get<v1::BlobRef>(turn.content)));
@@ -102,7 +102,7 @@ absl::StatusOr<EncodedRequest> RequestEncoder::Encode(const Question& question) 
   if (question.summarizes && !question.model.compacts()) {
     v1::MessageAdded ask;
     ask.add_parts()->set_text(kSummaryRequest);
-    body.push_back(TextPiece("," + dialect.WriteMessage(ask, false)));
+    body.push_back(TextPiece("," + dialect.WriteMessage(conversation.start, ask, false)));
   }
   body.push_back(TextPiece(outline.tail));
   return request;

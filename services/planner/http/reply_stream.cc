@@ -103,6 +103,7 @@ absl::Status ReplyStream::Feed(absl::string_view bytes,
         size < kPreludeBytes + kChecksumBytes) {
       return Damaged();
     }
+    if (size > kMaxEventBytes) return EventTooLarge();
     if (rest.size() < size) break;
     ASSIGN_OR_RETURN(const std::string event, ReadFrame(rest.substr(0, size)));
     rest.remove_prefix(size);

@@ -26,7 +26,7 @@ class ReplyStream {
  private:
   const bool framed_;
   SseParser events_;
-  // The start of a frame. The caller bounds the stream.
+  // The start of a frame.
   std::string pending_;
 };
 

@@ -9,16 +9,20 @@
 
 namespace steadyhand::http {
 
+absl::Status EventTooLarge() { return absl::UnavailableError("an event is larger than 8 MiB"); }
+
 absl::Status SseParser::Feed(absl::string_view bytes,
                              absl::FunctionRef<absl::Status(absl::string_view)> on_data) {
   for (const char byte : bytes) {
     const bool ends_crlf = std::exchange(after_carriage_return_, byte == '\r') && byte == '\n';
     if (ends_crlf) continue;
     if (byte != '\r' && byte != '\n') {
+      if (line_.size() + data_.size() >= kMaxEventBytes) return EventTooLarge();
       line_ += byte;
       continue;
     }
-    absl::string_view line = line_;
+    // A stream may start with a byte order mark.
+    absl::string_view line = absl::StripPrefix(line_, "\uFEFF");
     if (absl::ConsumePrefix(&line, "data:")) {
       absl::StrAppend(&data_, absl::StripPrefix(line, " "), "\n");
     } else if (line.empty() && !data_.empty()) {

@@ -7,8 +7,12 @@
 
 namespace steadyhand::http {
 
+// For one event or frame of a stream.
+inline constexpr size_t kMaxEventBytes = size_t{8} << 20;
+absl::Status EventTooLarge();
+
 // Splits a text/event-stream into events, however its bytes were cut. It holds one event at a
-// time; the caller bounds the stream.
+// time, and fails at one that is too large. The caller bounds the stream.
 class SseParser {
  public:
   // Calls `on_data` with the data of each event that `bytes` completes, until it fails.

@@ -190,8 +190,8 @@ void NoteMessage(State& state, Tenure& tenure, const v1::MessageAdded& message) 
       if (call.approval().safety_checks().empty() || tenure.open_safety_checks.empty()) continue;
       state.progress.NoteStep("A call needed a confirmation, and got this instead: " +
                               message.tool_results(i).parts(0).text());
-      // OpenAI goes on only from a check that is acknowledged.
-      tenure.dialogue->outdated |= tenure.dialogue->conversation.start.dialect() == "openai";
+      // A provider goes on only from a check that is acknowledged.
+      tenure.dialogue->outdated = true;
     }
   }
   // Every message carries all that the model has yet to be told.

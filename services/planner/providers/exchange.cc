@@ -53,8 +53,12 @@ Received Receive(http::Client& client, const http::Request& request, ReplyDecode
     return stream->Feed(bytes, [&](absl::string_view event) { return decoder.TakeEvent(event); });
   };
   received.status = client.Send(request, received.head, on_body, stop);
-  if (received.status.ok() && received.head.status < 300 && !stream) {
-    received.status = decoder.TakeWhole(received.body);
+  if (!stream) {
+    if (received.status.ok() && received.head.status < 300) {
+      received.status = decoder.TakeWhole(received.body);
+    }
+  } else if (absl::Status error = ErrorAfterEvents(received.body); !error.ok()) {
+    received.status = std::move(error);
   }
   return received;
 }

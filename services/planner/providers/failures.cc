@@ -1,21 +1,23 @@
 #include "services/planner/providers/failures.h"
 
 #include <algorithm>
-#include <array>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
+#include <re2/re2.h>
 
 #include "services/lib/base/text.h"
-#include "services/planner/dialects/reply_decoder.h"
+#include "services/planner/dialects/provider_error.h"
 #include "services/planner/http/retry.h"
 
 namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMaxMessageBytes = 2000;
+// A longer one quotes the request, and is told by its status alone.
+constexpr size_t kMaxErrorBytes = 256 << 10;
 
 Failure NewFailure(v1::ModelFault fault, absl::string_view message) {
   Failure failure;
@@ -26,6 +28,7 @@ Failure NewFailure(v1::ModelFault fault, absl::string_view message) {
 
 // Google wraps a stream's in a list. AWS and vLLM put it at the top.
 Json ErrorIn(const http::ResponseHead& head, absl::string_view body) {
+  if (body.size() > kMaxErrorBytes) return Json();
   const Json wrapped =
       ParseObject(absl::StrCat(R"({"body":)", MendJson(body), "}")).value_or(Json());
   const Json& whole = Member(wrapped, "body");
@@ -37,25 +40,32 @@ Json ErrorIn(const http::ResponseHead& head, absl::string_view body) {
   return {{"type", kind.substr(0, kind.find(':'))}, {"message", message}};
 }
 
-// Money or a day's quota has run out.
-bool IsExhaustedForGood(const Json& error) {
-  constexpr auto kSigns = std::to_array<absl::string_view>(
-      {"enforced_spend_limit_reached", "insufficient_quota", "credit_balance_exhausted",
-       "spend_limit_exceeded", "usage_limit_exceeded", "PerDay"});
-  const std::string codes = TextMember(error, "code") + Member(error, "details").dump();
-  return std::ranges::any_of(
-      kSigns, [&](absl::string_view sign) { return absl::StrContains(codes, sign); });
+std::optional<absl::Duration> ParseDelay(const std::string& text) {
+  absl::Duration delay;
+  const bool plausible =
+      absl::ParseDuration(text, &delay) && delay > absl::ZeroDuration() && delay < absl::Hours(24);
+  return plausible ? std::optional(delay) : std::nullopt;
 }
 
 std::optional<absl::Duration> DelayInBody(const Json& error) {
   for (const Json& detail : Member(error, "details")) {
-    absl::Duration delay;
-    if (absl::ParseDuration(TextMember(detail, "retryDelay"), &delay) &&
-        delay > absl::ZeroDuration() && delay < absl::Hours(24)) {
-      return delay;
-    }
+    if (const auto delay = ParseDelay(TextMember(detail, "retryDelay"))) return delay;
   }
   return std::nullopt;
+}
+
+// A rate limit inside a stream has no headers. OpenAI and Gemini say it in words too.
+std::optional<absl::Duration> DelayInWords(absl::string_view message) {
+  static const RE2 kAdvice(R"(Please (?:try again|retry) in ((?:[\d.]+(?:ms|s|m|h))+))");
+  std::string delay;
+  RE2::PartialMatch(std::string(message), kAdvice, &delay);
+  return ParseDelay(delay);
+}
+
+bool AsksToBeRetried(const http::ResponseHead& head, const Json& error) {
+  // InvokeModel gives this passing fault the status 424.
+  return (http::IsRetryable(head) || TextMember(error, "type") == "ModelStreamErrorException") &&
+         !IsExhaustedForGood(error);
 }
 
 }  // namespace
@@ -68,7 +78,7 @@ Failure ReadRefusal(const http::ResponseHead& head, absl::string_view body) {
     fault = v1::MODEL_FAULT_TOO_LARGE;
   } else if (absl::StrContains(said.message(), "The block is bound to a different conversation")) {
     fault = v1::MODEL_FAULT_STALE_REASONING;
-  } else if (http::IsRetryable(head) && !IsExhaustedForGood(error)) {
+  } else if (AsksToBeRetried(head, error)) {
     fault = v1::MODEL_FAULT_TRANSIENT;
   }
   Failure failure = NewFailure(
@@ -80,12 +90,25 @@ Failure ReadRefusal(const http::ResponseHead& head, absl::string_view body) {
   return failure;
 }
 
+absl::Status ErrorAfterEvents(absl::string_view stream) {
+  stream = absl::StripTrailingAsciiWhitespace(
+      stream.substr(stream.size() - std::min(stream.size(), kMaxErrorBytes)));
+  for (const absl::string_view blank_line : {"\n\n", "\n\r\n"}) {
+    if (const size_t at = stream.rfind(blank_line); at != absl::string_view::npos) {
+      stream.remove_prefix(at + blank_line.size());
+    }
+  }
+  const Json error = absl::StartsWith(stream, "{") ? ErrorIn({}, stream) : Json();
+  return error.is_null() ? absl::OkStatus() : ReadError(error);
+}
+
 Failure FailureOf(const absl::Status& error, absl::string_view preface) {
   v1::ModelFault fault = v1::MODEL_FAULT_TRANSIENT;
   if (absl::IsFailedPrecondition(error)) fault = v1::MODEL_FAULT_REJECTED;
   if (absl::IsOutOfRange(error)) fault = v1::MODEL_FAULT_TOO_LARGE;
   Failure failure = NewFailure(fault, absl::StrCat(preface, error.message()));
   failure.is_rate_limit = absl::IsResourceExhausted(error);
+  if (failure.is_rate_limit) failure.requested_delay = DelayInWords(error.message());
   return failure;
 }
 

@@ -21,7 +21,10 @@ inline bool IsAboutCredentials(int http_status) { return http_status == 401 || h
 // For a response with an error status. A proxy's is often not JSON.
 Failure ReadRefusal(const http::ResponseHead& head, absl::string_view body);
 
-// For an error with the codes that `ReplyDecoder` describes.
+// The error with which Google ends a stream: bare JSON, and no event. OK if there is none.
+absl::Status ErrorAfterEvents(absl::string_view stream);
+
+// For an error with the codes that `ReadError` gives.
 Failure FailureOf(const absl::Status& error, absl::string_view preface);
 
 }  // namespace steadyhand::planner

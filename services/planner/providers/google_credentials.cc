@@ -1,4 +1,5 @@
-// An OAuth token for a service account's key, a federated identity or the metadata service.
+// An OAuth token for a service account's key, a federated identity, a person's sign-in with gcloud
+// or the metadata service.
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
@@ -15,6 +16,7 @@ namespace steadyhand::planner {
 namespace {
 
 constexpr const char* kScope = "https://www.googleapis.com/auth/cloud-platform";
+constexpr const char* kOAuthUrl = "https://oauth2.googleapis.com/token";
 
 absl::StatusOr<std::string> SignRs256(const std::string& pem, absl::string_view text) {
   const std::unique_ptr<BIO, decltype(&BIO_free)> input(
@@ -82,9 +84,11 @@ class GoogleCredentials : public CloudCredentials {
     // The parser's own error would quote the key.
     Json account = ParseObject(text).value_or(Json());
     const std::string type = TextMember(account, "type");
-    if (type == "service_account" || type == "external_account") return account;
+    if (type == "service_account" || type == "external_account" || type == "authorized_user") {
+      return account;
+    }
     return absl::FailedPreconditionError(
-        file + " is not JSON of the type service_account or external_account");
+        file + " is not JSON of the type service_account, external_account or authorized_user");
   }
 
   std::string TokenUrl(const std::string& usual) const {
@@ -94,8 +98,23 @@ class GoogleCredentials : public CloudCredentials {
   absl::StatusOr<Grant> Fetch(const std::stop_token& stop) {
     if (AsksMetadata()) return FromMetadata(stop);
     ASSIGN_OR_RETURN(const Json account, ReadAccount());
-    return TextMember(account, "type") == "service_account" ? FromKey(account, stop)
-                                                            : FromIdentity(account, stop);
+    const std::string type = TextMember(account, "type");
+    if (type == "authorized_user") return FromSignIn(account, stop);
+    return type == "service_account" ? FromKey(account, stop) : FromIdentity(account, stop);
+  }
+
+  http::Request OAuthRequest(const Json& account) const {
+    const std::string named = TextMember(account, "token_uri");
+    return RequestTo(config_, TokenUrl(named.empty() ? kOAuthUrl : named));
+  }
+
+  absl::StatusOr<Grant> FromSignIn(const Json& account, const std::stop_token& stop) {
+    return ReadGrant(PostForGrant(client_, OAuthRequest(account),
+                                  {{"grant_type", "refresh_token"},
+                                   {"client_id", TextMember(account, "client_id")},
+                                   {"client_secret", TextMember(account, "client_secret")},
+                                   {"refresh_token", TextMember(account, "refresh_token")}},
+                                  stop));
   }
 
   absl::StatusOr<Grant> FromMetadata(const std::stop_token& stop) {
@@ -116,7 +135,7 @@ class GoogleCredentials : public CloudCredentials {
         {"alg", "RS256"}, {"typ", "JWT"}, {"kid", TextMember(account, "private_key_id")}};
     const Json claims = {{"iss", TextMember(account, "client_email")},
                          {"scope", kScope},
-                         {"aud", "https://oauth2.googleapis.com/token"},
+                         {"aud", kOAuthUrl},
                          {"iat", now},
                          {"exp", now + 3600}};
     std::string assertion = absl::StrCat(absl::WebSafeBase64Escape(header.dump()), ".",
@@ -125,7 +144,7 @@ class GoogleCredentials : public CloudCredentials {
                      SignRs256(TextMember(account, "private_key"), assertion));
     absl::StrAppend(&assertion, ".", absl::WebSafeBase64Escape(signature));
     return ReadGrant(PostForGrant(
-        client_, RequestTo(config_, TokenUrl(TextMember(account, "token_uri"))),
+        client_, OAuthRequest(account),
         {{"grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"}, {"assertion", assertion}},
         stop));
   }

@@ -63,6 +63,9 @@ class GeminiComputer : public ComputerToolset {
     Accept(out.Take(), input, parsed);
   }
 
+  // The model expects the screen inside a function's response, and not beside it.
+  bool MayShowInError() const override { return true; }
+
   std::string SafetyChecksOf(const v1::ToolCall& call) const override {
     const Json safety = Member(ParseObject(call.input()).value_or(Json()), "safety_decision");
     return safety.is_null() ? "" : safety.dump();

@@ -116,6 +116,11 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     answer.set_call_id(call.call_id());
     answer.set_toolset(calls[i].toolset());
     answer.set_name(calls[i].name());
+    // The provider wants a yes passed on, also for a call that was then not run.
+    if (owner != nullptr && response != fate.responses.end() &&
+        response->second.decision() != v1::DECISION_NO) {
+      answer.set_approved_checks(owner->SafetyChecksOf(calls[i]));
+    }
     v1::Part& part = *answer.add_parts();
     if (!fate.violation.empty()) {
       part = TextPart("Not executed: the policy refused this whole turn. " + fate.violation);
@@ -132,7 +137,6 @@ void Toolbox::Render(const ToolCalls& calls, const v1::BatchProposed& proposal, 
     } else if (response != fate.responses.end()) {
       part = TextPart(WordsOf(call, response->second));
       halted = response->second.decision() == v1::DECISION_NO;
-      if (!halted && owner != nullptr) answer.set_approved_checks(owner->SafetyChecksOf(calls[i]));
     } else if (call.has_result()) {
       part = TextPart("The result is noted.");
     }
@@ -168,8 +172,7 @@ void Toolbox::Show(const v1::Frame& frame, const v1::ToolCall& last,
   v1::ToolResult& answer = *message.mutable_tool_results()->rbegin();
   const Toolset* owner = OwnerOf(last);
   const bool fits = owner != nullptr ? owner->MayShow(last, frame) : !frame.of_page();
-  // An error result may hold no picture.
-  if (fits && !answer.is_error()) {
+  if (fits && (!answer.is_error() || (owner != nullptr && owner->MayShowInError()))) {
     *answer.add_parts() = ImagePart(frame);
     return;
   }

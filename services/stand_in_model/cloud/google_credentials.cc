@@ -73,11 +73,16 @@ absl::Status CheckImpersonation(const HttpRequest& http) {
 
 }  // namespace
 
-HttpResponse GrantForAssertion(const HttpRequest& http, const PublicKey& key,
-                               absl::Duration lifetime) {
+HttpResponse GrantAtOAuth(const HttpRequest& http, const PublicKey& key, absl::Duration lifetime) {
   auto form = ParseForm(http.HasForm() ? http.body : "");
+  if (form["grant_type"] == "refresh_token") {
+    const bool known = !form["client_id"].empty() && !form["client_secret"].empty() &&
+                       IsIdentityToken(form["refresh_token"]);
+    return known ? Grant(lifetime) : OAuthError("invalid_grant", "Token has been revoked.");
+  }
   if (form["grant_type"] != "urn:ietf:params:oauth:grant-type:jwt-bearer") {
-    return OAuthError("unsupported_grant_type", "Expected a form with the jwt-bearer grant_type");
+    return OAuthError("unsupported_grant_type",
+                      "Expected a form with the jwt-bearer or refresh_token grant_type");
   }
   const absl::Status checked = CheckAssertion(http, form["assertion"], key);
   return checked.ok() ? Grant(lifetime) : OAuthError("invalid_grant", checked.message());

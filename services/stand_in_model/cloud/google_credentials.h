@@ -9,9 +9,8 @@
 // Google's four ways to an access token, which is good for `lifetime`.
 namespace steadyhand::stand_in {
 
-// A service account's signed assertion. Without a `key`, every one is refused.
-HttpResponse GrantForAssertion(const HttpRequest& http, const PublicKey& key,
-                               absl::Duration lifetime);
+// A person's refresh token, or a service account's assertion, which is refused without a `key`.
+HttpResponse GrantAtOAuth(const HttpRequest& http, const PublicKey& key, absl::Duration lifetime);
 // A workload's identity token, at the Security Token Service.
 HttpResponse ExchangeIdentityToken(const HttpRequest& http, absl::Duration lifetime);
 // Another access token, at `generateAccessToken`.

@@ -104,7 +104,7 @@ class ContentsReader {
     const Node field = result["safety_acknowledgement"];
     const bool acknowledged = field.is_bool() ? field.Bool() : field.String() == "true";
     if (acknowledged && !asked) field.Fail("The function call has no safety decision.");
-    if (asked && !acknowledged && !result["error"].present()) {
+    if (asked && !acknowledged) {
       field.Fail("The safety decision of the function call must be acknowledged.");
     }
   }

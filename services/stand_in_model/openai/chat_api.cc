@@ -158,6 +158,11 @@ class ChatResponder : public BearerResponder {
           absl::StrCat("At most ", limits.images, " image(s) may be provided in one prompt."));
     }
     if (prompt_.tokens() <= limits.context_tokens) return absl::OkStatus();
+    if (style().vllm && prompt_.images() > 0) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "The decoder prompt (length ", prompt_.tokens(),
+          ") is longer than the maximum model length of ", limits.context_tokens, "."));
+    }
     const std::string message =
         style().vllm
             ? absl::StrCat("This model's maximum context length is ", limits.context_tokens,

@@ -8,7 +8,6 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/stand_in_model/http/delivery.h"
 #include "services/stand_in_model/json/writer.h"
 
 namespace steadyhand::stand_in {
@@ -90,7 +89,8 @@ ErrorReply GoogleError(const Failure& failure) {
                                         {"message", Quote(error.message)},
                                         {"status", Quote(GoogleStatus(error.status))},
                                         {"details", details.empty() ? "" : JsonList(details)}})}});
-  error.event = SseEvent("", error.body);
+  // In a stream it is no event, but the bare body.
+  error.event = error.body + "\n";
   return error;
 }
 

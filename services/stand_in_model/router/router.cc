@@ -93,7 +93,7 @@ std::optional<HttpResponse> Router::IssueCredentials(const HttpRequest& http) co
   const absl::Duration lifetime = player_.script().token_lifetime;
   const std::string call = absl::StrCat(http.method, " ", http.path);
   if (IsAnyOf(call, {"POST /sts", "POST /sts/"})) return AssumeRoleWithWebIdentity(http, lifetime);
-  if (call == "POST /token") return GrantForAssertion(http, google_key_, lifetime);
+  if (call == "POST /token") return GrantAtOAuth(http, google_key_, lifetime);
   if (call == "POST /v1/token") return ExchangeIdentityToken(http, lifetime);
   if (RE2::FullMatch(call, *kImpersonation)) return Impersonate(http, lifetime);
   if (call == "GET /computeMetadata/v1/instance/service-accounts/default/token") {

@@ -6,6 +6,8 @@
 #include "services/lib/base/text.h"
 #include "services/planner/dialects/chat_markup.h"
 #include "services/planner/dialects/dialect.h"
+#include "services/planner/dialects/request_encoder.h"
+#include "services/planner/models/enabled_tools.h"
 #include "services/planner/toolsets/toolbox.h"
 #include "tests/unit/planner/tables.h"
 
@@ -17,17 +19,17 @@ using ::testing::HasSubstr;
 // A session on a screen of 1920x1080, shown as 1280x720.
 class Speaker {
  public:
-  explicit Speaker(const std::string& id) : model_(testing::Must(TableWith("[]")->Find(id))) {
-    testing::Must(
-        config::ParseProto("tools: {enabled: [computer, shell], "
-                           "disabled_computer_actions: [right_click]}",
-                           "test", spec_));
+  explicit Speaker(const std::string& id, const std::string& tools = "computer, shell")
+      : model_(testing::Must(TableWith("[]")->Find(id))) {
+    testing::Must(config::ParseProto(
+        "tools: {enabled: [" + tools + "], disabled_computer_actions: [right_click]}", "test",
+        spec_));
     testing::Must(config::ParseProto(
         "{screen_size: {width: 1920, height: 1080}, image_size: {width: 1280, height: 720}}",
         "test", desktop_));
     v1::ConversationStarted& start = conversation_.start;
     start.set_dialect(DialectName(model_.api()));
-    start.set_computer_tool(model_.computer_tool());
+    if (HasTool(spec_, v1::TOOL_COMPUTER)) start.set_computer_tool(model_.computer_tool());
     start.set_coordinates(model_.coordinates());
     Toolbox(spec_, start, desktop_).Declare(start, {});
     conversation_.turns.push_back({1, v1::MessageAdded()});
@@ -54,6 +56,43 @@ class Speaker {
     std::string text = proposal.ShortDebugString();
     std::erase(text, ' ');
     return text;
+  }
+
+  // What the model is told when its one call was not run, after `response` to the wait for it.
+  v1::MessageAdded Overtake(const std::string& event, const v1::Response& response) const {
+    const Toolbox toolbox(spec_, conversation_.start, desktop_);
+    const v1::ModelReplied reply = Hear(event);
+    v1::MessageAdded message;
+    toolbox.Render(reply.tool_calls(), toolbox.Parse(reply.tool_calls()),
+                   {{}, {{0, response}}, "", v1::Frame()}, message);
+    return message;
+  }
+
+  // The same when it was run, and failed.
+  v1::MessageAdded Fail(const std::string& event) const {
+    const Toolbox toolbox(spec_, conversation_.start, desktop_);
+    const v1::ModelReplied reply = Hear(event);
+    v1::ActionResult result;
+    result.set_outcome(v1::OUTCOME_REFUSED);
+    result.mutable_frame();
+    v1::MessageAdded message;
+    toolbox.Render(reply.tool_calls(), toolbox.Parse(reply.tool_calls()),
+                   {{result}, {}, "", v1::Frame()}, message);
+    return message;
+  }
+
+  // Every blob is `blob`.
+  Json Request(std::vector<Turn> turns, const std::string& blob = "",
+               const v1::ModelSettings& settings = {}) const {
+    const Conversation conversation{conversation_.start, std::move(turns)};
+    const Question question{.model = model_,
+                            .conversation = conversation,
+                            .settings = settings,
+                            .read_blob = [&](const v1::BlobRef&) { return blob; }};
+    const EncodedRequest request = testing::Must(RequestEncoder().Encode(question));
+    std::string body;
+    for (const auto& piece : request.body) body += piece->bytes;
+    return Json::parse(body);
   }
 
  private:
@@ -176,6 +215,155 @@ TEST(DialectsTest, AValueInTheXmlFormHasItsSchemasTypeAndItsWholeText) {
         functions);
     EXPECT_EQ(markup.calls.at(0).arguments, R"({"a":)" + value + "}") << schema;
   }
+}
+
+std::string ChatCalls(const std::string& calls, const std::string& finish = "null") {
+  return absl::StrCat(R"({"choices":[{"finish_reason":)", finish, R"(,"delta":{"tool_calls":[)",
+                      calls, "]}}]}");
+}
+
+std::vector<std::string> InputsOf(const absl::StatusOr<ReplyDecoder::Reply>& reply) {
+  const v1::ModelReplied event = testing::Must(reply).event;
+  std::vector<std::string> inputs;
+  for (const v1::ToolCall& call : event.tool_calls()) inputs.push_back(call.input());
+  return inputs;
+}
+
+TEST(DialectsTest, EachOpenServersCallsAreToldApart) {
+  const Speaker model("qwen3-vl");
+  const auto calls = [&](std::vector<std::string> events) {
+    for (std::string& event : events) event = ChatCalls(event);
+    events.insert(events.end(), {"", ChatCalls("", R"("stop")")});
+    return InputsOf(model.Decode(events));
+  };
+  const auto both = ::testing::ElementsAre(R"({"a":1})", R"({"a":2})");
+  EXPECT_THAT(calls({R"({"index":0,"id":"x","function":{"name":"f","arguments":"{\"a\":1}"}})",
+                     R"({"index":0,"id":"y","function":{"name":"f","arguments":"{\"a\":2}"}})"}),
+              both)
+      << "Ollama repeats an index";
+  EXPECT_THAT(calls({R"({"index":0,"id":"x","function":{"name":"f","arguments":"{\"a\""}})",
+                     R"({"index":1,"id":"y","function":{"name":"f","arguments":"{\"a\":2}"}})",
+                     R"({"index":0,"id":"x","function":{"arguments":":1}"}})"}),
+              both)
+      << "fragments take turns";
+  EXPECT_THAT(calls({R"({"function":{"name":"f","arguments":{"a":1}}},)"
+                     R"({"function":{"name":"f","arguments":{"a":2}}})"}),
+              both)
+      << "llama.cpp gives objects";
+  EXPECT_THAT(
+      calls({R"({"function":{"name":"computer_use","arguments":)"
+             R"({"coordinate":"[5, 3]","pixels":"-2","time":"soon","text":"007"}}})"}),
+      ::testing::ElementsAre(R"({"coordinate":[5,3],"pixels":-2,"time":"soon","text":"007"})"));
+}
+
+TEST(DialectsTest, AReplyThatTheServerGaveUpOnIsAskedForAgain) {
+  const Speaker qwen("qwen3-vl");
+  EXPECT_THAT(qwen.Decode({ChatCalls("", R"("abort")")}),
+              testing::IsError(absl::StatusCode::kUnavailable, "abort"));
+  EXPECT_EQ(qwen.Hear(ChatCalls("", R"("repetition")")).stop_reason(), v1::STOP_REASON_INCOMPLETE);
+  const Speaker gemini("gemini-3.8-flash");
+  EXPECT_EQ(gemini.Hear(R"({"candidates":[{"finishReason":"OTHER"}]})").stop_reason(),
+            v1::STOP_REASON_INCOMPLETE);
+  EXPECT_EQ(gemini.Hear(R"({"candidates":[{"finishReason":"ESCALATION"}]})").stop_reason(),
+            v1::STOP_REASON_REFUSAL);
+}
+
+TEST(DialectsTest, EveryKindOfTokenIsCountedOnce) {
+  EXPECT_EQ(
+      Speaker("gemini-3.8-flash")
+          .Hear(R"({"candidates":[{"finishReason":"STOP"}],"usageMetadata":{)"
+                R"("promptTokenCount":100,"cachedContentTokenCount":60,"thoughtsTokenCount":2,)"
+                R"("toolUsePromptTokenCount":5,"candidatesTokenCount":1}})")
+          .usage()
+          .ShortDebugString(),
+      "input_tokens: 45 output_tokens: 3 cache_read_tokens: 60");
+  const v1::Usage usage =
+      Speaker("qwen3-vl")
+          .Hear(R"({"choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":100,)"
+                R"("prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}})")
+          .usage();
+  EXPECT_EQ(usage.input_tokens(), 10);
+  EXPECT_EQ(usage.cache_write_tokens(), 30);
+}
+
+TEST(DialectsTest, AReplyGoesBackWithoutWhatTheApiWouldRefuse) {
+  std::vector<std::string> events;
+  for (const char* block :
+       {R"({"type":"thinking","signature":"a"})", R"({"type":"text","text":"Hi"})",
+        R"({"type":"thinking","signature":"b"})", R"({"type":"text","text":" "})"}) {
+    events.push_back(absl::StrCat(R"({"type":"content_block_start","index":)", events.size(),
+                                  R"(,"content_block":)", block, "}"));
+  }
+  events.insert(events.end(), {R"({"type":"message_delta","delta":{"stop_reason":"end_turn"}})",
+                               R"({"type":"message_stop"})"});
+  EXPECT_EQ(testing::Must(Speaker("claude-sonnet-5-6").Decode(events)).content,
+            R"([{"type":"thinking","signature":"a"},{"type":"text","text":"Hi"}])");
+
+  const Speaker gpt("gpt-6.1-sol");
+  const std::string content =
+      testing::Must(gpt.Decode({OpenAiReply(R"({"type":"message","created_by":"x","content":)"
+                                            R"([{"text":"Hi"}]},{"type":"reasoning"})")}))
+          .content;
+  EXPECT_EQ(gpt.Request({{1, v1::BlobRef()}}, content)["input"].dump(),
+            R"([{"type":"message","content":[{"text":"Hi"}]}])");
+}
+
+TEST(DialectsTest, WithoutItsComputerToolOpenAiKeepsEveryPictureSoThatTheCacheHits) {
+  v1::MessageAdded message;
+  message.add_parts()->mutable_image()->mutable_image()->set_sha256(std::string(64, 'a'));
+  const auto first_message_lasts = [&](const Speaker& model) {
+    return model.Request({{1, message}})["input"][0] ==
+           model.Request({{1, message}, {2, message}})["input"][0];
+  };
+  EXPECT_TRUE(first_message_lasts(Speaker("gpt-6.1-sol", "targets")));
+  EXPECT_FALSE(first_message_lasts(Speaker("gpt-6.1-sol")));
+}
+
+TEST(DialectsTest, ThinkingIsSwitchedOffInTheWordsOfEachOpenServer) {
+  v1::ModelSettings settings;
+  settings.set_thinking(v1::THINKING_DISABLED);
+  v1::MessageAdded message;
+  message.add_parts()->set_text("Go");
+  Json request = Speaker("qwen3-vl").Request({{1, message}}, "", settings);
+  EXPECT_EQ(request["reasoning_effort"].dump(), R"("none")");
+  EXPECT_EQ(request["chat_template_kwargs"].dump(), R"({"enable_thinking":false})");
+}
+
+TEST(DialectsTest, AYesIsAcknowledgedEvenIfTheCallIsThenNotRun) {
+  const std::string call =
+      GeminiCall("click", R"({"x":1,"y":1,"safety_decision":{"decision":"require_confirmation"}})");
+  for (const v1::Decision decision : {v1::DECISION_YES, v1::DECISION_NO}) {
+    v1::Response response;
+    response.set_decision(decision);
+    const v1::ToolResult result =
+        Speaker("gemini-3.8-flash").Overtake(call, response).tool_results(0);
+    EXPECT_TRUE(result.is_error());
+    EXPECT_EQ(result.approved_checks().empty(), decision == v1::DECISION_NO);
+  }
+}
+
+TEST(DialectsTest, GeminiGetsTheScreenInsideTheResponseToACallThatFailed) {
+  const v1::MessageAdded message =
+      Speaker("gemini-3.8-flash").Fail(GeminiCall("click", R"({"x":1,"y":1})"));
+  EXPECT_TRUE(message.parts().empty());
+  EXPECT_TRUE(message.tool_results(0).parts().rbegin()->has_image());
+}
+
+TEST(DialectsTest, AReplyBeyondAnyModelsIsRefused) {
+  const Speaker model("qwen3-vl");
+  const auto refused = [](const char* words) {
+    return testing::IsError(absl::StatusCode::kInvalidArgument, words);
+  };
+  const auto with_calls = [&](size_t count) {
+    const std::vector<std::string> calls(count, R"({"function":{"name":"f"}})");
+    return model.Decode({ChatCalls(absl::StrJoin(calls, ","), R"("stop")")}).status();
+  };
+  EXPECT_TRUE(with_calls(1024).ok());
+  EXPECT_THAT(with_calls(1025), refused("over 1024 tool calls"));
+  EXPECT_THAT(model.Decode({ChatReply(std::string(2 << 20, 'a'))}).status(), refused("over 2 MiB"));
+  EXPECT_THAT(model.Decode({std::string(9 << 20, ' ')}).status(), refused("over 8 MiB"));
+  EXPECT_THAT(model.Decode({R"({"a":)" + std::string(1000, '[')}).status(),
+              refused("nested too deeply"));
 }
 
 TEST(DialectsTest, AToolsInputIsNeverMended) {

@@ -1,6 +1,7 @@
 // What sessions on one key share: its limits and its credentials.
 
 #include "services/lib/base/wait.h"
+#include "services/planner/dialects/provider_error.h"
 #include "services/planner/providers/credentials.h"
 #include "services/planner/providers/failures.h"
 #include "services/planner/providers/throttle.h"
@@ -85,6 +86,63 @@ TEST(RefusalTest, EachProvidersErrorIsReadForWhatCanBeDone) {
   EXPECT_EQ(ReadRefusal({.status = 429}, R"({"error":{"details":[{"retryDelay":"17s"}]}})")
                 .requested_delay,
             absl::Seconds(17));
+}
+
+TEST(RefusalTest, ARequestThatIsTooLargeIsKnownInEachServersWords) {
+  for (const auto& [status, words] : std::vector<std::pair<int, std::string>>{
+           {400, "input length and `max_tokens` exceed context limit: 197000 + 21333 > 200000"},
+           {400, "too many total text bytes: 17929476 >> 16000000"},
+           {429,
+            "Request too large for gpt on tokens per min (TPM): Limit 30000, Requested 36278. "
+            "The input or output tokens must be reduced in order to run successfully."},
+           {400,
+            "The decoder prompt (length 16476) is longer than the maximum model length of 16384."},
+           {400, "You passed 1193 input tokens. However, the model's context length is only 1024"},
+           {400,
+            "the prompt is longer than the context length currently available to the model"}}) {
+    const Failure failure =
+        ReadRefusal({.status = status}, R"({"error":{"message":")" + words + "\"}}");
+    EXPECT_EQ(failure.event.fault(), v1::MODEL_FAULT_TOO_LARGE) << words;
+    EXPECT_FALSE(failure.is_rate_limit);
+  }
+}
+
+TEST(RefusalTest, OfBedrocksTwo424sOnlyTheBrokenStreamIsTriedAgain) {
+  const auto fault = [](const std::string& name) {
+    return ReadRefusal({424, {{"x-amzn-errortype", name + ":http://x"}}}, R"({"message":"Oops"})")
+        .event.fault();
+  };
+  EXPECT_EQ(fault("ModelStreamErrorException"), v1::MODEL_FAULT_TRANSIENT);
+  EXPECT_EQ(fault("ModelErrorException"), v1::MODEL_FAULT_REJECTED);
+}
+
+TEST(StreamErrorTest, OnlyWhatCanPassIsTriedAgain) {
+  const auto failure = [](const std::string& error) {
+    return FailureOf(ReadError(Json::parse(error)), "");
+  };
+  for (const char* error :
+       {R"({"code":"bio_policy"})", R"({"code":"image_parse_error"})",
+        R"({"code":"data_residency_mismatch"})", R"({"code":"credit_balance_exhausted"})",
+        R"({"type":"BadRequestError","code":400})",
+        R"({"status":"RESOURCE_EXHAUSTED","details":[{"violations":[{"quotaId":"XPerDay"}]}]})"}) {
+    EXPECT_EQ(failure(error).event.fault(), v1::MODEL_FAULT_REJECTED) << error;
+  }
+  for (const char* error : {R"({"code":"server_error"})", R"({"type":"overloaded_error"})",
+                            R"({"type":"InternalServerError","code":500})"}) {
+    EXPECT_EQ(failure(error).event.fault(), v1::MODEL_FAULT_TRANSIENT) << error;
+  }
+  const Failure limited =
+      failure(R"({"code":"rate_limit_exceeded","message":"Please try again in 11.054s. Visit"})");
+  EXPECT_TRUE(limited.is_rate_limit);
+  EXPECT_EQ(limited.requested_delay, absl::Milliseconds(11'054));
+}
+
+TEST(StreamErrorTest, GooglesComesBareAfterTheLastEvent) {
+  const std::string event = "data: {\"message\":\"Hi\"}\r\n\r\n";
+  EXPECT_TRUE(ErrorAfterEvents(event).ok());
+  EXPECT_THAT(ErrorAfterEvents(
+                  event + "{\n  \"error\": {\n    \"code\": 429, \"message\": \"Slow\"\n  }\n}\n"),
+              testing::IsError(absl::StatusCode::kResourceExhausted, "Slow"));
 }
 
 TEST(GrantCacheTest, AGrantIsKeptUntilItExpiresOrIsRefused) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "services/lib/json/json.h"
+#include "services/planner/http/reply_stream.h"
 #include "services/planner/http/retry.h"
 #include "services/planner/http/sse.h"
 #include "tests/support/checks.h"
@@ -16,7 +17,8 @@ using testing::Must;
 
 TEST(SseTest, GivesTheSameEventsHoweverTheBytesAreCut) {
   const std::string stream =
-      ": comment\r\nevent: one\r\ndata: é🙂\r\n\r\n"
+      "\uFEFF"
+      "data: é🙂\r\n: comment\r\nevent: one\r\n\r\n"
       "data:two\rdata:  lines\r\r"
       "event: no data\n\n"
       "data: last\n\n"
@@ -34,6 +36,22 @@ TEST(SseTest, GivesTheSameEventsHoweverTheBytesAreCut) {
     }
     ASSERT_THAT(events, ElementsAre("é🙂", "two\n lines", "last")) << "round " << round;
   }
+}
+
+TEST(SseTest, ALineAnEventAndAFrameAreEachBounded) {
+  const auto feed = [](absl::string_view media_type, const std::string& bytes) {
+    return http::ReplyStream(media_type).Feed(bytes, [](absl::string_view) {
+      return absl::OkStatus();
+    });
+  };
+  const auto too_large = IsError(absl::StatusCode::kUnavailable, "larger than 8 MiB");
+  const std::string line = "data: " + std::string(http::kMaxEventBytes / 2, 'a');
+  EXPECT_TRUE(feed("text/event-stream", line + "\n\n" + line + "\n\n").ok());
+  EXPECT_THAT(feed("text/event-stream", line + line), too_large);
+  EXPECT_THAT(feed("text/event-stream", line + "\n" + line + "\n"), too_large);
+  // It announces 16 MiB, with the right checksum.
+  const std::string prelude("\x01\x00\x00\x00\x00\x00\x00\x00\xa9\x88\xdf\xf7", 12);
+  EXPECT_THAT(feed("application/vnd.amazon.eventstream", prelude), too_large);
 }
 
 TEST(JsonTest, MendsOnlyWhatIsBroken) {

@@ -92,6 +92,7 @@ TEST(GeminiTest, SpeaksOnTheGridAndHoldsModifiersItself) {
 TEST(GeminiTest, RefusesWhatTheServiceRefuses) {
   Dialogue model("gemini", Calling("screenshot, bash", "safety_check: Confirm"));
   model.Advance();
+  model.request["contents"][2]["parts"][0]["functionResponse"]["response"]["error"] = "Not run";
   EXPECT_THAT(model.Ask(), IsInvalid("must be acknowledged"));
   model.request["contents"][2]["parts"][0]["functionResponse"]["response"]
                ["safety_acknowledgement"] = "true";
@@ -135,7 +136,7 @@ TEST(ChatTest, RefusesWhatTheServersRefuse) {
   const std::string small = Calling("screenshot") + "limits: {context_tokens: 9}\n";
   EXPECT_EQ(Dialogue("chat", small).Ask().body["error"]["n_ctx"], 9);
   EXPECT_THAT(Dialogue("chat", small + "chat: {server: vllm}").Ask(),
-              IsInvalid("maximum context length is 9 tokens"));
+              IsInvalid("maximum model length of 9"));
 }
 
 }  // namespace
