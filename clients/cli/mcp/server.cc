@@ -9,6 +9,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
+#include "services/lib/json/parse.h"
 
 namespace steadyhand::cli::mcp {
 namespace {
@@ -28,24 +29,11 @@ constexpr int kUnsupportedRevision = -32022;
 
 constexpr size_t kMostCalls = 32;
 constexpr size_t kLongestBatch = 32;
-constexpr int kDeepestNesting = 64;
 
 bool IsId(const Json& id) { return id.is_string() || id.is_number_integer(); }
 
 std::string Encode(const Json& message) {
   return message.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// A discarded value unless the line is JSON.
-Json Decode(const std::string& line) {
-  bool too_deep = false;
-  const auto within_depth = [&](int depth, Json::parse_event_t, Json&) {
-    too_deep |= depth > kDeepestNesting;
-    return !too_deep;
-  };
-  Json value = Json::parse(line, within_depth, /*allow_exceptions=*/false);
-  if (too_deep) value = Json(Json::value_t::discarded);
-  return value;
 }
 
 Json ErrorMessage(const Json& id, int code, const std::string& cause) {
@@ -113,10 +101,10 @@ void Server::Receive(const std::string& line) {
     return refuse(kInvalidRequest, "a message may have at most 1 MiB");
   }
   if (absl::StripAsciiWhitespace(line).empty()) return;
-  const Json message = Decode(line);
-  if (message.is_discarded()) {
-    return refuse(kParseError, "the line is not JSON in UTF-8, nested at most 64 deep");
-  }
+  const absl::StatusOr<Json> parsed = ParseJson(line);
+  if (!parsed.ok())
+    return refuse(kParseError, absl::StrCat("the line ", parsed.status().message()));
+  const Json& message = *parsed;
   const auto outbox = std::make_shared<Outbox>(pipe_, message.is_array());
   if (!message.is_array()) return Handle(message, outbox);
   if (message.empty() || message.size() > kLongestBatch) {

@@ -7,11 +7,11 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
+#include "services/lib/json/parse.h"
 
 namespace steadyhand {
 namespace {
 
-constexpr int kMaxDepth = 100;
 constexpr size_t kEscapeLength = 6;
 // Far above any real count, and low enough that sums and prices cannot overflow.
 constexpr uint64_t kMaxCount = 1'000'000'000;
@@ -40,17 +40,12 @@ std::string MendJson(absl::string_view text) {
 }
 
 absl::StatusOr<Json> ParseObject(absl::string_view text) {
-  bool too_deep = false;
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    too_deep = too_deep || depth > kMaxDepth;
-    return !too_deep;
-  };
-  Json value = Json::parse(text.begin(), text.end(), limit_depth, /*allow_exceptions=*/false);
-  // The parser takes a NUL byte for the end of its input.
-  if (!too_deep && value.is_object() && !absl::StrContains(text, '\0')) return value;
-  return absl::InvalidArgumentError(
-      absl::StrCat(Quote(Abbreviate(text, 200)),
-                   too_deep ? " is nested too deeply" : " is not a well-formed JSON object"));
+  absl::StatusOr<Json> value = ParseJson(text);
+  if (value.ok() && value->is_object()) return value;
+  return absl::InvalidArgumentError(absl::StrCat(Quote(Abbreviate(text, 200)), " ",
+                                                 absl::IsOutOfRange(value.status())
+                                                     ? value.status().message()
+                                                     : "is not a well-formed JSON object"));
 }
 
 const Json& Member(const Json& object, const char* key) {
