@@ -7,6 +7,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "services/lib/auth/traffic_flags.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
@@ -40,6 +41,7 @@ struct Flags {
   std::string tls_dir;
   std::string public_tls_dir;
   bool allow_insecure = false;
+  auth::TrafficLimits traffic;
 };
 
 std::string Variable(const std::string& name) {
@@ -94,8 +96,9 @@ absl::Status Serve(const Flags& flags) {
   ASSIGN_OR_RETURN(const Peers peers, LoadPeers(flags.tls_dir));
   Doorbell work;
   Journal journal(flags.journal, peers.recorders);
-  auth::Gate gate(flags.tls_dir.empty() ? auth::FindKey()
-                                        : std::bind_front(&Journal::FindKey, &journal));
+  auth::Gate gate(
+      flags.tls_dir.empty() ? auth::FindKey() : std::bind_front(&Journal::FindKey, &journal), {},
+      flags.traffic);
   Pools pools(settings.config, ResolveExecutors, [&work] { work.Ring(); }, peers.executors);
   Newsroom newsroom;
   const Surroundings surroundings{settings, journal, pools, providers, newsroom};
@@ -132,6 +135,7 @@ absl::Status Serve(const Flags& flags) {
                                                           .allow_insecure = flags.allow_insecure,
                                                           .tls_dir = flags.public_tls_dir,
                                                           .checks_keys = gate.checks_keys(),
+                                                          .max_threads = flags.traffic.Threads(),
                                                           .health_address = flags.health_listen},
                                                          {service.get()}));
   server->SetServing(false);
@@ -182,6 +186,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::ExistingDirectory);
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback without TLS or without authentication");
+  steadyhand::auth::AddTrafficFlags(app, flags.traffic);
   app.add_option("--metrics-listen", flags.metrics_listen, steadyhand::metrics::kListenHelp);
   app.add_option("--scaler-lease", flags.scaler.lease,
                  "The Kubernetes Lease that elects the planner which scales the pools");

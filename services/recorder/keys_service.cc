@@ -1,3 +1,4 @@
+#include "services/lib/rpc/screened_service.h"
 #include "services/lib/rpc/status.h"
 #include "services/recorder/services.h"
 #include "services/recorder/store/api_keys.h"
@@ -47,7 +48,7 @@ class KeysService final : public v1::Keys::Service {
 }  // namespace
 
 std::shared_ptr<grpc::Service> MakeKeysService(const Backing& backing, auth::Gate& gate) {
-  return std::make_shared<KeysService>(backing, gate);
+  return rpc::Screened(std::make_unique<KeysService>(backing, gate), v1::Keys::service_full_name());
 }
 
 }  // namespace steadyhand::recorder

@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
 
+#include "services/lib/auth/traffic_flags.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text_file.h"
@@ -71,6 +72,7 @@ int Main(int argc, char** argv) {
   app.add_option("--database-connections", options.database_connections,
                  "The size of the connection pool")
       ->check(CLI::Range(1, 1000));
+  auth::AddTrafficFlags(app, options.traffic);
   app.add_option("--metrics-listen", metrics_listen, metrics::kListenHelp);
   try {
     app.parse(argc, argv);

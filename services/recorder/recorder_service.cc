@@ -1,3 +1,4 @@
+#include "services/lib/rpc/screened_service.h"
 #include "services/lib/rpc/status.h"
 #include "services/lib/secrets/view.h"
 #include "services/recorder/custody/deletion.h"
@@ -130,7 +131,7 @@ class RecorderService final : public v1::Recorder::Service {
   template <typename Request, typename Item>
   grpc::Status Serve(const Context& context, const Request& request,
                      grpc::ServerWriter<Item>& writer) {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request, auth::CallKind::kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return rpc::ToGrpc(Send(Stream<Item>{backing_, context, *pass, writer}, request));
   }
@@ -142,7 +143,8 @@ class RecorderService final : public v1::Recorder::Service {
 }  // namespace
 
 std::shared_ptr<grpc::Service> MakeRecorderService(const Backing& backing, auth::Gate& gate) {
-  return std::make_shared<RecorderService>(backing, gate);
+  return rpc::Screened(std::make_unique<RecorderService>(backing, gate),
+                       v1::Recorder::service_full_name());
 }
 
 }  // namespace steadyhand::recorder

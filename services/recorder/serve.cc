@@ -78,7 +78,7 @@ absl::Status Serve(const Options& options) {
   RETURN_IF_ERROR(rpc::CheckIdentity(options.tls_dir, rpc::kRecorderIdentity));
   ASSIGN_OR_RETURN(const auth::FindKey find_key,
                    MakeKeyFinder(database, options.bootstrap_key_file));
-  auth::Gate gate(options.tls_dir.empty() ? nullptr : find_key);
+  auth::Gate gate(options.tls_dir.empty() ? nullptr : find_key, {}, options.traffic);
   ASSIGN_OR_RETURN(const evidence::SigningKey signing_key,
                    LoadSigningKey(options.signing_key_file));
   Doorbell sweep_wanted;
@@ -92,6 +92,7 @@ absl::Status Serve(const Options& options) {
                                                       .allow_insecure = options.allow_insecure,
                                                       .tls_dir = options.public_tls_dir,
                                                       .checks_keys = gate.checks_keys(),
+                                                      .max_threads = options.traffic.Threads(),
                                                       .health_address = options.health_listen},
                                                      {recorder.get(), keys.get()}));
   ASSIGN_OR_RETURN(servers.journal, StartNotServing({.address = options.journal_listen,

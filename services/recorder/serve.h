@@ -4,6 +4,7 @@
 
 #include <absl/status/status.h>
 
+#include "services/lib/auth/traffic.h"
 #include "services/recorder/store/schema.h"
 
 namespace steadyhand::recorder {
@@ -23,6 +24,7 @@ struct Options {
   std::string signing_key_file;
   // Permits addresses that are not loopback without those.
   bool allow_insecure = false;
+  auth::TrafficLimits traffic;
   std::string database_url;
   // The size of the pool. One more connection listens for notices.
   int database_connections = 16;

@@ -106,19 +106,20 @@ absl::Status Pass::Renew() {
   return absl::OkStatus();
 }
 
-Gate::Gate(FindKey find, const KeyCache::Options& options)
-    : keys_(find ? std::make_unique<KeyCache>(std::move(find), options) : nullptr) {}
+Gate::Gate(FindKey find, const KeyCache::Options& options, const TrafficLimits& limits)
+    : keys_(find ? std::make_unique<KeyCache>(std::move(find), options) : nullptr),
+      traffic_(limits) {}
 
 absl::StatusOr<Pass> Gate::Admit(const grpc::ServerContext& context,
-                                 const google::protobuf::Message& request) {
+                                 const google::protobuf::Message& request, CallKind kind) {
   const auto& headers = context.client_metadata();
   const grpc::string_ref value =
       headers.count("authorization") == 1 ? headers.find("authorization")->second : "";
-  return Admit(absl::string_view(value.data(), value.size()), request);
+  return Admit(absl::string_view(value.data(), value.size()), request, kind);
 }
 
 absl::StatusOr<Pass> Gate::Admit(absl::string_view authorization,
-                                 const google::protobuf::Message& request) {
+                                 const google::protobuf::Message& request, CallKind kind) {
   v1::ApiKey key = KeyWithEveryRole("anonymous");
   std::string sha256;
   if (checks_keys()) {
@@ -126,7 +127,8 @@ absl::StatusOr<Pass> Gate::Admit(absl::string_view authorization,
     ASSIGN_OR_RETURN(key, Authenticate(*keys_, sha256));
   }
   RETURN_IF_ERROR(CheckMayCall(key, *request.GetDescriptor()));
-  return Pass(std::move(key), std::move(sha256), keys_.get());
+  ASSIGN_OR_RETURN(Traffic::Place place, traffic_.Enter(key.tenant(), kind));
+  return Pass(std::move(key), std::move(sha256), keys_.get(), std::move(place));
 }
 
 }  // namespace steadyhand::auth

@@ -7,6 +7,7 @@
 #include <google/protobuf/message.h>
 
 #include "services/lib/auth/key_cache.h"
+#include "services/lib/auth/traffic.h"
 
 namespace grpc {
 class ServerContext;
@@ -25,12 +26,13 @@ class Pass {
 
  private:
   friend class Gate;
-  Pass(v1::ApiKey key, std::string sha256, KeyCache* keys)
-      : key_(std::move(key)), sha256_(std::move(sha256)), keys_(keys) {}
+  Pass(v1::ApiKey key, std::string sha256, KeyCache* keys, Traffic::Place place)
+      : key_(std::move(key)), sha256_(std::move(sha256)), keys_(keys), place_(std::move(place)) {}
 
   v1::ApiKey key_;
   std::string sha256_;
   KeyCache* keys_;
+  Traffic::Place place_;
   absl::Time next_lookup_ = absl::InfinitePast();
 };
 
@@ -39,20 +41,25 @@ class Pass {
 class Gate {
  public:
   // With no `find`, authentication is off: every caller is "anonymous", of the default tenant.
-  explicit Gate(FindKey find, const KeyCache::Options& options = {});
+  explicit Gate(FindKey find, const KeyCache::Options& options = {},
+                const TrafficLimits& limits = {});
 
   bool checks_keys() const { return keys_ != nullptr; }
 
   // The request's type tells the method, and the method's `required_role` what it takes.
   // UNAUTHENTICATED: no valid key. PERMISSION_DENIED: not that role. UNAVAILABLE: cannot tell.
+  // RESOURCE_EXHAUSTED: its tenant asks too much.
   absl::StatusOr<Pass> Admit(const grpc::ServerContext& context,
-                             const google::protobuf::Message& request);
+                             const google::protobuf::Message& request,
+                             CallKind kind = CallKind::kCall);
   // The same, given the value of the "authorization" header.
   absl::StatusOr<Pass> Admit(absl::string_view authorization,
-                             const google::protobuf::Message& request);
+                             const google::protobuf::Message& request,
+                             CallKind kind = CallKind::kCall);
 
  private:
   std::unique_ptr<KeyCache> keys_;
+  Traffic traffic_;
 };
 
 }  // namespace steadyhand::auth

@@ -6,6 +6,7 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
@@ -17,6 +18,11 @@
 
 namespace steadyhand::rpc {
 namespace {
+
+// For all that has arrived at a port and is not yet parsed.
+constexpr size_t kPublicBufferBytes = 256 << 20;
+constexpr size_t kProbeBufferBytes = 16 << 20;
+constexpr int kProbeThreads = 16;
 
 // Linking the reflection library adds it to every server.
 class NoPlugins final : public grpc::ServerBuilderOption {
@@ -36,6 +42,13 @@ absl::Status CheckExposure(const Server::Options& options) {
                    authenticates ? " without TLS: pass --public-tls-dir"
                                  : " without authentication: pass --tls-dir",
                    ", use a loopback address, or pass --allow-insecure"));
+}
+
+// gRPC holds a whole message, and unpacks it, before it looks at its size.
+void GuardAgainstStrangers(grpc::ServerBuilder& builder, size_t buffer_bytes, int threads) {
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(buffer_bytes).SetMaxThreads(threads));
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
 }
 
 absl::Status CannotListen(const std::string& address) {
@@ -75,6 +88,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
   // Two servers on one port must be an error, not a silent split of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(options.is_public ? kMaxPublicRequestBytes : kMaxMessageBytes);
+  if (options.is_public) GuardAgainstStrangers(builder, kPublicBufferBytes, options.max_threads);
   for (grpc::Service* service : services) builder.RegisterService(service);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> interceptors;
   interceptors.push_back(NewCallMetrics());
@@ -94,6 +108,7 @@ absl::Status Server::StartProbes(const std::string& address) {
   builder.SetOption(std::make_unique<NoPlugins>());
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxProbeBytes);
+  GuardAgainstStrangers(builder, kProbeBufferBytes, kProbeThreads);
   // gRPC builds no server without a service. This one answers UNIMPLEMENTED.
   no_service_ = std::make_unique<grpc::CallbackGenericService>();
   builder.RegisterCallbackGenericService(no_service_.get());

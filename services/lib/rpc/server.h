@@ -33,6 +33,8 @@ class Server {
     std::filesystem::path tls_dir;
     // Whether the services of this public port ask for an API key.
     bool checks_keys = false;
+    // Each open call of a public port takes a thread. Beyond this many, gRPC refuses it.
+    int max_threads = 1024;
     // HOST:PORT for probes, with nothing but health, in plaintext. There the service "" follows
     // `SetServing`, and "liveness" serves while this object lives. Empty: none.
     std::string health_address;

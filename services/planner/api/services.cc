@@ -1,5 +1,6 @@
 #include "services/planner/api/services.h"
 
+#include "services/lib/rpc/screened_service.h"
 #include "services/lib/rpc/status.h"
 #include "services/planner/api/front_desk.h"
 #include "services/planner/api/masked_watch.h"
@@ -14,6 +15,8 @@ namespace steadyhand::planner {
 namespace {
 
 using Context = grpc::ServerContext;
+
+constexpr auth::CallKind kStream = auth::CallKind::kStream;
 
 Caller CallerOf(const Context& context, const auth::Pass& pass) {
   const auto& headers = context.client_metadata();
@@ -123,13 +126,13 @@ class PlannerService : public v1::Planner::Service {
 
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
                           v1::BlobRef* response) override {
-    const absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, v1::UploadFileRequest());
+    const absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, v1::UploadFileRequest(), kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return rpc::Reply(uploads_.Receive(pass->key().tenant(), *context, *reader), response);
   }
   grpc::Status WatchSession(Context* context, const v1::WatchSessionRequest* request,
                             grpc::ServerWriter<v1::WatchSessionResponse>* writer) override {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request, kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     MaskedWatch watch(secrets::View(pass->key()),
                       [writer](const v1::WatchSessionResponse& item) { writer->Write(item); });
@@ -139,7 +142,7 @@ class PlannerService : public v1::Planner::Service {
   }
   grpc::Status WatchScreen(Context* context, const v1::WatchScreenRequest* request,
                            grpc::ServerWriter<v1::LiveFrame>* writer) override {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request, kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return rpc::ToGrpc(
         screens_.Watch(CallerOf(*context, *pass), *request, AudienceWith(*context, *pass),
@@ -147,7 +150,7 @@ class PlannerService : public v1::Planner::Service {
   }
   grpc::Status WaitSession(Context* context, const v1::WaitSessionRequest* request,
                            v1::Session* response) override {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request);
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(*context, *request, kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     return Show(*pass,
                 planner::WaitSession(surroundings_, CallerOf(*context, *pass), *request,
@@ -165,7 +168,7 @@ class PlannerService : public v1::Planner::Service {
 
   template <typename Request, typename Response>
   grpc::Status TakeTurn(const Context& context, const Request& request, Response* response) {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request);
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request, kStream);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     absl::StatusOr<Response> result =
         turn_desk_.Handle(CallerOf(context, *pass), request, AudienceWith(context, *pass));
@@ -220,8 +223,9 @@ class RelayService : public wire::Relay::Service {
 
 std::unique_ptr<grpc::Service> NewPlannerService(const Surroundings& surroundings, auth::Gate& gate,
                                                  Relays relays, std::stop_token shutdown) {
-  return std::make_unique<PlannerService>(surroundings, gate, std::move(relays),
-                                          std::move(shutdown));
+  return rpc::Screened(
+      std::make_unique<PlannerService>(surroundings, gate, std::move(relays), std::move(shutdown)),
+      v1::Planner::service_full_name());
 }
 
 std::unique_ptr<grpc::Service> NewRelayService(Newsroom& newsroom, std::stop_token shutdown) {
