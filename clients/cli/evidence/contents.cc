@@ -15,6 +15,7 @@
 #include "services/lib/base/text.h"
 #include "services/lib/evidence/digest.h"
 #include "services/lib/evidence/format.h"
+#include "services/lib/rpc/wire_shape.h"
 #include "services/lib/session/blobs.h"
 
 namespace steadyhand::cli {
@@ -25,6 +26,7 @@ constexpr size_t kMaxNameBytes = 100;
 constexpr int64_t kMaxUnpackedBytes = int64_t{64} << 30;
 // For one event, and for all of `Contents::kept` together.
 constexpr size_t kMaxHeldBytes = 128 << 20;
+constexpr rpc::ShapeLimits kEventShape = {.values = 2'000'000, .depth = 100};
 // A longer digest is wrong in any case.
 constexpr size_t kMaxDigestBytes = 65;
 
@@ -53,6 +55,8 @@ class ContentsReader {
     // Or members could hide behind the archive's end, where `tar -i` finds them.
     archive_read_set_options(archive_.get(), "tar:read_concatenated_archives");
     if (archive_read_open_fd(archive_.get(), file, buffer_.size()) != ARCHIVE_OK) return Damaged();
+    // Layers multiply, and libarchive skips any amount of padding without a word.
+    if (archive_filter_count(archive_.get()) > 2) return Exceeds("layer of gzip", 1);
     for (size_t count = 0; count <= kMaxMembers; ++count) {
       archive_entry* entry = nullptr;
       const int result = archive_read_next_header(archive_.get(), &entry);
@@ -119,6 +123,12 @@ class ContentsReader {
     std::string bytes;
     Contents::Event& facts = contents_.events[number];
     ASSIGN_OR_RETURN(facts.hash, ReadData(&bytes, kMaxHeldBytes));
+    if (const absl::Status shape =
+            rpc::CheckWireShape(bytes, *v1::Event::descriptor(), kEventShape);
+        !shape.ok()) {
+      return absl::DataLossError(
+          absl::StrCat(evidence::EventMember(number), ": ", shape.message()));
+    }
     v1::Event event;
     if (!event.ParseFromString(bytes)) return absl::OkStatus();
     facts.sequence = event.sequence();

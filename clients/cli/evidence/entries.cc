@@ -4,6 +4,7 @@
 
 #include "clients/cli/terminal.h"
 #include "services/lib/base/text_file.h"
+#include "services/lib/rpc/wire_shape.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::cli {
@@ -73,7 +74,10 @@ absl::StatusOr<evidence::PublicKeys> ReadPublicKeys(const std::vector<std::strin
 absl::StatusOr<v1::LedgerEntry> OpenEntry(const evidence::PublicKeys& keys, const std::string& body,
                                           const std::string& signature) {
   v1::LedgerEntry entry;
-  if (!entry.ParseFromString(body)) return absl::DataLossError("it is not a ledger entry");
+  if (!rpc::CheckWireShape(body, *v1::LedgerEntry::descriptor()).ok() ||
+      !entry.ParseFromString(body)) {
+    return absl::DataLossError("it is not a ledger entry");
+  }
   RETURN_IF_ERROR(keys.Verify(entry.key_id(), evidence::kLedgerPurpose, body, signature));
   return entry;
 }

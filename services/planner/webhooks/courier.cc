@@ -25,6 +25,8 @@ constexpr absl::Duration kLongestRetryPause = absl::Hours(1);
 // From the event.
 constexpr absl::Duration kDeliveryLife = absl::Hours(24);
 constexpr int kGone = 410;
+// Only an answer's head counts. A short body is read so that the connection can be used again.
+constexpr size_t kMostAnswerBytesRead = 64 << 10;
 
 bool IsAccepted(const http::ResponseHead& head) { return head.status >= 200 && head.status < 300; }
 
@@ -103,14 +105,18 @@ absl::Status Courier::Post(const wire::Delivery& delivery, http::ResponseHead& h
   ASSIGN_OR_RETURN(const std::string host, AllowedWebhookHost(delivery.url(), config_));
   ASSIGN_OR_RETURN(const SigningKeys keys, ReadSigningKeys(config_.signing_key_file()));
   const Letter letter = WriteLetter(delivery);
-  const absl::Status status = http_.Send(
-      {.url = delivery.url(),
-       .headers = SignedHeaders(letter, keys, absl::Now()),
-       .body = {letter.body},
-       .timeout = kTripTimeout},
-      head, [](absl::string_view /*ignored*/) { return absl::OkStatus(); }, stop);
+  size_t answer_bytes = 0;
+  const auto skip = [&](absl::string_view piece) {
+    answer_bytes += piece.size();
+    return answer_bytes <= kMostAnswerBytesRead ? absl::OkStatus() : absl::OutOfRangeError("");
+  };
+  const absl::Status status = http_.Send({.url = delivery.url(),
+                                          .headers = SignedHeaders(letter, keys, absl::Now()),
+                                          .body = {letter.body},
+                                          .timeout = kTripTimeout},
+                                         head, skip, stop);
   if (IsAccepted(head)) return absl::OkStatus();
-  RETURN_IF_ERROR(Annotate(status, host));
+  if (answer_bytes <= kMostAnswerBytesRead) RETURN_IF_ERROR(Annotate(status, host));
   return absl::UnavailableError(absl::StrCat(host, " answered with status ", head.status));
 }
 
