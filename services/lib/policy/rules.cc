@@ -6,6 +6,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/patterns/pattern_budget.h"
 
 namespace steadyhand::policy {
 namespace {
@@ -13,23 +14,22 @@ namespace {
 constexpr int kMaxListEntries = 100;
 constexpr size_t kMaxPatternBytes = 1024;
 constexpr size_t kMaxNameBytes = 200;
-constexpr int64_t kPatternMemory = int64_t{1} << 20;
 constexpr const char* kClosingChords[] = {"alt+F4", "ctrl+w", "ctrl+q", "cmd+F4", "cmd+w", "cmd+q"};
 
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
 
 // Applies `compile` to each entry, and puts the entry's place before its error.
-template <typename Entry, typename Result>
+template <typename Entry, typename Result, typename... Shared>
 absl::StatusOr<std::vector<Result>> CompileList(
     absl::string_view field, const google::protobuf::RepeatedPtrField<Entry>& entries,
-    absl::StatusOr<Result> (*compile)(const Entry&)) {
+    absl::StatusOr<Result> (*compile)(const Entry&, Shared&...), Shared&... shared) {
   if (entries.size() > kMaxListEntries) {
     return absl::InvalidArgumentError(absl::StrCat(
         field, " has ", entries.size(), " entries, and may have at most ", kMaxListEntries));
   }
   std::vector<Result> results;
   for (const Entry& entry : entries) {
-    absl::StatusOr<Result> result = compile(entry);
+    absl::StatusOr<Result> result = compile(entry, shared...);
     if (!result.ok())
       return Annotate(result.status(), absl::StrCat(field, "[", results.size(), "]"));
     results.push_back(*std::move(result));
@@ -52,30 +52,29 @@ absl::StatusOr<bool> CheckRegion(const v1::Region& region) {
   return absl::InvalidArgumentError("x and y must be at least 0, and width and height at least 1");
 }
 
-absl::StatusOr<std::unique_ptr<RE2>> CompilePattern(const std::string& text) {
+absl::StatusOr<std::unique_ptr<RE2>> CompilePattern(const std::string& text,
+                                                    PatternBudget& budget) {
   if (text.empty() || text.size() > kMaxPatternBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a pattern must have 1 to ", kMaxPatternBytes, " bytes"));
+    return absl::InvalidArgumentError(absl::StrCat("a pattern must have 1 to ", kMaxPatternBytes,
+                                                   " bytes, but has ", text.size()));
   }
-  RE2::Options options;
-  options.set_log_errors(false);
-  options.set_max_mem(kPatternMemory);
-  auto pattern = std::make_unique<RE2>(text, options);
-  if (pattern->ok()) return pattern;
+  absl::StatusOr<std::unique_ptr<RE2>> pattern = budget.Compile(text);
+  if (pattern.ok()) return pattern;
   return absl::InvalidArgumentError(
-      absl::StrCat(Quote(text), " is not an RE2 pattern: ", ToValidUtf8(pattern->error())));
+      absl::StrCat(Quote(Abbreviate(text, kMaxNameBytes)), " ", pattern.status().message()));
 }
 
-absl::StatusOr<TextRules> CompileTextRules(absl::string_view field, const v1::Patterns& patterns) {
+absl::StatusOr<TextRules> CompileTextRules(absl::string_view field, const v1::Patterns& patterns,
+                                           PatternBudget& budget) {
   TextRules rules;
-  ASSIGN_OR_RETURN(rules.allow,
-                   CompileList(absl::StrCat(field, ".allow"), patterns.allow(), CompilePattern));
-  ASSIGN_OR_RETURN(rules.block,
-                   CompileList(absl::StrCat(field, ".block"), patterns.block(), CompilePattern));
+  ASSIGN_OR_RETURN(rules.allow, CompileList(absl::StrCat(field, ".allow"), patterns.allow(),
+                                            CompilePattern, budget));
+  ASSIGN_OR_RETURN(rules.block, CompileList(absl::StrCat(field, ".block"), patterns.block(),
+                                            CompilePattern, budget));
   return rules;
 }
 
-absl::StatusOr<ApprovalRule> CompileApproval(const v1::ApprovalRule& given) {
+absl::StatusOr<ApprovalRule> CompileApproval(const v1::ApprovalRule& given, PatternBudget& budget) {
   if (given.name().empty() || given.name().size() > kMaxNameBytes) {
     return absl::InvalidArgumentError(
         absl::StrCat("name must have 1 to ", kMaxNameBytes, " bytes"));
@@ -86,7 +85,8 @@ absl::StatusOr<ApprovalRule> CompileApproval(const v1::ApprovalRule& given) {
   ASSIGN_OR_RETURN(rule.kinds, CompileKinds("actions", given.actions()));
   ASSIGN_OR_RETURN(rule.keys, CompileList("keys", given.keys(), CompileKeyRule));
   RETURN_IF_ERROR(CompileList("regions", given.regions(), CheckRegion).status());
-  ASSIGN_OR_RETURN(rule.commands, CompileList("commands", given.commands(), CompilePattern));
+  ASSIGN_OR_RETURN(rule.commands,
+                   CompileList("commands", given.commands(), CompilePattern, budget));
   if (rule.kinds.empty() && rule.keys.empty() && rule.regions.empty() && rule.commands.empty()) {
     return absl::InvalidArgumentError(
         "the rule would never apply. Give it actions, keys, regions or commands");
@@ -116,9 +116,11 @@ absl::StatusOr<Rules> Compile(const v1::Policy& policy) {
     }
   }
   RETURN_IF_ERROR(CompileList("allowed_regions", policy.allowed_regions(), CheckRegion).status());
-  ASSIGN_OR_RETURN(rules.commands, CompileTextRules("commands", policy.commands()));
-  ASSIGN_OR_RETURN(rules.urls, CompileTextRules("urls", policy.urls()));
-  ASSIGN_OR_RETURN(rules.approvals, CompileList("approvals", policy.approvals(), CompileApproval));
+  PatternBudget budget;
+  ASSIGN_OR_RETURN(rules.commands, CompileTextRules("commands", policy.commands(), budget));
+  ASSIGN_OR_RETURN(rules.urls, CompileTextRules("urls", policy.urls(), budget));
+  ASSIGN_OR_RETURN(rules.approvals,
+                   CompileList("approvals", policy.approvals(), CompileApproval, budget));
   return rules;
 }
 

@@ -18,7 +18,8 @@ absl::Status CheckRequestId(const std::string& id) {
 
 absl::Status CheckRemark(absl::string_view field, const std::string& text) {
   if (text.size() <= 1024) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("the ", field, " is longer than 1024 bytes"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("the ", field, " has ", text.size(), " bytes, and the limit is 1024"));
 }
 
 std::string DigestOfRequest(const google::protobuf::Message& request) {

@@ -77,7 +77,9 @@ absl::StatusOr<v1::SessionCreated> Prepare(const Surroundings& surroundings, con
     RETURN_IF_ERROR(CheckValues(routine, spec.routine()));
     spec.mutable_routine()->set_version(routine.version());
     // A retry's spec has been through this before.
-    if (first == nullptr) spec = SpecOfRun(routine, spec);
+    if (first == nullptr) {
+      ASSIGN_OR_RETURN(spec, SpecOfRun(routine, spec));
+    }
   }
   ASSIGN_OR_RETURN(sealed_secrets, vault.Deposit(spec));
   ASSIGN_OR_RETURN(*created.mutable_spec(), ResolveSpec(spec, surroundings.settings, tenant));

@@ -44,10 +44,9 @@ absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
 absl::StatusOr<v1::Session> FrontDesk::Handle(const Caller& caller,
                                               const v1::SendMessageRequest& request) {
   RETURN_IF_ERROR(CheckSessionName(request.name()));
-  if (absl::StripAsciiWhitespace(request.text()).empty() ||
-      request.text().size() > kMaxCallerTextBytes) {
-    return absl::InvalidArgumentError("the text is empty, or longer than 64 KiB");
-  }
+  if (absl::StripAsciiWhitespace(request.text()).empty())
+    return absl::InvalidArgumentError("the text is empty");
+  RETURN_IF_ERROR(CheckCallersText("text", request.text()));
   ASSIGN_OR_RETURN(wire::SubmitRequest envelope, Envelope(caller, request));
   ASSIGN_OR_RETURN(const v1::Session session,
                    surroundings_.journal.ReadSession(MakeKey(envelope.tenant(), request.name())));

@@ -14,6 +14,7 @@ namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMaxResponseBytes = 1 << 20;
+constexpr size_t kMaxCallerTextBytes = 64 << 10;
 
 bool NeedsAPerson(v1::WaitKind kind) {
   return kind == v1::WAIT_KIND_APPROVAL || kind == v1::WAIT_KIND_COMMIT ||
@@ -31,6 +32,12 @@ absl::Status CheckResponder(const v1::Session& session, const v1::OpenWait& wait
 }
 
 }  // namespace
+
+absl::Status CheckCallersText(absl::string_view field, const std::string& text) {
+  Resolver resolver;
+  resolver.CheckBytes(field, text.size(), kMaxCallerTextBytes);
+  return resolver.status();
+}
 
 absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,
                                                    const v1::Session& session,
@@ -50,8 +57,8 @@ absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,
   Resolver resolver;
   resolver.Require(response.ByteSizeLong() == size && v1::Decision_IsValid(response.decision()),
                    "the response has parts that this planner is too old to know");
-  resolver.Require(size <= kMaxResponseBytes, "the response is larger than 1 MiB");
-  resolver.Require(response.text().size() <= kMaxCallerTextBytes, "the text is longer than 64 KiB");
+  resolver.CheckBytes("response", size, kMaxResponseBytes);
+  resolver.Require(CheckCallersText("response.text", response.text()));
   if (response.decision() == v1::DECISION_UNSPECIFIED) {
     resolver.Require(wait->kind() == v1::WAIT_KIND_HELD ||
                          (!NeedsAPerson(wait->kind()) && wait->kind() != v1::WAIT_KIND_CHECK),

@@ -8,7 +8,8 @@
 
 namespace steadyhand::planner {
 
-inline constexpr size_t kMaxCallerTextBytes = 64 << 10;
+// For words that a caller sends the model.
+absl::Status CheckCallersText(absl::string_view field, const std::string& text);
 
 // Checks that `key` may give this response to this wait of `session`, and fills in its defaults.
 absl::StatusOr<v1::RespondRequest> ResolveResponse(v1::RespondRequest request,

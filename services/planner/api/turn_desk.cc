@@ -207,9 +207,7 @@ absl::StatusOr<v1::Session> TurnDesk::Handle(const Caller& caller,
 absl::StatusOr<v1::Session> TurnDesk::Handle(const Caller& caller,
                                              const v1::ReturnControlsRequest& request,
                                              const Audience& audience) {
-  if (request.note().size() > kMaxCallerTextBytes) {
-    return absl::InvalidArgumentError("the note is longer than 64 KiB");
-  }
+  RETURN_IF_ERROR(CheckCallersText("note", request.note()));
   ASSIGN_OR_RETURN(Letter letter, Address(caller, request));
   v1::ControlsChanged words;
   words.set_note(request.note());

@@ -18,6 +18,7 @@ constexpr absl::Duration kUsualPatience = absl::Seconds(10);
 constexpr absl::Duration kMostPatience = absl::Seconds(300);
 // A longer value would not be shown on one line.
 constexpr size_t kLongestEcho = 200;
+constexpr size_t kMostSlots = 4096;
 constexpr size_t kLargestRun = 2 << 20;
 
 void FillExpect(const v1::Routine& routine, const v1::RoutineRun& run, v1::Expect& expect) {
@@ -55,8 +56,18 @@ absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run) 
   return templating::CheckValuesStayText(routine.spec(), run.values());
 }
 
-v1::SessionSpec SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given) {
+absl::StatusOr<v1::SessionSpec> SpecOfRun(const v1::Routine& routine,
+                                          const v1::SessionSpec& given) {
   v1::SessionSpec spec = Changed(routine.spec(), given);
+  // Five bytes can stand for thousands, so the spec's own limit would come too late.
+  size_t slots = 0;
+  templating::ForEachText(spec, [&](std::string& text, templating::Syntax, absl::string_view) {
+    for (size_t at = text.find("{{"); at != text.npos; at = text.find("{{", at + 2)) ++slots;
+  });
+  if (slots > kMostSlots) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the spec has ", slots, " places for values, and the limit is ", kMostSlots));
+  }
   templating::ForEachText(spec,
                           [&](std::string& text, templating::Syntax syntax, absl::string_view) {
                             text = templating::Filled(text, given.routine().values(), syntax);

@@ -11,7 +11,7 @@ namespace steadyhand::planner {
 absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run);
 
 // The routine's spec, with the values of `given` filled in and the rest of that as changes.
-v1::SessionSpec SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given);
+absl::StatusOr<v1::SessionSpec> SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given);
 
 // `spec` is the session's, whose values no longer hold a secret.
 absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(

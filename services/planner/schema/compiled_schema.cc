@@ -9,14 +9,13 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/patterns/pattern_budget.h"
 #include "services/planner/schema/formats.h"
 
 namespace steadyhand::planner {
 namespace {
 
 constexpr size_t kMaxSchemaBytes = 64 << 10;
-constexpr size_t kMaxPatterns = 100;
-constexpr int64_t kMaxPatternBytes = 1 << 20;
 // Of schemas that apply to one value, each through the one before.
 constexpr int kMaxChain = 32;
 
@@ -199,14 +198,11 @@ class Compiler {
   }
 
   absl::Status AddPattern(const std::string& pattern, const std::string& place) {
-    RE2::Options options;
-    options.set_log_errors(false);
-    options.set_max_mem(kMaxPatternBytes);
-    const RE2& compiled = compiled_.patterns.try_emplace(pattern, pattern, options).first->second;
-    RETURN_IF_ERROR(Need(compiled_.patterns.size() <= kMaxPatterns, place,
-                         absl::StrCat("is one more than ", kMaxPatterns, " patterns")));
-    return Need(compiled.ok(), place,
-                "is not an RE2 pattern: " + Abbreviate(compiled.error(), 200));
+    if (compiled_.patterns.contains(pattern)) return absl::OkStatus();
+    absl::StatusOr<std::unique_ptr<RE2>> compiled = budget_.Compile(pattern);
+    RETURN_IF_ERROR(Need(compiled.ok(), place, compiled.status().message()));
+    compiled_.patterns[pattern] = *std::move(compiled);
+    return absl::OkStatus();
   }
 
   // More than kMaxChain for a cycle.
@@ -230,6 +226,7 @@ class Compiler {
   }
 
   CompiledSchema& compiled_;
+  PatternBudget budget_;
   std::map<const Json*, int> chains_;
 };
 

@@ -19,7 +19,7 @@ struct CompiledSchema {
   std::unique_ptr<const Json> root;
   // The root and every schema in it, by what a "$ref" to it says.
   std::map<std::string, const Json*> parts;
-  std::map<std::string, RE2> patterns;
+  std::map<std::string, std::unique_ptr<RE2>> patterns;
 };
 
 absl::StatusOr<CompiledSchema> CompileSchema(absl::string_view text);

@@ -96,7 +96,7 @@ class Validator {
   }
 
   bool Matches(const std::string& text, const std::string& pattern) {
-    const RE2& compiled = compiled_.patterns.at(pattern);
+    const RE2& compiled = *compiled_.patterns.at(pattern);
     return Afford(text.size() * compiled.ProgramSize() / 16) && RE2::PartialMatch(text, compiled);
   }
 

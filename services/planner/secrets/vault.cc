@@ -14,6 +14,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/text_file.h"
+#include "services/lib/patterns/pattern_budget.h"
 #include "services/lib/secrets/scrubber.h"
 #include "services/lib/secrets/texts.h"
 #include "services/lib/secrets/totp.h"
@@ -34,9 +35,10 @@ absl::Status CheckDeclarations(const secrets::Secrets& declared) {
   static const RE2 kName(R"([\w-][\w.-]{0,62})");
   if (declared.size() > kMaxSecrets) {
     return absl::InvalidArgumentError(
-        absl::StrCat("secrets: at most ", kMaxSecrets, " are allowed"));
+        absl::StrCat("secrets has ", declared.size(), " entries, and the limit is ", kMaxSecrets));
   }
   std::set<std::string> names;
+  PatternBudget budget;
   for (const v1::Secret& secret : declared) {
     const std::string place = absl::StrCat("secrets[", names.size(), "]");
     if (!RE2::FullMatch(secret.name(), kName) || !names.insert(secret.name()).second) {
@@ -44,10 +46,10 @@ absl::Status CheckDeclarations(const secrets::Secrets& declared) {
           place, R"(.name must be unique, and be 1 to 63 letters, digits, "_", "-" or ".", )",
           R"(not starting with ".")"));
     }
-    if (!RE2(secret.window_title(), RE2::Quiet).ok() ||
-        !RE2(secret.window_class(), RE2::Quiet).ok()) {
-      return absl::InvalidArgumentError(place + ": window_title and window_class are RE2 patterns");
-    }
+    RETURN_IF_ERROR(
+        Annotate(budget.Compile(secret.window_title()).status(), place + ".window_title"));
+    RETURN_IF_ERROR(
+        Annotate(budget.Compile(secret.window_class()).status(), place + ".window_class"));
   }
   return absl::OkStatus();
 }
@@ -138,7 +140,8 @@ absl::StatusOr<std::string> Vault::Deposit(v1::SessionSpec& spec) const {
   if (spec.has_browser()) *sent.mutable_browser() = TakeSignIn(*spec.mutable_browser());
   const bool signs_in = sent.browser().ByteSizeLong() > 0;
   if ((!all.empty() || signs_in) && spec.ByteSizeLong() > kMaxSpecBytes) {
-    return absl::InvalidArgumentError("the spec is larger than 1 MiB");
+    return absl::InvalidArgumentError(absl::StrCat("the spec has ", spec.ByteSizeLong(),
+                                                   " bytes, and the limit is ", kMaxSpecBytes));
   }
   RETURN_IF_ERROR(CheckDeclarations(all));
   RETURN_IF_ERROR(FillMounted(all));

@@ -60,9 +60,8 @@ void ResolveAddresses(Resolver& resolver, v1::BrowserSettings& browser) {
 }
 
 void CheckSignIn(Resolver& resolver, const v1::BrowserSettings& browser) {
-  resolver.Require(
-      std::max(browser.cookies_size(), browser.headers_size()) <= kMostCookiesOrHeaders,
-      "browser.cookies or browser.headers has more than 64");
+  resolver.CheckEntries("browser.cookies", browser.cookies_size(), kMostCookiesOrHeaders);
+  resolver.CheckEntries("browser.headers", browser.headers_size(), kMostCookiesOrHeaders);
   for (int i = 0; i < browser.cookies_size(); ++i) {
     const std::string field = absl::StrCat("browser.cookies[", i, "]");
     CheckWebUrl(resolver, field + ".url", browser.cookies(i).url());

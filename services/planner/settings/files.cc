@@ -19,15 +19,14 @@ constexpr size_t kMaxFilePathBytes = 1024;
 
 template <typename Files>
 void CheckFilePaths(Resolver& resolver, absl::string_view field, const Files& files) {
-  resolver.Require(files.size() <= kMaxSessionFiles,
-                   absl::StrCat(field, " has more than ", kMaxSessionFiles, " files"));
+  resolver.CheckEntries(field, files.size(), kMaxSessionFiles);
   std::set<std::filesystem::path> seen;
   for (const auto& file : files) {
     const std::string& text = file.path();
     const std::string named = absl::StrCat(field, ": the path ", Quote(Abbreviate(text, 200)));
-    resolver.Require(
-        text.size() <= kMaxFilePathBytes && std::ranges::none_of(text, absl::ascii_iscntrl),
-        absl::StrCat(named, " has a control character, or over ", kMaxFilePathBytes, " bytes"));
+    resolver.CheckBytes(named, text.size(), kMaxFilePathBytes);
+    resolver.Require(std::ranges::none_of(text, absl::ascii_iscntrl),
+                     named + " has a control character");
     if (!resolver.status().ok()) return;
     const std::filesystem::path path = std::string(absl::StripPrefix(text, "~/"));
     const std::string name = path.filename();

@@ -45,7 +45,7 @@ void ResolveModel(Resolver& resolver, v1::ModelSettings& model, const wire::Mode
     model.set_thinking_budget_tokens(kUsualThinkingBudget);
   }
   CheckReasoning(resolver, "model.", model, info);
-  resolver.Require(model.betas_size() <= 32, "model.betas has more than 32 flags");
+  resolver.CheckEntries("model.betas", model.betas_size(), 32);
   resolver.Require(model.betas().empty() || TraitsOf(DialectName(info.api())).takes_betas,
                    "model.betas applies only to Claude");
   for (const std::string& beta : model.betas()) {

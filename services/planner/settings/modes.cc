@@ -123,11 +123,11 @@ void CheckCall(Resolver& resolver, Request& request) {
   request.DiscardUnknownFields();
   resolver.Require(request.ByteSizeLong() == size,
                    "the request has fields that this planner is too old to know");
-  resolver.Require(size <= kMostCallBytes, "the request is larger than 1 MiB");
+  resolver.CheckBytes("the request", size, kMostCallBytes);
 }
 
 void CheckWords(Resolver& resolver, absl::string_view field, const std::string& words) {
-  resolver.Require(words.size() <= kMostWordsBytes, absl::StrCat(field, " is longer than 64 KiB"));
+  resolver.CheckBytes(field, words.size(), kMostWordsBytes);
 }
 
 absl::Status CheckMode(const v1::SessionSpec& spec, v1::Mode mode) {
@@ -172,7 +172,7 @@ absl::Status ResolveAct(v1::ActRequest& request, const v1::SessionSpec& spec,
       !request.actions().empty() || request.has_done() || has_screen ||
           (predicts && !request.note().empty()),
       predicts ? "give actions, a screenshot or a note" : "give actions, done or both");
-  resolver.Require(request.actions_size() <= kMostActionsInACall, "there are more than 64 actions");
+  resolver.CheckEntries("actions", request.actions_size(), kMostActionsInACall);
   int64_t file_bytes = 0;
   for (int i = 0; i < request.actions_size() && resolver.status().ok(); ++i) {
     v1::Action& action = *request.mutable_actions(i);
@@ -185,7 +185,7 @@ absl::Status ResolveAct(v1::ActRequest& request, const v1::SessionSpec& spec,
       *action.mutable_shell()->mutable_timeout() = spec.tools().shell_timeout();
     }
   }
-  resolver.Require(file_bytes <= kMaxSessionFileTotalBytes, "its files have more than 64 MiB");
+  resolver.CheckBytes("the sum of its files", file_bytes, kMaxSessionFileTotalBytes);
   if (request.has_done()) {
     // They come from whoever the session's policy is there to bind.
     std::vector<v1::Policy> policies = operator_policies;
@@ -216,8 +216,8 @@ absl::Status ResolvePredict(v1::PredictRequest& request, const v1::SessionSpec& 
 absl::Status ResolveInput(v1::SendInputRequest& request) {
   Resolver resolver;
   CheckCall(resolver, request);
-  resolver.Require(!request.actions().empty() && request.actions_size() <= kMostActionsInACall,
-                   "give 1 to 64 actions");
+  resolver.Require(!request.actions().empty(), "give 1 to 64 actions");
+  resolver.CheckEntries("actions", request.actions_size(), kMostActionsInACall);
   for (const v1::Action& action : request.actions()) {
     // None of these leaves a key or a button down for the model to meet, and two undo the model's.
     resolver.Require(action.has_click() || action.has_move() || action.has_drag() ||

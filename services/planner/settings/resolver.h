@@ -6,6 +6,8 @@
 #include <absl/time/time.h>
 #include <google/protobuf/duration.pb.h>
 
+#include "services/lib/patterns/pattern_budget.h"
+
 namespace steadyhand::planner {
 
 // Fills in defaults and checks ranges, field after field, and keeps the first error.
@@ -23,6 +25,10 @@ class Resolver {
   // For a duration whose zero means zero.
   void CheckSpan(absl::string_view field, const google::protobuf::Duration& value,
                  absl::Duration most);
+  // For a list or a map, and for a text.
+  void CheckEntries(absl::string_view field, size_t entries, size_t most);
+  void CheckBytes(absl::string_view field, size_t bytes, size_t most);
+  void CheckPattern(absl::string_view field, const std::string& pattern);
   void Require(bool holds, absl::string_view otherwise);
   void Require(const absl::Status& status) { status_.Update(status); }
 
@@ -32,6 +38,7 @@ class Resolver {
   void CheckRange(absl::string_view field, int64_t value, int64_t most);
 
   absl::Status status_;
+  PatternBudget patterns_;
 };
 
 }  // namespace steadyhand::planner

@@ -32,14 +32,13 @@ bool IsWord(absl::string_view text, size_t max_size, absl::string_view punctuati
 }
 
 void ResolveDesktop(Resolver& resolver, v1::DesktopSettings& desktop, v1::Mode mode) {
-  resolver.Require(desktop.applications_size() <= 16, "desktop.applications has more than 16");
+  resolver.CheckEntries("desktop.applications", desktop.applications_size(), 16);
   for (const v1::Launch& launch : desktop.applications()) {
     resolver.Require(!launch.command().empty() && !launch.command(0).empty(),
                      "desktop.applications: an application has no command");
     resolver.CheckSpan("window_timeout", launch.window_timeout(), absl::Minutes(5));
   }
-  resolver.Require(desktop.clipboard().size() <= 512 << 10,
-                   "desktop.clipboard is longer than 512 KiB");
+  resolver.CheckBytes("desktop.clipboard", desktop.clipboard().size(), 512 << 10);
   resolver.CheckSpan("desktop.hold_after_failure", desktop.hold_after_failure(),
                      absl::Hours(24 * 30));
   v1::Size& size = *desktop.mutable_max_image_size();
@@ -81,8 +80,7 @@ void ResolveLimits(Resolver& resolver, v1::Limits& limits, absl::Duration longes
 
 void ResolveQueue(Resolver& resolver, v1::QueueSettings& queue) {
   resolver.Span("queue.max_wait", *queue.mutable_max_wait(), absl::Hours(24), absl::Hours(24 * 30));
-  resolver.Require(queue.concurrency_key().size() <= 256,
-                   "queue.concurrency_key is longer than 256 bytes");
+  resolver.CheckBytes("queue.concurrency_key", queue.concurrency_key().size(), 256);
   if (queue.concurrency_key().empty()) {
     resolver.Require(queue.concurrency_limit() == 0,
                      "queue.concurrency_limit needs a queue.concurrency_key");
@@ -96,12 +94,12 @@ void ResolveQueue(Resolver& resolver, v1::QueueSettings& queue) {
 
 absl::Status CheckLabels(const google::protobuf::Map<std::string, std::string>& labels) {
   Resolver resolver;
-  resolver.Require(labels.size() <= 64, "there are more than 64 labels");
+  resolver.CheckEntries("labels", labels.size(), 64);
   for (const auto& [key, value] : labels) {
     const std::string label = "the label " + Quote(Abbreviate(key, 80));
     resolver.Require(IsWord(key, 63, "._-/"),
                      label + " is not 1 to 63 letters, digits or \"._-/\"");
-    resolver.Require(value.size() <= 256, label + " has a value of more than 256 bytes");
+    resolver.CheckBytes("the value of " + label, value.size(), 256);
   }
   return resolver.status();
 }

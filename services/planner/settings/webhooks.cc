@@ -53,8 +53,7 @@ void ResolveWebhookConfig(Resolver& resolver, wire::WebhookConfig& config) {
 
 void CheckWebhooks(Resolver& resolver, const v1::SessionSpec& spec,
                    const wire::WebhookConfig& config) {
-  resolver.Require(spec.webhooks_size() <= kMaxWebhooks,
-                   absl::StrCat("there are more than ", kMaxWebhooks, " webhooks"));
+  resolver.CheckEntries("webhooks", spec.webhooks_size(), kMaxWebhooks);
   std::set<std::string> seen;
   for (const v1::Webhook& webhook : spec.webhooks()) {
     const absl::Status allowed = AllowedWebhookHost(webhook.url(), config).status();

@@ -41,9 +41,7 @@ void CheckMatch(Resolver& resolver, const std::string& field, const v1::TextMatc
   resolver.Require(!(match.has_contains() && match.contains().empty()) &&
                        !(match.has_pattern() && match.pattern().empty()),
                    field + " is empty, and would match anything");
-  if (!match.has_pattern()) return;
-  const RE2 pattern(match.pattern(), RE2::Quiet);
-  resolver.Require(pattern.ok(), absl::StrCat(field, ".pattern: ", pattern.error()));
+  if (match.has_pattern()) resolver.CheckPattern(field + ".pattern", match.pattern());
 }
 
 void CheckPageCheck(Resolver& resolver, const std::string& field, const v1::PageCheck& page,
@@ -95,10 +93,10 @@ void ResolveCheck(Resolver& resolver, const std::string& field, v1::Check& check
 
 void ResolveCallerTools(Resolver& resolver, v1::SessionSpec& spec) {
   v1::ToolSettings& tools = *spec.mutable_tools();
-  resolver.Require(tools.caller_tools_size() <= kMostCallerTools,
-                   "tools.caller_tools has more than 64");
+  resolver.CheckEntries("tools.caller_tools", tools.caller_tools_size(), kMostCallerTools);
   std::set<std::string> names;
   for (v1::CallerTool& tool : *tools.mutable_caller_tools()) {
+    if (!resolver.status().ok()) return;
     const std::string field = "tools.caller_tools: " + Quote(Abbreviate(tool.name(), 80));
     resolver.Require(RE2::FullMatch(tool.name(), "[A-Za-z0-9_-]{1,64}"),
                      field + " is not 1 to 64 letters, digits, \"_\" or \"-\"");
@@ -145,7 +143,7 @@ void CheckOwnActions(Resolver& resolver, const v1::SessionSpec& spec,
 void ResolveChecks(Resolver& resolver, const std::string& field,
                    google::protobuf::RepeatedPtrField<v1::Check>& checks,
                    const v1::SessionSpec& spec, const std::vector<v1::Policy>& policies) {
-  resolver.Require(checks.size() <= kMostChecks, field + " has more than 16 checks");
+  resolver.CheckEntries(field + ".checks", checks.size(), kMostChecks);
   for (int i = 0; i < checks.size() && resolver.status().ok(); ++i) {
     ResolveCheck(resolver, absl::StrCat(field, ".checks[", i, "]"), checks[i], spec, policies);
   }
@@ -179,8 +177,9 @@ void ResolveWork(Resolver& resolver, v1::SessionSpec& spec,
   v1::VerificationSettings& verification = *spec.mutable_verification();
   if (!verification.has_max_retries()) verification.set_max_retries(2);
   resolver.Require(verification.max_retries() >= 0 && verification.max_retries() <= kMostRetries,
-                   "verification.max_retries must be from 0 to 10");
-  resolver.Require(spec.business_key().size() <= 256, "business_key is longer than 256 bytes");
+                   absl::StrCat("verification.max_retries must be from 0 to 10, but is ",
+                                verification.max_retries()));
+  resolver.CheckBytes("business_key", spec.business_key().size(), 256);
   resolver.Require(
       spec.business_key().empty() || std::ranges::any_of(spec.goals(), &v1::Goal::commits),
       "business_key needs a goal that is marked `commits`");

@@ -77,8 +77,9 @@ absl::Status CheckFilter(const v1::SessionFilter& filter) {
         absl::StrCat("filter.failure_reasons: ", reason, " is no reason"));
   }
   if (filter.labels().size() > kMostLabelsOfAFilter) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("filter.labels has more than ", kMostLabelsOfAFilter, " labels"));
+    return absl::InvalidArgumentError(absl::StrCat("filter.labels has ", filter.labels().size(),
+                                                   " entries, and the limit is ",
+                                                   kMostLabelsOfAFilter));
   }
   return absl::OkStatus();
 }
