@@ -70,6 +70,7 @@ void Router::Answer(Exchange& exchange) {
 }
 
 absl::Status Router::Dispatch(Exchange& exchange, std::string& route) {
+  RETURN_IF_ERROR(exchange.CheckHead());
   if (exchange.path() == "/healthz") {
     route = "healthz";
     RETURN_IF_ERROR(exchange.Allow({"GET", "HEAD"}));
@@ -144,7 +145,10 @@ absl::Status Router::Admit(Lane& lane, Exchange& exchange,
                            absl::FunctionRef<absl::Status(const Caller&)> serve) {
   if (draining_.stop_requested()) return Stopping();
   const Quota::Share share = lane.quota.Take();
-  if (!share) return Busy(absl::StrCat("its ", lane.quota.limit(), " ", lane.name, " are open"));
+  if (!share) {
+    exchange.MakeRoom();
+    return Busy(absl::StrCat("its ", lane.quota.limit(), " ", lane.name, " are open"));
+  }
   const auto check = [&] {
     if (lane.stop.stop_requested()) return Stopping();
     return exchange.ClientLeft() ? ClientGone() : absl::OkStatus();

@@ -52,6 +52,8 @@ absl::Status Serve(const Options& options) {
                                       .tls_dir = options.public_tls_dir,
                                       .long_requests = options.max_streams + options.max_calls,
                                       .handler = [&](Exchange& asked) { router.Answer(asked); }}));
+  const std::jthread planner = Attend(upstreams.planner);
+  const std::jthread recorder = Attend(upstreams.recorder);
   LogInfo("listening", {{"service", "Gateway"}, {"port", absl::StrCat(server->port())}});
 
   AwaitShutdownSignal();

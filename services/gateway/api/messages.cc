@@ -13,6 +13,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/rpc/limits.h"
+#include "services/lib/rpc/wire_shape.h"
 
 namespace steadyhand::gateway {
 namespace {
@@ -21,7 +22,30 @@ namespace pb = google::protobuf;
 
 std::string Shown(absl::string_view text) { return Quote(Abbreviate(text, 80)); }
 
+// Each value follows a comma or an opening bracket. protobuf also takes texts in single quotes.
+int64_t MostValuesIn(absl::string_view json) {
+  int64_t count = 0;
+  char quote = 0;
+  for (size_t i = 0; i < json.size(); ++i) {
+    const char c = json[i];
+    if (quote == 0) {
+      if (c == '"' || c == '\'') quote = c;
+      if (c == ',' || c == '[' || c == '{') ++count;
+    } else if (c == '\\') {
+      ++i;
+    } else if (c == quote) {
+      quote = 0;
+    }
+  }
+  return count;
+}
+
 absl::Status ParseJson(const std::string& json, absl::string_view source, pb::Message& request) {
+  // Lists and empty messages count too high here, so the service has the last word.
+  if (MostValuesIn(json) > 3 * rpc::kMaxRequestValues) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(source, " has more than ", rpc::kMaxRequestValues, " values"));
+  }
   const auto status = pb::util::JsonStringToMessage(json, &request);
   if (status.ok()) return absl::OkStatus();
   // The lines after the first quote the text, which may hold a secret.
@@ -89,8 +113,9 @@ absl::StatusOr<std::unique_ptr<pb::Message>> ReadRequest(const Method& method, E
     RETURN_IF_ERROR(SetResumption(id, *method.after_sequence, *request));
   }
   // The service would answer RESOURCE_EXHAUSTED, which HTTP clients try again.
-  if (request->ByteSizeLong() > size_t{rpc::kMaxPublicRequestBytes}) {
-    return TooLarge("the request, once decoded,", rpc::kMaxPublicRequestBytes);
+  if (const auto bytes = static_cast<int64_t>(request->ByteSizeLong());
+      bytes > rpc::kMaxPublicRequestBytes) {
+    return TooLarge("the request, once decoded,", bytes, rpc::kMaxPublicRequestBytes);
   }
   return request;
 }

@@ -132,6 +132,15 @@ absl::StatusOr<Upstreams> Upstreams::Dial(const std::string& planner, const std:
   return Upstreams{rpc::Dial(planner, credentials), rpc::Dial(recorder, credentials)};
 }
 
+std::jthread Attend(std::shared_ptr<grpc::Channel> channel) {
+  return std::jthread([channel = std::move(channel)](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      channel->WaitForStateChange(channel->GetState(/*try_to_connect=*/false),
+                                  absl::ToChronoTime(absl::Now() + absl::Seconds(1)));
+    }
+  });
+}
+
 absl::StatusOr<std::unique_ptr<UpstreamCall>> UpstreamCall::Start(const Upstreams& upstreams,
                                                                   const Method& method,
                                                                   Caller caller) {

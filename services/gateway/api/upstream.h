@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/message.h>
@@ -25,6 +26,11 @@ struct Upstreams {
   std::shared_ptr<grpc::Channel> planner;
   std::shared_ptr<grpc::Channel> recorder;
 };
+
+// gRPC reads a connection only during a call, and otherwise every 5 s. So an idle gateway would
+// learn that a service has restarted by failing a call on the old connection. This thread reads it
+// always.
+std::jthread Attend(std::shared_ptr<grpc::Channel> channel);
 
 // For whom a call is made.
 struct Caller {

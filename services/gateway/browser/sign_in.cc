@@ -6,7 +6,6 @@
 
 #include "services/gateway/api/messages.h"
 #include "services/gateway/browser/cookie.h"
-#include "services/gateway/http/errors.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -25,9 +24,8 @@ absl::StatusOr<v1::ApiKey> Identify(const Upstreams& upstreams, const Caller& ca
 }  // namespace
 
 absl::StatusOr<std::string> SignIn::KeyInBody(Exchange& exchange) {
-  constexpr size_t kMaxSignInBytes = 4096;
-  ASSIGN_OR_RETURN(const std::string json, exchange.ReadJson());
-  if (json.size() > kMaxSignInBytes) return TooLarge("the body", kMaxSignInBytes);
+  constexpr int64_t kMaxSignInBytes = 4096;
+  ASSIGN_OR_RETURN(const std::string json, exchange.ReadJson(kMaxSignInBytes));
   google::protobuf::Struct body;
   if (google::protobuf::util::JsonStringToMessage(json, &body).ok() && body.fields_size() == 1) {
     const auto& [name, value] = *body.fields().begin();

@@ -61,10 +61,10 @@ Response ErrorResponse(const absl::Status& error) {
   return response;
 }
 
-absl::Status TooLarge(absl::string_view what, int64_t max_bytes) {
-  return WithReason(
-      absl::InvalidArgumentError(absl::StrCat(what, " may have at most ", max_bytes, " bytes")),
-      reasons::kBodyTooLarge);
+absl::Status TooLarge(absl::string_view what, int64_t bytes, int64_t max_bytes) {
+  return WithReason(absl::InvalidArgumentError(
+                        absl::StrCat(what, " has ", bytes, " bytes, and the limit is ", max_bytes)),
+                    reasons::kBodyTooLarge);
 }
 
 absl::Status Busy(absl::string_view cause) {

@@ -28,8 +28,7 @@ int HttpStatusOf(const absl::Status& error);
 std::string ErrorJson(const absl::Status& error);
 Response ErrorResponse(const absl::Status& error);
 
-// `what` has more than `max_bytes`.
-absl::Status TooLarge(absl::string_view what, int64_t max_bytes);
+absl::Status TooLarge(absl::string_view what, int64_t bytes, int64_t max_bytes);
 // Only for a request that has not been passed on.
 absl::Status Busy(absl::string_view cause);
 absl::Status ClientGone();

@@ -2,10 +2,8 @@
 
 #include <civetweb.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <thread>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -14,7 +12,6 @@
 #include <absl/strings/str_split.h>
 
 #include "services/gateway/http/errors.h"
-#include "services/gateway/http/limits.h"
 #include "services/gateway/http/sockets.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -33,22 +30,13 @@ std::string FormDecoded(absl::string_view text) {
   return decoded;
 }
 
-// `mg_read` goes on until its buffer is full, for as long as bytes trickle in. This ends it at the
-// deadline, unless the result is destroyed first.
-std::jthread EndReadingAt(absl::Time deadline, const mg_connection* connection) {
-  const mg_request_info* info = mg_get_request_info(connection);
-  return std::jthread([deadline, info](const std::stop_token& stop) {
-    if (!Pause(deadline - SteadyNow(), stop)) return;
-    shutdown(FindSocket(info->server_port, info->remote_addr, info->remote_port), SHUT_RD);
-  });
-}
-
 }  // namespace
 
 Exchange::Exchange(mg_connection* connection, ConnectionState& state)
     : connection_(connection), state_(state) {
   const mg_request_info& info = *mg_get_request_info(connection_);
   state_.kept.reset();
+  state_.client.Await(Client::Owes::kNothing);
   method_ = info.request_method;
   path_ = info.local_uri;
   for (int i = 0; i < info.num_headers; ++i) {
@@ -68,9 +56,23 @@ Exchange::~Exchange() {
   // Closing on unread bytes resets the connection, and the client may then miss the answer.
   std::string piece(kPieceBytes, '\0');
   const absl::Time deadline = SteadyNow() + kDiscardTimeout;
-  const std::jthread watchdog = EndReadingAt(deadline, connection_);
-  while (SteadyNow() < deadline && mg_read(connection_, piece.data(), piece.size()) > 0) {
+  while (ReadPiece(piece, deadline) > 0) {
   }
+}
+
+int Exchange::ReadPiece(std::string& piece, absl::Time deadline) {
+  if (SteadyNow() >= deadline || state_.client.was_cut_off()) return -1;
+  // `mg_read` goes on until its buffer is full, for as long as bytes trickle in.
+  state_.client.Await(Client::Owes::kBody, deadline);
+  const int count = mg_read(connection_, piece.data(), piece.size());
+  state_.client.Await(Client::Owes::kNothing);
+  return count;
+}
+
+absl::Status Exchange::CheckHead() const {
+  if (mg_get_request_info(connection_)->num_headers <= kMaxHeaders) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the request has more than ", kMaxHeaders, " headers"));
 }
 
 std::vector<std::pair<std::string, std::string>> Exchange::Query() const {
@@ -105,32 +107,33 @@ absl::Status Exchange::ReadBody(int64_t max_bytes,
                                 absl::FunctionRef<absl::Status(absl::string_view)> on_piece) {
   if (!body_unread_) return absl::OkStatus();
   const int64_t declared = mg_get_request_info(connection_)->content_length;
-  if (declared > max_bytes) return TooLarge("the body", max_bytes);
+  if (declared > max_bytes) return TooLarge("the body", declared, max_bytes);
   if (std::exchange(body_withheld_, false)) RETURN_IF_ERROR(Write("HTTP/1.1 100 Continue\r\n\r\n"));
   const absl::Time deadline = SteadyNow() + kBodyTimeout;
-  const std::jthread watchdog = EndReadingAt(deadline, connection_);
   std::string piece(kPieceBytes, '\0');
   int64_t total = 0;
   int count = 0;
-  while ((count = mg_read(connection_, piece.data(), piece.size())) > 0) {
+  while ((count = ReadPiece(piece, deadline)) > 0) {
     total += count;
-    if (total > max_bytes) return TooLarge("the body", max_bytes);
-    if (SteadyNow() >= deadline) break;
+    if (total > max_bytes) return TooLarge("the body so far", total, max_bytes);
     RETURN_IF_ERROR(on_piece({piece.data(), static_cast<size_t>(count)}));
   }
-  const bool late = SteadyNow() >= deadline;
-  if (late || count < 0 || total < declared) {
+  const bool cut_off = state_.client.was_cut_off();
+  if (cut_off || count < 0 || total < declared) {
     // No more of it will come.
     body_withheld_ = true;
-    return absl::InvalidArgumentError(late ? "the body did not arrive within " +
-                                                 absl::FormatDuration(kBodyTimeout)
-                                           : "the body broke off");
+    if (SteadyNow() >= deadline) {
+      return absl::InvalidArgumentError("the body did not arrive within " +
+                                        absl::FormatDuration(kBodyTimeout));
+    }
+    return cut_off ? Busy("it cannot wait for a body that comes so slowly")
+                   : absl::InvalidArgumentError("the body broke off");
   }
   body_unread_ = false;
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Exchange::ReadJson() {
+absl::StatusOr<std::string> Exchange::ReadJson(int64_t max_bytes) {
   if (!body_unread_) return "{}";
   const std::string type = Header("content-type");
   if (!absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(type.substr(0, type.find(';'))),
@@ -140,10 +143,9 @@ absl::StatusOr<std::string> Exchange::ReadJson() {
                                    Quote(Abbreviate(type, 80))),
         reasons::kUnsupportedMediaType);
   }
-  const int64_t declared = mg_get_request_info(connection_)->content_length;
-  if (declared > kMaxJsonBytes) return TooLarge("the body", kMaxJsonBytes);
+
   std::string json;
-  RETURN_IF_ERROR(ReadBody(kMaxJsonBytes, [&](absl::string_view piece) {
+  RETURN_IF_ERROR(ReadBody(max_bytes, [&](absl::string_view piece) {
     // Counted as it arrives, so that a length alone takes nobody's room.
     json_bytes_.reset();
     json_bytes_ = state_.json_bytes.Take(std::ssize(json) + std::ssize(piece));
@@ -157,7 +159,7 @@ std::string Exchange::Head(Response& response) {
   status_ = response.status;
   if (!allowed_methods_.empty()) response.headers.emplace_back("Allow", allowed_methods_);
   const std::string wish = absl::AsciiStrToLower(Header("connection"));
-  const bool reusable = response.keep_alive && !is_old_ && !body_unread_ &&
+  const bool reusable = response.keep_alive && !is_old_ && !body_unread_ && CheckHead().ok() &&
                         (wish.empty() || absl::StrContains(wish, "keep-alive"));
   if (reusable) state_.kept = state_.kept_connections.Take();
   if (!state_.kept) {
@@ -189,14 +191,19 @@ absl::Status Exchange::Continue(absl::string_view piece) {
 void Exchange::End() { complete_ = is_old_ || Write("0\r\n\r\n").ok(); }
 
 absl::Status Exchange::Write(absl::string_view bytes) {
-  const int written = mg_write(connection_, bytes.data(), bytes.size());
-  return written == std::ssize(bytes) ? absl::OkStatus() : ClientGone();
+  for (size_t sent = 0; sent < bytes.size(); sent += kPieceBytes) {
+    const absl::string_view piece = bytes.substr(sent, kPieceBytes);
+    state_.client.Await(Client::Owes::kReading);
+    const int written = mg_write(connection_, piece.data(), piece.size());
+    state_.client.Await(Client::Owes::kNothing);
+    if (written != std::ssize(piece)) return ClientGone();
+  }
+  return absl::OkStatus();
 }
 
 int Exchange::Socket() {
   if (!state_.socket) {
-    const mg_request_info& info = *mg_get_request_info(connection_);
-    state_.socket = FindSocket(info.server_port, info.remote_addr, info.remote_port);
+    state_.socket = state_.client.FindSocket();
     TuneForLongUse(*state_.socket);
   }
   return *state_.socket;

@@ -10,6 +10,8 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
+#include "services/gateway/http/clients.h"
+#include "services/gateway/http/limits.h"
 #include "services/gateway/http/quota.h"
 #include "services/gateway/http/response.h"
 
@@ -19,6 +21,8 @@ namespace steadyhand::gateway {
 
 // What the exchanges of one connection share.
 struct ConnectionState {
+  Clients& clients;
+  Client client;
   Quota& kept_connections;
   Quota& json_bytes;
   bool has_tls = false;
@@ -44,13 +48,15 @@ class Exchange {
   // Without them, a client cannot tell that an answer of unknown length broke off.
   bool has_chunks() const { return !is_old_; }
 
+  // An error if some of the request's headers may have been lost.
+  absl::Status CheckHead() const;
   // An error unless the request has one of these methods.
   absl::Status Allow(std::initializer_list<absl::string_view> methods);
   // Hands over the body in pieces, until `on_piece` fails.
   absl::Status ReadBody(int64_t max_bytes,
                         absl::FunctionRef<absl::Status(absl::string_view)> on_piece);
   // The text of a body that says that it is JSON. No body counts as "{}".
-  absl::StatusOr<std::string> ReadJson();
+  absl::StatusOr<std::string> ReadJson(int64_t max_bytes = kMaxJsonBytes);
 
   void Send(Response response);
   // For an answer of unknown length. Without `End`, the client sees that it broke off. The first
@@ -63,8 +69,12 @@ class Exchange {
   bool streams() const { return streams_; }
 
   bool ClientLeft();
+  // After a refusal for want of room, so that the next try finds some.
+  void MakeRoom() { state_.clients.CutOffSlowBodies(); }
 
  private:
+  // Returns as `mg_read` does.
+  int ReadPiece(std::string& piece, absl::Time deadline);
   std::string Head(Response& response);
   absl::Status Write(absl::string_view bytes);
   int Socket();

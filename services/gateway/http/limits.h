@@ -9,6 +9,8 @@ namespace steadyhand::gateway {
 
 // Browsers send the cookies of every program on 127.0.0.1 to all of them.
 inline constexpr int kMaxHeadBytes = 32 << 10;
+// CivetWeb reads one more, and then drops the rest in silence.
+inline constexpr int kMaxHeaders = 63;
 // The largest request that the services take, with its bytes in base64.
 inline constexpr int64_t kMaxJsonBytes = 6 << 20;
 // For all JSON bodies together.
@@ -20,6 +22,8 @@ inline constexpr int kSpareThreads = 32;
 
 // For a request's head, for each piece of its body, and for a client that has stopped reading.
 inline constexpr absl::Duration kStallTimeout = absl::Seconds(30);
+// The same, once the spare threads are in use.
+inline constexpr absl::Duration kPatienceInACrowd = absl::Seconds(1);
 inline constexpr absl::Duration kBodyTimeout = absl::Minutes(5);
 // Above the minute after which most proxies drop an idle connection themselves.
 inline constexpr absl::Duration kIdleTimeout = absl::Seconds(65);

@@ -82,7 +82,8 @@ HttpServer::HttpServer(Options options)
     : options_(std::move(options)),
       requests_(threads()),
       kept_connections_(kKeptConnections),
-      json_bytes_(kMaxHeldJsonBytes) {}
+      json_bytes_(kMaxHeldJsonBytes),
+      clients_(threads() - kSpareThreads) {}
 
 HttpServer::~HttpServer() {
   if (context_ != nullptr) mg_stop(context_);
@@ -113,7 +114,9 @@ absl::Status HttpServer::StartPlaintext(const std::string& address) {
   mg_callbacks callbacks{};
   callbacks.init_connection = [](const mg_connection* connection, void** state) {
     HttpServer& server = ServerOf(connection);
-    *state = new ConnectionState{.kept_connections = server.kept_connections_,
+    *state = new ConnectionState{.clients = server.clients_,
+                                 .client = {server.clients_, connection},
+                                 .kept_connections = server.kept_connections_,
                                  .json_bytes = server.json_bytes_,
                                  .has_tls = !server.options_.tls_dir.empty()};
     return 0;
@@ -122,8 +125,12 @@ absl::Status HttpServer::StartPlaintext(const std::string& address) {
   callbacks.begin_request = [](mg_connection* connection) {
     HttpServer& server = ServerOf(connection);
     const Quota::Share open = server.requests_.Take();
-    Exchange exchange(connection, *StateOf(connection));
-    server.options_.handler(exchange);
+    ConnectionState& state = *StateOf(connection);
+    {
+      Exchange exchange(connection, state);
+      server.options_.handler(exchange);
+    }
+    state.client.Await(Client::Owes::kRequest);
     // Any result but 0 says that the request has been answered.
     return 1;
   };

@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "services/gateway/http/clients.h"
 #include "services/gateway/http/exchange.h"
 #include "services/gateway/http/quota.h"
 
@@ -52,6 +53,7 @@ class HttpServer {
   Quota requests_;
   Quota kept_connections_;
   Quota json_bytes_;
+  Clients clients_;
   mg_context* context_ = nullptr;
   std::unique_ptr<TlsRelay> relay_;
 };

@@ -38,18 +38,17 @@ Endpoint EndpointOf(int socket, decltype(&getpeername) ask) {
 
 }  // namespace
 
-int FindSocket(int own_port, absl::string_view peer_address, int peer_port) {
+std::map<Peer, int> SocketsAt(int own_port) {
+  std::map<Peer, int> sockets;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) {
     int socket = -1;
     if (!absl::SimpleAtoi(entry.path().filename().string(), &socket)) continue;
+    if (PortOf(socket) != own_port) continue;
     const Endpoint peer = EndpointOf(socket, getpeername);
-    if (peer.port == peer_port && peer_address == peer.address.data() &&
-        PortOf(socket) == own_port) {
-      return socket;
-    }
+    sockets[{peer.address.data(), peer.port}] = socket;
   }
-  return -1;
+  return sockets;
 }
 
 int PortOf(int socket) { return EndpointOf(socket, getsockname).port; }

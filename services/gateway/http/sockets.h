@@ -1,12 +1,17 @@
 #pragma once
 
-#include <absl/strings/string_view.h>
+#include <map>
+#include <string>
+#include <utility>
 
 namespace steadyhand::gateway {
 
-// This process's socket that joins `own_port` to that peer, or -1. CivetWeb neither shows its
-// sockets nor says when a client has left.
-int FindSocket(int own_port, absl::string_view peer_address, int peer_port);
+// An address and a port.
+using Peer = std::pair<std::string, int>;
+
+// This process's sockets that join `own_port` to a peer. CivetWeb neither shows its sockets nor
+// says when a client has left.
+std::map<Peer, int> SocketsAt(int own_port);
 
 // The port to which a socket is bound, or 0.
 int PortOf(int socket);
