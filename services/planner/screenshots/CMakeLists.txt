@@ -1,1 +1,2 @@
-steadyhand_library(planner_screenshots PUBLIC planner_models image policy PRIVATE observation)
+find_package(ZLIB REQUIRED)
+steadyhand_library(planner_screenshots PUBLIC planner_models image policy PRIVATE observation ZLIB::ZLIB)

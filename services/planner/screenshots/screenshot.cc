@@ -10,6 +10,7 @@
 #include "services/lib/image/png_encoder.h"
 #include "services/lib/observation/decoding.h"
 #include "services/lib/session/blobs.h"
+#include "services/planner/screenshots/png_surplus.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -37,6 +38,7 @@ absl::Status WithPixels(absl::string_view file, absl::FunctionRef<void(image::Bi
                           absl::Seconds(1));
   }
   const absl::Cleanup release = [] { decoders.release(); };
+  RETURN_IF_ERROR(CheckNoPngSurplus(file));
   ASSIGN_OR_RETURN(const image::Bitmap pixels, observation::DecodePngOrJpeg(file));
   use(pixels.view());
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import random
 import struct
 import zlib
 
@@ -21,10 +22,13 @@ def picture(kind, width, height):
     return file.getvalue()
 
 
-def png_claiming(width, height):
-    file = picture("PNG", 64, 64)
-    header = b"IHDR" + struct.pack(">II", width, height) + file[24:29]
-    return file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:]
+def png_claiming(width, height, rows=b""):
+    """It has four channels of 16 bits."""
+    header = b"IHDR" + struct.pack(">II5B", width, height, 16, 6, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in (header, b"IDAT" + zlib.compress(rows, 1), b"IEND")
+    )
 
 
 def jpeg_claiming(width, height):
@@ -52,6 +56,16 @@ def test_a_larger_one_is_refused_by_its_head(rpc, predicting, claiming, size):
     code, message = show(rpc, predicting, claiming(*size))
     assert code == "INVALID_ARGUMENT"
     assert "is {}x{}".format(*size) in message and "16384" in message and "40000000" in message
+
+
+def test_a_png_holds_no_more_than_its_pixels(rpc, predicting):
+    rows = b"".join(b"\0" + random.randbytes(256 * 8) for _ in range(256))
+    assert show(rpc, predicting, png_claiming(256, 256, rows)) == ("OK", "")
+    words = "the screenshot is 256x256, but unpacks to more than 589824 bytes"
+    assert show(rpc, predicting, png_claiming(256, 256, rows + bytes(MIB))) == (
+        "INVALID_ARGUMENT",
+        words,
+    )
 
 
 def event_of_empty_goals():
