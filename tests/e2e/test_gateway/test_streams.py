@@ -5,6 +5,7 @@ import json
 import signal
 import socket
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +39,15 @@ def test_a_stream_is_resumed_past_a_killed_planner_without_gap_or_repeat(stack, 
             *(event["sequence"] for event in record[3:]),
             None,
         ]
+
+
+def test_the_first_call_after_a_restart_is_not_sent_to_the_dead_planner(stack, api):
+    eventually(lambda: api.ask(CALLER).status == 200)
+    dead = stack.pid("planner-0")
+    stack.kill("planner-0")
+    eventually(lambda: not Path(f"/proc/{dead}").exists(), "its end")
+    stack.cli("pools")
+    assert api.ask(CALLER).status == 200
 
 
 def test_a_stream_that_cannot_start_has_an_http_status(api):
