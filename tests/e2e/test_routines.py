@@ -45,6 +45,8 @@ def test_saving_accounts_for_every_typed_text(rig):
     ]:
         spec = {"routine": {"name": "invoice", "values": values}}
         assert cause in rig.api.post("/v1/Planner/CreateSession", {"spec": spec}).message
+    swollen = {"routine": {"name": "invoice", "values": FIRST}, "instructions": "{{memo}}" * 4097}
+    assert "limit is 4096" in rig.api.post("/v1/Planner/CreateSession", {"spec": swollen}).message
 
 
 @pytest.mark.parametrize("drift", ["slow page", "slow posting", "shifted content"])
