@@ -7,6 +7,7 @@
 #include <absl/strings/str_split.h>
 
 #include "services/desktop_host/keeper.h"
+#include "services/lib/flags/parse.h"
 
 namespace {
 
@@ -57,17 +58,12 @@ void AddDesktopFlags(CLI::App& app, Options& options) {
 
 }  // namespace
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   CLI::App app("Runs a desktop, its shell and its file editor for one Steadyhand executor.",
                "steadyhand-desktop-host");
-  app.set_version_flag("--version", STEADYHAND_VERSION);
   Options options;
   AddConnectionFlags(app, options);
   AddDesktopFlags(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  if (const auto code = steadyhand::ParseFlags(app, argc, argv)) return *code;
   return steadyhand::desktop_host::RunHost(options);
 }

@@ -18,6 +18,7 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/flags/parse.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
@@ -140,7 +141,6 @@ void AddDesktopFlags(CLI::App& app, Flags& flags) {
 }
 
 void AddFlags(CLI::App& app, Flags& flags) {
-  app.set_version_flag("--version", STEADYHAND_VERSION);
   app.add_option("--listen", flags.server.address, "Where planners reach it")
       ->type_name("HOST:PORT")
       ->capture_default_str();
@@ -195,11 +195,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Lends one desktop to one Steadyhand session at a time.", "steadyhand-executor");
   steadyhand::executor::Flags flags;
   steadyhand::executor::AddFlags(app, flags);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  if (const auto code = steadyhand::ParseFlags(app, argc, argv)) return *code;
   const absl::Status status = steadyhand::executor::Run(flags);
   if (status.ok()) return 0;
   steadyhand::LogError("the executor cannot run", {{"error", status.message()}});

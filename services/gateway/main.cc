@@ -8,6 +8,7 @@
 #include "services/gateway/serve.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/flags/parse.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/library_logs.h"
 
@@ -19,7 +20,6 @@ int Main(int argc, char** argv) {
   std::string metrics_listen;
   CLI::App app("Serves Steadyhand's APIs as HTTP and JSON, and its web console.",
                "steadyhand-gateway");
-  app.set_version_flag("--version", STEADYHAND_VERSION);
   app.add_flag_callback(
       "--print-openapi",
       [] {
@@ -50,11 +50,7 @@ int Main(int argc, char** argv) {
   app.add_option("--ticket-seconds", options.ticket_seconds, "How long a sign-in link works")
       ->check(CLI::Range(1, 3600));
   app.add_option("--metrics-listen", metrics_listen, metrics::kListenHelp);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  if (const auto code = ParseFlags(app, argc, argv)) return *code;
   if (const char* folder = std::getenv("STEADYHAND_CONSOLE_DIR")) options.console_dir = folder;
 
   BlockShutdownSignals();

@@ -11,6 +11,7 @@
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
+#include "services/lib/flags/parse.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
@@ -163,11 +164,11 @@ int main(int argc, char** argv) try {
   steadyhand::TuneForScreenshots();
   steadyhand::rpc::CaptureLibraryLogs();
   steadyhand::planner::Flags flags;
-  CLI::App app("Runs sessions: asks the model, drives executors, and records every event.");
+  CLI::App app("Runs sessions: asks the model, drives executors, and records every event.",
+               "steadyhand-planner");
   app.footer(
       "Model keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, the clouds' usual "
       "variables, or the configuration. See docs/models.md.");
-  app.set_version_flag("--version", STEADYHAND_VERSION);
   app.add_option("--listen", flags.listen, "HOST:PORT of the Planner API")->capture_default_str();
   app.add_option("--relay-listen", flags.relay_listen, "HOST:PORT for other planners")
       ->capture_default_str();
@@ -193,11 +194,7 @@ int main(int argc, char** argv) try {
   app.add_option("--service-account-dir", flags.scaler.service_account,
                  "The folder with the token and ca.crt for the Kubernetes API")
       ->capture_default_str();
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  if (const auto code = steadyhand::ParseFlags(app, argc, argv)) return *code;
   const absl::Status status = steadyhand::planner::Serve(flags);
   if (status.ok()) return 0;
   steadyhand::LogError("cannot start", {{"error", status.message()}});

@@ -10,6 +10,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/flags/parse.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/library_logs.h"
 #include "services/lib/tuning/tuning.h"
@@ -46,7 +47,6 @@ int Main(int argc, char** argv) {
   std::string url_file;
   std::string metrics_listen;
   CLI::App app("Keeps Steadyhand's history and queue in PostgreSQL.", "steadyhand-recorder");
-  app.set_version_flag("--version", STEADYHAND_VERSION);
   app.option_defaults()->always_capture_default();
   app.add_option("--listen", options.listen, "HOST:PORT of the Recorder and Keys APIs");
   app.add_option("--journal-listen", options.journal_listen, "HOST:PORT of the planners' Journal");
@@ -74,11 +74,7 @@ int Main(int argc, char** argv) {
       ->check(CLI::Range(1, 1000));
   auth::AddTrafficFlags(app, options.traffic);
   app.add_option("--metrics-listen", metrics_listen, metrics::kListenHelp);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  if (const auto code = ParseFlags(app, argc, argv)) return *code;
 
   BlockShutdownSignals();
   rpc::CaptureLibraryLogs();

@@ -9,6 +9,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text_file.h"
 #include "services/lib/base/wait.h"
+#include "services/lib/flags/parse.h"
 #include "services/stand_in_model/http/server.h"
 #include "services/stand_in_model/router/router.h"
 
@@ -66,8 +67,8 @@ int main(int argc, char** argv) try {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   steadyhand::stand_in::Flags flags;
-  CLI::App app("A stand-in for a model API, not a model: it plays a script, for tests and demos.");
-  app.set_version_flag("--version", STEADYHAND_VERSION);
+  CLI::App app("A stand-in for a model API, not a model: it plays a script, for tests and demos.",
+               "steadyhand-stand-in-model");
   app.add_option("--script", flags.script, "The script to play, in YAML or JSON")->required();
   app.add_option("--listen", flags.listen, "HOST:PORT; port 0 picks a free one")
       ->capture_default_str();
@@ -78,11 +79,7 @@ int main(int argc, char** argv) try {
   app.add_option("--timings", flags.timings, "A file to append each exchange's times to, in JSON");
   app.add_option("--google-public-key", flags.google_public_key,
                  "A PEM file with the public key of the Google service account to accept");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : steadyhand::stand_in::kBadUsage;
-  }
+  if (const auto code = steadyhand::ParseFlags(app, argc, argv)) return *code;
   std::cerr << steadyhand::stand_in::Serve(flags).message() << '\n';
   return steadyhand::stand_in::kBadUsage;
 } catch (const std::exception& error) {

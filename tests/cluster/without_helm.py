@@ -1,5 +1,6 @@
 """The plain manifests, and what can only be validated on this node."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -17,7 +18,7 @@ def plain_manifests_run_a_session() -> None:
         public_key = (deploy / "secrets/signing.pub").read_text()
         file = deploy / "kustomization.yaml"
         text = file.read_text().replace("newName: registry.example.com", "newName: localhost")
-        file.write_text(text.replace("newTag: 0.1.0", "newTag: test"))
+        file.write_text(re.sub(r"newTag: [\d.]+", "newTag: test", text))
         run("kubectl", "apply", "--kustomize", deploy)
     model = f"ANTHROPIC_BASE_URL=http://outside.{CALLERS}.svc.cluster.local:8089"
     kubectl("set", "env", "deployment/steadyhand-planner", model, namespace="steadyhand")

@@ -39,6 +39,8 @@ from steadyhand._handlers import CallerTool
 from steadyhand._predictor import Predictor
 from steadyhand._session import Result, Session
 
+__version__ = "0.1.0"
+
 __all__ = [
     "ActionFailed",
     "ActionInDoubt",
