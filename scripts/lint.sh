@@ -23,8 +23,8 @@ cpp=() protos=() shell=() python=() go=() node=() console=() page=() report=() c
 for file in "${files[@]}"; do
   case $file in
     *.cc | *.h) cpp+=("$file") ;;
-    *.proto) protos+=("$file") ;;
-    *.sh | dev | .ci/run) shell+=("$file") ;;
+    proto/* | buf.yaml) protos+=("$file") ;;
+    *.sh | dev | .ci/run | deploy/debian/p*) shell+=("$file") ;;
     services/gateway/console/* | scripts/console/* | biome.json) console+=("$file") ;;
     services/executor/browser/page/scripts/*.js) page+=("$file") ;;
     services/recorder/export/page/*) report+=("$file") ;;
@@ -50,6 +50,7 @@ if ((${#protos[@]} > 0)); then
   provide_tool buf
   check "buf lint" buf lint
   check "buf format" buf format --diff --exit-code
+  check "buf breaking" buf breaking --against proto/released.binpb --exclude-imports
 fi
 if ((${#chart[@]} > 0)); then
   provide_tool helm kubernetes-helm
