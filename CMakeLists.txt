@@ -10,6 +10,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(proto)
 steadyhand_add_folders(services/lib services clients)
+include(cmake/Install.cmake)
 
 if(STEADYHAND_TESTS)
   enable_testing()

@@ -60,6 +60,10 @@ function(steadyhand_program name)
   target_compile_definitions(${name} PRIVATE STEADYHAND_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ${ARGN})
   add_dependencies(programs ${name})
+  # Into one folder, since each looks for the others beside itself.
+  if(name MATCHES "^steadyhand")
+    install(TARGETS ${name})
+  endif()
 endfunction()
 
 # steadyhand_test_program(NAME libraries...): one executable of all the folder's tests.

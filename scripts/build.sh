@@ -3,6 +3,8 @@
 
 build=${root:?}/build
 
+project_version() { sed -n 's/^project(steadyhand VERSION \([^ ]*\) .*/\1/p' "$root/CMakeLists.txt"; }
+
 # One job a core, as far as each can have the 1.25 GiB that the largest files take.
 job_count() {
   if [[ -n ${STEADYHAND_JOBS:-} ]]; then

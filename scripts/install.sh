@@ -12,6 +12,9 @@ fail() {
   exit 1
 }
 
+# os_release KEY
+os_release() { sed -n "s/^$1=//p" /etc/os-release | tr -d '"'; }
+
 # packages_of GROUP...
 packages_of() {
   awk -v groups=" $* " '
@@ -34,16 +37,6 @@ apt_get() {
     -o Acquire::Retries=3 -o Dpkg::Use-Pty=0 "$@" </dev/null >&2
 }
 
-# Debian would create and start a system-wide PostgreSQL, which nothing here uses. Whoever has
-# PostgreSQL's tools installed already keeps their settings.
-forgo_system_database() {
-  local folder=/etc/postgresql-common/createcluster.d
-  [[ ! -e /etc/postgresql-common/createcluster.conf ]] || return 0
-  say "Writing $folder/steadyhand.conf, so that no system-wide database is started"
-  as_root mkdir -p "$folder"
-  echo 'create_main_cluster = false' | as_root tee "$folder/steadyhand.conf" >/dev/null
-}
-
 # install_packages GROUP...
 install_packages() {
   local missing
@@ -60,10 +53,22 @@ install_packages() {
       "  apt-get install --no-install-recommends ${missing[*]}"
   fi
   say "Installing ${missing[*]}"
-  if [[ " ${missing[*]} " == *" postgresql "* ]]; then forgo_system_database; fi
+  # As the package does, to keep Debian from starting a system-wide database.
+  if [[ " ${missing[*]} " == *" postgresql "* ]]; then
+    as_root sh "$root/deploy/debian/preinst" install >&2
+  fi
   # One broken source need not keep the others from serving.
   apt_get update || say "apt-get update failed; trying with the lists that are here"
   apt_get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# make_bare_debian RELEASE ARCHIVE [OPTION]...: the least that has apt. mmdebstrap gets the options.
+make_bare_debian() {
+  local settings
+  # Its apt then reaches Debian in the way that this machine's does.
+  settings=$(apt-config dump Acquire | grep -Ei '::(Proxy|Check-Valid-Until|Check-Date) ' || true)
+  # Elsewhere, apt's own user might not reach its downloads.
+  TMPDIR=/tmp mmdebstrap --quiet --variant=apt --aptopt="$settings" "${@:3}" "$1" "$2"
 }
 
 # make_venv FOLDER REQUIREMENTS

@@ -25,10 +25,11 @@ bool IsOnPath(const char* program) {
 
 void CheckOwnPrograms(Findings& findings) {
   const int before = findings.problems();
-  for (const char* service : {"planner", "recorder", "executor", "desktop-host"}) {
+  for (const char* service : {"planner", "recorder", "executor", "desktop-host", "gateway"}) {
     const fs::path program = SiblingProgram(absl::StrCat("steadyhand-", service));
     if (access(program.c_str(), X_OK) == 0) continue;
-    findings.Problem(program.string() + " is missing", "Run ./dev build.");
+    findings.Problem(program.string() + " is missing",
+                     "Install the package again, or in a checkout run ./dev build.");
   }
   if (findings.problems() == before) findings.Fine("the services' programs are beside this one");
 }

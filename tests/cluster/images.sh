@@ -15,7 +15,7 @@ source "$root/scripts/build.sh"
 
 output=$1 programs=$2 release=trixie
 if [[ $programs == prebuilt ]]; then
-  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  release=$(os_release VERSION_CODENAME)
 fi
 store=$cache/images/$release
 export TMPDIR=$store/tmp
@@ -75,12 +75,8 @@ product_image() {
 
 if ! builder inspect --type image localhost/base:test &>/dev/null; then
   say "Making a base of Debian $release"
-  # The images' apt then reaches Debian in the way that this machine's does.
-  settings=$(apt-config dump Acquire | grep -Ei '::(Proxy|Check-Valid-Until|Check-Date) ' || true)
   mkdir "$scratch/base"
-  # Elsewhere, apt's own user might not reach its downloads.
-  TMPDIR=/tmp mmdebstrap --quiet --variant=apt --aptopt="$settings" \
-    --dpkgopt='path-exclude=/usr/share/doc/*' "$release" "$scratch/base/base.tar"
+  make_bare_debian "$release" "$scratch/base/base.tar" --dpkgopt='path-exclude=/usr/share/doc/*'
   printf 'FROM scratch\nADD base.tar /\n' >"$scratch/base/Dockerfile"
   build_image base "$scratch/base"
   rm -r "$scratch/base"
