@@ -2,24 +2,19 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <semaphore>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 
 #include "services/lib/base/status.h"
-#include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/image/scaler.h"
-#include "services/lib/observation/geometry.h"
 #include "services/lib/observation/ink.h"
+#include "services/lib/observation/word_table.h"
 #include "services/lib/process/child.h"
 
 namespace steadyhand::observation {
@@ -109,37 +104,6 @@ absl::StatusOr<std::string> RunTesseract(const UniqueFd& picture, absl::Time dea
   return absl::InternalError(absl::StrCat("tesseract ended with status ", *status));
 }
 
-// Icons and scraps of borders are read as a character or two, with little confidence.
-bool IsScrap(const v1::Word& word) {
-  const auto letters = std::ranges::count_if(word.text(), absl::ascii_isalnum);
-  return word.text().empty() || (letters < 4 && word.confidence() < (letters == 0 ? 80 : 45));
-}
-
-std::vector<v1::Word> ParseWords(absl::string_view table, int factor) {
-  constexpr size_t kLeftColumn = 6;
-  constexpr size_t kTextColumn = 11;
-  constexpr absl::string_view kWordLevel = "5";
-  std::vector<v1::Word> words;
-  for (const absl::string_view line : absl::StrSplit(table, '\n')) {
-    const std::vector<absl::string_view> columns = absl::StrSplit(line, '\t');
-    if (columns.size() <= kTextColumn || columns.front() != kWordLevel) continue;
-    const auto number = [&](size_t column, int divisor) {
-      double value = 0;
-      return absl::SimpleAtod(columns[kLeftColumn + column], &value)
-                 ? static_cast<int>(value / divisor)
-                 : 0;
-    };
-    v1::Word word;
-    word.set_text(ToValidUtf8(absl::StripAsciiWhitespace(columns[kTextColumn])));
-    *word.mutable_bounds() =
-        ToRegion({number(0, factor), number(1, factor), std::max(number(2, factor), 1),
-                  std::max(number(3, factor), 1)});
-    word.set_confidence(std::clamp(number(4, 1), 0, 100));
-    if (!IsScrap(word)) words.push_back(std::move(word));
-  }
-  return words;
-}
-
 }  // namespace
 
 bool HasTesseract() {
@@ -167,7 +131,7 @@ absl::StatusOr<std::vector<v1::Word>> RecogniseWords(image::BitmapView screen,
   const int factor = pixels <= kMaxEnlargedScreenPixels ? 2 : 1;
   ASSIGN_OR_RETURN(const UniqueFd picture, InMemory(Enlarged(ExtractInk(screen), factor)));
   ASSIGN_OR_RETURN(const std::string table, RunTesseract(picture, deadline, stop));
-  return ParseWords(table, factor);
+  return ParseWordTable(table, factor);
 }
 
 }  // namespace steadyhand::observation
