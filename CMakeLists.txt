@@ -6,6 +6,7 @@ option(STEADYHAND_WERROR "Treat warnings in the product's source as errors" OFF)
 option(STEADYHAND_UNITY "Compile each folder as one unit. Turn off for an editor's index." ON)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(proto)

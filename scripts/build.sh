@@ -58,3 +58,14 @@ build_programs() {
   configure OFF
   compile programs
 }
+
+# What the end-to-end tests run beside the product.
+provide_test_tools() {
+  make_venv "$build/e2e-venv" "$root/tests/e2e/requirements.txt"
+  # Each time, so that its stubs follow the protos.
+  "$build/e2e-venv/bin/pip" install --quiet --disable-pip-version-check --no-index \
+    --no-build-isolation --editable "$root/clients/python"
+  provide_program go
+  provide_program node
+  provide_grpcurl
+}

@@ -1,0 +1,1 @@
+steadyhand_tests(fuzz_tests fuzz_targets)

@@ -1,0 +1,18 @@
+// The sanitizers' settings are part of each program, because services and tests start programs with
+// an environment of their own.
+
+#include <sys/prctl.h>
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+const char* __asan_default_options() { return "log_path=" REPORTS "/report:handle_abort=1"; }
+
+const char* __ubsan_default_options() { return "log_path=" REPORTS "/report:print_stacktrace=1"; }
+
+const char* __tsan_default_options() { return "log_path=" REPORTS "/report:handle_abort=1"; }
+
+// The search for leaks traces the process, which the desktop host forbids.
+int __lsan_is_turned_off() { return prctl(PR_GET_DUMPABLE) == 1 ? 0 : 1; }
+}
+// NOLINTEND(readability-identifier-naming)
