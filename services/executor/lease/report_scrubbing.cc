@@ -1,5 +1,7 @@
 #include "services/executor/lease/report_scrubbing.h"
 
+#include <map>
+
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <re2/re2.h>
@@ -87,19 +89,23 @@ void ScrubObservation(v1::Observation& observation, const secrets::Scrubber& scr
   scrubber.ScrubAll(observation);
 }
 
-void ScrubFile(wire::Blob& blob, wire::BatchReport& report, const secrets::Scrubber& scrubber) {
-  const v1::BlobRef before = blob.ref();
-  const auto names_it = [&](const v1::ActionResult& result) {
-    return result.has_file() && result.file().sha256() == before.sha256();
-  };
-  if (std::ranges::none_of(report.results(), names_it)) return;
-  std::string scrubbed = scrubber.Scrub(blob.data());
-  if (scrubbed == blob.data()) return;
-  blob = MakeBlob(std::move(scrubbed), before.media_type());
+void ScrubFiles(wire::BatchReport& report, const secrets::Scrubber& scrubber) {
+  // By the digests that they came with. Two files can have the same, and each a blob of its own.
+  std::multimap<std::string, v1::ActionResult*> files;
   for (v1::ActionResult& result : *report.mutable_results()) {
-    if (!names_it(result)) continue;
-    *result.mutable_file() = blob.ref();
-    result.set_message("The file held a secret's value, and is stored with its placeholder.");
+    if (result.has_file()) files.emplace(result.file().sha256(), &result);
+  }
+  for (wire::Blob& blob : *report.mutable_blobs()) {
+    const auto [first, end] = files.equal_range(blob.ref().sha256());
+    if (first == end) continue;
+    std::string scrubbed = scrubber.Scrub(blob.data());
+    if (scrubbed == blob.data()) continue;
+    blob = MakeBlob(std::move(scrubbed), blob.ref().media_type());
+    for (auto file = first; file != end; ++file) {
+      *file->second->mutable_file() = blob.ref();
+      file->second->set_message(
+          "The file held a secret's value, and is stored with its placeholder.");
+    }
   }
 }
 
@@ -122,7 +128,7 @@ void ScrubReport(const wire::PerformRequest& request, wire::BatchReport& report)
     if (result.has_observation()) ScrubObservation(*result.mutable_observation(), scrubber);
     for (v1::Action& action : *result.mutable_resolved()) scrubber.ScrubAll(action);
   }
-  for (wire::Blob& blob : *report.mutable_blobs()) ScrubFile(blob, report, scrubber);
+  ScrubFiles(report, scrubber);
   report.set_desktop_lost(scrubber.ScrubMessage(report.desktop_lost()));
 }
 

@@ -94,16 +94,20 @@ TEST(ScrubberTest, LeavesNoPartOfAValueHoweverTheTextIsSplit) {
   }
 }
 
-TEST(ScrubberTest, AStoredFileIsRenamedForItsScrubbedBytes) {
+TEST(ScrubberTest, EachCopyOfAStoredFileIsScrubbedAndRenamed) {
   wire::PerformRequest request;
   *request.mutable_secrets() = Declare({{"a", "abcd"}});
-  request.add_actions()->mutable_get_file();
   wire::BatchReport report;
-  *report.add_blobs() = MakeBlob("1 abcd", "text/plain");
-  *report.add_results()->mutable_file() = report.blobs(0).ref();
+  for (const int copy : {0, 1}) {
+    request.add_actions()->mutable_get_file();
+    *report.add_blobs() = MakeBlob("1 abcd", "text/plain");
+    *report.add_results()->mutable_file() = report.blobs(copy).ref();
+  }
   executor::ScrubReport(request, report);
-  EXPECT_EQ(report.blobs(0).data(), "1 {{secret:a}}");
-  EXPECT_EQ(report.results(0).file().sha256(), MakeBlob("1 {{secret:a}}", "").ref().sha256());
+  for (const int copy : {0, 1}) {
+    EXPECT_EQ(report.blobs(copy).data(), "1 {{secret:a}}");
+    EXPECT_EQ(report.results(copy).file().sha256(), MakeBlob("1 {{secret:a}}", "").ref().sha256());
+  }
 }
 
 TEST(ScrubberTest, FindsAValueThatOnlyTheRawStreamHoldsEscapedAndInPieces) {
