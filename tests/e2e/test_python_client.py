@@ -10,7 +10,7 @@ import socket
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import date, timedelta
 
 import grpc
 import pytest
@@ -38,6 +38,8 @@ conversations:
       - calls: [{name: type, input: {text: "4711"}}, {name: key, input: {text: Return}}]
       - calls: [{name: submit_result, input: {voucher: V-9}}]
       - text: Booked.
+  - match: Read the balances
+    turns: [{calls: [{name: balances, input: {}}]}, {expect: "2026, 3, 31", text: "17."}]
   - turns: [{text: Done.}]
 """
 CONFIG = "tenants: {small: {max_queued: 1}}\n"
@@ -110,6 +112,13 @@ def test_run_answers_questions_tools_and_approvals_once_though_replies_are_lost(
     assert result.value == {"voucher": "V-9"}
     assert [event.sequence for event in events] == list(range(1, result.session.last_sequence + 1))
     assert events == history
+
+
+def test_a_tools_result_reaches_the_model_though_json_has_no_form_for_it(client):
+    def balances():
+        return {date(2026, 3, 31): 17}
+
+    assert client.run("Read the balances", tools=[steadyhand.CallerTool(balances)]).message == "17."
 
 
 def test_a_failure_raises_and_doubt_is_not_a_failure(rig, client):

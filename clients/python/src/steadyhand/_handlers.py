@@ -105,9 +105,18 @@ def _call(tool: CallerTool, call: v1.CallerToolCall) -> v1.Response:
         _log.warning("the tool %s failed", call.name, exc_info=True)
         decision, value = v1.DECISION_NO, f"{type(error).__name__}: {error}"
     # The tool has run, so no flaw in its result may tell the model that it failed.
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    data = text.encode(errors="replace")
+    data = _as_text(value).encode(errors="replace")
     if len(data) > _MOST_RESULT_BYTES:
         notice = f"\n[cut off: the result has {len(data)} bytes]".encode()
         data = data[: _MOST_RESULT_BYTES - len(notice)] + notice
     return v1.Response(decision=decision, text=data.decode(errors="ignore"))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (TypeError, ValueError):
+        # JSON has no form for a date as a key, or for a cycle.
+        return str(value)
