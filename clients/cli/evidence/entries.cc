@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "clients/cli/describe.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/text_file.h"
 #include "services/lib/rpc/wire_shape.h"
@@ -28,9 +29,8 @@ std::string EntryWords(const v1::LedgerEntry& entry) {
           EnumWords(v1::SessionState_Name(entry.session_sealed().state()), "SESSION_STATE_"), ", ",
           entry.session_sealed().last_sequence(), " events");
     case v1::LedgerEntry::kSessionResolved:
-      return WithRemark(
-          "resolved as " + EnumWords(v1::Commit_Name(entry.session_resolved().commit()), "COMMIT_"),
-          entry.session_resolved().note());
+      return WithRemark("resolved as " + DescribeFinding(entry.session_resolved().commit()),
+                        entry.session_resolved().note());
     case v1::LedgerEntry::kSessionExported:
       return "exported";
     case v1::LedgerEntry::kImagesExpired:

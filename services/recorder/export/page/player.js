@@ -40,7 +40,8 @@ function showSummary() {
   const expired = entryOf("imagesExpired");
   const exported = entryOf("sessionExported");
   const dollars = (Number(usage?.costMicros ?? 0) / 1e6).toFixed(4);
-  const found = `${enumWords("COMMIT_", resolution?.commit)}, by ${resolution?.resolver}`;
+  const finding = resolution?.commit === "COMMIT_COMMITTED" ? "posted" : "not posted";
+  const found = `${finding}, by ${resolution?.resolver}`;
   /** @type {[string, string | undefined, Tone?][]} */
   const facts = [
     ["Outcome", outcome.title, outcome.tone],

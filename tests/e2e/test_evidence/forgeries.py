@@ -4,9 +4,10 @@ import hashlib
 import json
 from collections.abc import Callable
 
-from evidence_rig import LEDGER_PURPOSE, MANIFEST_PURPOSE, Key, Members, event_member, openssl
 from steadyhand.v1.event_pb2 import Event
 from steadyhand.v1.ledger_pb2 import LedgerEntry
+
+from .helpers import LEDGER_PURPOSE, MANIFEST_PURPOSE, Key, Members, event_member, openssl
 
 
 def sha256(data: bytes) -> str:

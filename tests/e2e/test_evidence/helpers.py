@@ -14,6 +14,8 @@ import product
 Members = dict[str, bytes]
 LEDGER_PURPOSE = b"steadyhand ledger entry\n"
 MANIFEST_PURPOSE = b"steadyhand export manifest\n"
+HOSTILE = "</script><img src=x onerror=alert(1)><!--<script>\u2028\x1b[2J"
+SCREENSHOT = {"screenshot": {}}
 
 
 def unpack(archive: Path) -> Members:
@@ -132,3 +134,18 @@ class Tenant(console_rig.Rig):
             product.eventually(lambda: self.sql(waiting), "the export to reach the blobs")
             yield export
         export.wait(product.PATIENCE)
+
+
+def open_report(rig, members, visit):
+    """Fails if the page logs an error, opens a dialog or asks for anything."""
+    file = rig.new_file(".html")
+    file.write_bytes(members["report.html"])
+    with rig.browser.new_context() as context:
+        page, stray = context.new_page(), []
+        page.on("console", lambda line: stray.append(line.text))
+        page.on("pageerror", stray.append)
+        page.on("dialog", lambda dialog: (stray.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith("data:") or stray.append(sent.url))
+        page.goto(file.as_uri())
+        visit(page)
+        assert stray == [file.as_uri()]

@@ -1,0 +1,1 @@
+"""Export, verification and the ledger. The topics share one stack."""
