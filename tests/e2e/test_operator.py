@@ -195,14 +195,16 @@ def test_bulk_retries_go_through_every_page_once_and_keep_a_secrets_limits(rig, 
         unfinished = [v1.SESSION_STATE_QUEUED, v1.SESSION_STATE_RUNNING]
         eventually(lambda: not list(day.client.sessions(labels=day.labels, states=unfinished)))
 
-    names = [day.start("Rest", secrets=secrets).name for _ in range(MORE_THAN_A_PAGE)]
+    names = [day.start("Rest").name]
+    names += [day.start("Rest", secrets=secrets).name for _ in range(MORE_THAN_A_PAGE - 1)]
     cancel_all()
     (tmp_path / "pin").write_text("second-pin")
     secret = f"--secret=pin=@{tmp_path / 'pin'}"
     outcomes = day.json("retry", day.label, "--state=cancelled", secret, "--yes")
     assert [outcome["session"] for outcome in outcomes] == names[::-1]
-    kept = day.stack.get(outcomes[-1]["retry"])["spec"]["secrets"]
+    kept = day.stack.get(outcomes[-2]["retry"])["spec"]["secrets"]
     assert kept == [{"name": "pin", "windowTitle": "Ledger"}]
+    assert "secrets" not in day.stack.get(outcomes[-1]["retry"])["spec"]
 
     cancel_all()
     with rig.lossy() as (proxy, client):
@@ -252,11 +254,13 @@ def test_retention_takes_the_images_and_a_hold_keeps_them_and_the_session(day, t
     day.cli("history", held, "--screenshots", tmp_path)
     assert list(tmp_path.glob("*.png"))
 
-    assert "legal hold" in day.cli("delete", held, "--yes", status=2).stderr
+    for flags in [], ["--yes"]:
+        assert "under a legal hold" in day.cli("delete", held, *flags, status=2).stderr
     steadyhand.Session(day.client, held).hold(release=True)
     day.client.hold_all("Audit")
     with pytest.raises(steadyhand.LegalHold):
         steadyhand.Session(day.client, held).delete()
+    assert "tenant's legal hold" in day.cli("delete", held, status=2).stderr
     day.cli("hold", "--all", "--release")
     assert "pass --yes" in day.cli("delete", held, status=2).stderr
     assert day.answer(b"yes", "delete", held, "--reason=Erasure request")[0] == 0

@@ -35,6 +35,7 @@ void AddRoutineCommands(CLI::App& app, Invocation& call) {
 
   CLI::App& erase = add("delete", "Delete a version for good; needs the role admin", DeleteRoutine);
   AddText(erase, "ROUTINE", "", options.routine, "NAME@VERSION")->required();
+  AddSwitch(erase, "--yes", options.yes, "Do not ask first");
 
   for (CLI::App* command : {&save, &erase}) AddRequestId(*command, options.request_id);
   for (CLI::App* command : {&save, &list, &show, &erase}) {

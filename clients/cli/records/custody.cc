@@ -8,8 +8,10 @@
 
 #include "clients/cli/answers.h"
 #include "clients/cli/prompt.h"
+#include "clients/cli/records/sessions.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/text.h"
+#include "services/lib/session/deletion.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::cli {
@@ -67,6 +69,18 @@ absl::Status WithEachOfAtLeastOne(const CustodyOptions& options,
   return found ? absl::OkStatus() : absl::NotFoundError("`run --local` has kept no history yet");
 }
 
+// Asks nobody for leave to do what the recorder would refuse.
+absl::Status ConfirmDeletion(const Recorder& recorder, const std::string& name) {
+  const absl::StatusOr<v1::Session> session = FindSession(recorder, name);
+  // An admin's key need not be able to read.
+  if (!absl::IsPermissionDenied(session.status())) RETURN_IF_ERROR(session.status());
+  if (session.ok() && session->has_spec()) {
+    const auto retention = recorder.Call(&Recorder::Stub::GetRetention, v1::GetRetentionRequest());
+    RETURN_IF_ERROR(CheckDeletable(*session, retention.value_or(v1::Retention())));
+  }
+  return Confirm("delete " + name + " for good, with its events, screenshots and files");
+}
+
 absl::Status PrintDone(const CustodyOptions& options, const google::protobuf::Message& answer,
                        const std::string& words) {
   if (options.json) return PrintJson(answer);
@@ -119,11 +133,8 @@ absl::Status DeleteSession(const CustodyOptions& options) {
   ASSIGN_OR_RETURN(*request.mutable_name(), ParseSessionName(options.session));
   request.set_reason(options.reason);
   request.set_request_id(RequestIdOr(options.request_id));
-  if (!options.yes) {
-    RETURN_IF_ERROR(
-        Confirm("delete " + request.name() + " for good, with its events, screenshots and files"));
-  }
   return WithItsRecorder(options, request.name(), [&](const Recorder& recorder) -> absl::Status {
+    if (!options.yes) RETURN_IF_ERROR(ConfirmDeletion(recorder, request.name()));
     ASSIGN_OR_RETURN(const auto answer, recorder.Call(&Recorder::Stub::DeleteSession, request));
     return PrintDone(options, answer, "Deleted " + request.name() + ".");
   });

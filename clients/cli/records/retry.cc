@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
+#include "clients/cli/long_call.h"
 #include "clients/cli/next_steps.h"
 #include "clients/cli/records/edit.h"
 #include "services/lib/base/reasons.h"
@@ -35,9 +36,7 @@ absl::StatusOr<ExitCode> RetryOne(const RetryOptions& options, EditMaker& maker)
   ASSIGN_OR_RETURN(const Target target, options.location.FindPlanner());
   const Planner planner(target);
   if (maker.NeedsSession()) {
-    v1::GetSessionRequest read;
-    read.set_name(request.name());
-    ASSIGN_OR_RETURN(const v1::Session first, planner.Call(&Planner::Stub::GetSession, read));
+    ASSIGN_OR_RETURN(const v1::Session first, ReadSession(planner, request.name()));
     RETURN_IF_ERROR(maker.Fit(first));
   }
   *request.mutable_edit() = maker.edit();

@@ -10,6 +10,7 @@
 #include "clients/cli/creation.h"
 #include "clients/cli/local_stacks.h"
 #include "clients/cli/next_steps.h"
+#include "clients/cli/prompt.h"
 #include "clients/cli/records/list_printer.h"
 #include "clients/cli/routine_words.h"
 #include "services/lib/base/reasons.h"
@@ -156,6 +157,10 @@ absl::Status DeleteRoutine(const RoutineOptions& options) {
   if (id.version == 0) {
     return absl::InvalidArgumentError(absl::StrCat("say which version to delete, as in ", id.name,
                                                    "@1. `routine list ", id.name, "` shows them"));
+  }
+  if (!options.yes) {
+    RETURN_IF_ERROR(
+        Confirm("delete the routine " + FormatRoutineId(id.name, id.version) + " for good"));
   }
   v1::DeleteRoutineRequest request;
   request.set_name(id.name);

@@ -22,6 +22,7 @@ struct RoutineOptions : HistoryOptions {
   std::vector<std::string> ignored;
   SpecFlags changes;
   std::string request_id;
+  bool yes = false;
 };
 
 absl::Status SaveRoutine(const RoutineOptions& options);

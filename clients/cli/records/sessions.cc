@@ -151,6 +151,30 @@ absl::Status ForEachSession(const HistoryOptions& options, const v1::SessionFilt
   return absl::OkStatus();
 }
 
+// A recorder has no call for one session, so it is found by its time of creation.
+absl::StatusOr<v1::Session> FindSession(const Recorder& recorder, const std::string& name) {
+  v1::ListEventsRequest first;
+  first.set_session(name);
+  first.set_page_size(1);
+  ASSIGN_OR_RETURN(const auto log, recorder.Call(&Recorder::Stub::ListEvents, first));
+  if (log.events().empty()) return absl::DataLossError(name + " has no events");
+  const absl::Time created = FromProto(log.events(0).time());
+  v1::ListSessionsRequest request;
+  *request.mutable_filter()->mutable_created_since() = ToProto(created - absl::Milliseconds(1));
+  *request.mutable_filter()->mutable_created_before() = ToProto(created + absl::Milliseconds(1));
+  do {
+    ASSIGN_OR_RETURN(const auto page, recorder.Call(&Recorder::Stub::ListSessions, request));
+    for (const v1::Session& session : page.sessions()) {
+      if (session.name() == name) return session;
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  // The events can be read all the same.
+  v1::Session bare;
+  bare.set_name(name);
+  return bare;
+}
+
 Layout<v1::Session> SessionLayout() {
   return {{"SESSION", "CREATED", "BY", "MODE", "STATE", "STEPS", "COST", "TASK", "NOTES"},
           SessionRow,

@@ -16,6 +16,9 @@ absl::Status ForEachSession(const HistoryOptions& options, const v1::SessionFilt
                             size_t limit,
                             absl::FunctionRef<absl::Status(const v1::Session&)> visit);
 
+// Has only its name if the recorder has its events, but does not list it.
+absl::StatusOr<v1::Session> FindSession(const Recorder& recorder, const std::string& name);
+
 Layout<v1::Session> SessionLayout();
 
 // `steadyhand sessions`.

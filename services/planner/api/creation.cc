@@ -1,5 +1,7 @@
 #include "services/planner/api/creation.h"
 
+#include <algorithm>
+
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
@@ -119,6 +121,24 @@ absl::StatusOr<v1::Session> Queue(const Surroundings& surroundings, const Caller
   return answer.create_session();
 }
 
+// A filter may pick sessions that never declared one of the edit's secrets, and whose model could
+// then type it anywhere. They get only the rest, unless the edit replaces all secrets.
+absl::StatusOr<v1::SpecEdit> WithOwnSecrets(const Surroundings& surroundings, const Caller& caller,
+                                            const std::string& name, v1::SpecEdit edit) {
+  if (edit.changes().secrets().empty() || std::ranges::count(edit.clear(), "secrets") > 0)
+    return edit;
+  const absl::StatusOr<v1::Session> first =
+      surroundings.journal.ReadSession(MakeKey(caller.key.tenant(), name));
+  if (IsTransient(first.status())) return first.status();
+  auto& secrets = *edit.mutable_changes()->mutable_secrets();
+  const auto is_foreign = [&](const v1::Secret& secret) {
+    return !first.ok() ||
+           std::ranges::count(first->spec().secrets(), secret.name(), &v1::Secret::name) == 0;
+  };
+  secrets.erase(std::remove_if(secrets.begin(), secrets.end(), is_foreign), secrets.end());
+  return edit;
+}
+
 }  // namespace
 
 Vault VaultOf(const Surroundings& surroundings, const Caller& caller, const std::string& session) {
@@ -171,9 +191,10 @@ absl::StatusOr<v1::RetrySessionsResponse> RetrySessions(const Surroundings& surr
   *envelope.mutable_retry_sessions() = pick;
   ASSIGN_OR_RETURN(v1::RequestAnswer answer, surroundings.journal.Submit(envelope));
   v1::RetrySessionRequest one;
-  *one.mutable_edit() = request.edit();
   for (v1::RetryOutcome& outcome : *answer.mutable_retry_sessions()->mutable_outcomes()) {
     one.set_name(outcome.session());
+    ASSIGN_OR_RETURN(*one.mutable_edit(),
+                     WithOwnSecrets(surroundings, caller, one.name(), request.edit()));
     one.set_request_id("retry-" + Sha256Hex(absl::StrCat(envelope.request_id(), " ", one.name())));
     const absl::StatusOr<v1::Session> retry = RetrySession(surroundings, caller, one);
     if (retry.ok()) {

@@ -1,9 +1,7 @@
 #include "services/recorder/custody/deletion.h"
 
-#include <absl/strings/str_cat.h>
-
-#include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
+#include "services/lib/session/deletion.h"
 #include "services/lib/session/requests.h"
 #include "services/lib/session/summary.h"
 #include "services/recorder/custody/retention.h"
@@ -54,21 +52,6 @@ constexpr char kWithdraw[] = R"sql(
 constexpr char kOrderPurge[] = R"sql(
   INSERT INTO purges (session_id, only_images) VALUES ($1, $2)
   ON CONFLICT (session_id) DO UPDATE SET only_images = $2)sql";
-
-absl::Status CheckDeletable(const v1::Session& session, const v1::Retention& retention) {
-  const auto refuse = [&](absl::string_view reason, absl::string_view why) {
-    return WithReason(absl::FailedPreconditionError(
-                          absl::StrCat(session.name(), " ", why, ". Nothing was deleted")),
-                      reason);
-  };
-  if (session.legal_hold()) return refuse(reasons::kLegalHold, "is under a legal hold");
-  if (retention.legal_hold())
-    return refuse(reasons::kLegalHold, "is under its tenant's legal hold");
-  if (!HasEnded(session))
-    return refuse(reasons::kSessionNotEnded, "has not ended: cancel it first");
-  if (IsInDoubt(session)) return refuse(reasons::kSessionInDoubt, "is in doubt: resolve it first");
-  return absl::OkStatus();
-}
 
 absl::Status Withdraw(sql::Connection& db, const Author& author, const StoredSession& stored,
                       const v1::SessionDeleted& cause) {

@@ -121,7 +121,7 @@ def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_pa
         assert client.routine("mended").parameters == {"number": "V-7777"}
         assert "mended@2" in office.cli("routine", "list").stdout
 
-        office.cli("routine", "delete", "mended@1")
+        office.cli("routine", "delete", "mended@1", "--yes")
         client.delete_routine("mended", 2)
         with pytest.raises(steadyhand.RoutineNotFound):
             client.routine("mended")
