@@ -50,10 +50,9 @@ Wording WordingOf(v1::WaitKind kind) {
 }  // namespace
 
 std::string Describe(const v1::OpenWait& wait) {
-  std::string text = absl::StrCat(
-      "Waiting for ", WordingOf(wait.kind()).need, " (wait ", wait.id(), "), until ",
-      absl::FormatTime("%Y-%m-%d %H:%M:%S", FromProto(wait.expire_time()), absl::LocalTimeZone()),
-      "\n", BehindMargin("  ? ", wait.prompt()));
+  std::string text = absl::StrCat("Waiting for ", WordingOf(wait.kind()).need, " (wait ", wait.id(),
+                                  "), until ", FormatLocalTime(FromProto(wait.expire_time())), "\n",
+                                  BehindMargin("  ? ", wait.prompt()));
   if (wait.has_tool_call()) {
     text += BehindMargin("  ? ", wait.tool_call().name() + " " + wait.tool_call().input());
   }
