@@ -14,6 +14,7 @@
 #include "clients/cli/turn.h"
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/files.h"
+#include "services/lib/base/utf8.h"
 #include "services/lib/config/proto_file.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/file_limits.h"

@@ -15,8 +15,10 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/base/shell_word.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 
 namespace steadyhand::cli {
 namespace {
@@ -44,12 +46,6 @@ std::string Printable(absl::string_view bytes) {
   return printable;
 }
 
-size_t CountCharacters(absl::string_view text) {
-  size_t count = 0;
-  for (; !text.empty(); ++count) ConsumeCodePoint(text);
-  return count;
-}
-
 std::string OneLine(absl::string_view bytes, size_t max_bytes) {
   return absl::StrReplaceAll(Printable(Abbreviate(absl::StripAsciiWhitespace(bytes), max_bytes)),
                              {{"\n", " "}, {"\t", " "}});
@@ -67,7 +63,7 @@ std::string ShellWord(absl::string_view text) {
     return absl::ascii_isalnum(c) || absl::StrContains("+-./:=_", c);
   });
   if (plain) return std::string(text);
-  return Printable("'" + absl::StrReplaceAll(text, {{"'", "'\\''"}}) + "'");
+  return Printable(steadyhand::ShellWord(text));
 }
 
 std::string InvokedAs() { return ShellWord(program_invocation_name); }

@@ -23,8 +23,6 @@ std::string ShellWord(absl::string_view text);
 // This program, as such a word.
 std::string InvokedAs();
 
-size_t CountCharacters(absl::string_view text);
-
 // "$0.0042", "$5.00".
 std::string FormatDollars(int64_t micros);
 // "12,345".

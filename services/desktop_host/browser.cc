@@ -1,8 +1,5 @@
 #include "services/desktop_host/browser.h"
 
-#include <sys/socket.h>
-
-#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -13,6 +10,7 @@
 #include "services/desktop_host/system/wipe.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
+#include "services/lib/process/socket_pair.h"
 
 namespace steadyhand::desktop_host {
 namespace {
@@ -58,12 +56,7 @@ absl::StatusOr<Browser::Started> Browser::Start() {
   std::filesystem::create_directories(profile / "Default", reported_by_the_write);
   RETURN_IF_ERROR(WriteFile(profile / "Default/Preferences", kPreferences, 0600));
 
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot open a socket for the browser");
-  }
-  UniqueFd ours(ends[0]);
-  const UniqueFd theirs(ends[1]);
+  ASSIGN_OR_RETURN(process::SocketPair sockets, process::SocketPair::Open());
   ASSIGN_OR_RETURN(
       running_,
       processes_.Start({
@@ -78,9 +71,10 @@ absl::StatusOr<Browser::Started> Browser::Start() {
                         "--allow-pre-commit-input", "about:blank"},
           .environment = environment_,
           .directory = "/",
-          .descriptors = {{kCommandsFd, theirs.get()}, {kAnswersFd, theirs.get()}},
+          .descriptors = {{kCommandsFd, sockets.theirs.get()}, {kAnswersFd, sockets.theirs.get()}},
       }));
-  return Started{std::move(ours), std::filesystem::path(environment_.at("HOME")) / "Downloads"};
+  return Started{std::move(sockets.ours),
+                 std::filesystem::path(environment_.at("HOME")) / "Downloads"};
 }
 
 }  // namespace steadyhand::desktop_host

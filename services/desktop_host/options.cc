@@ -4,14 +4,15 @@
 
 #include "services/desktop_host/system/isolation.h"
 #include "services/lib/base/status.h"
+#include "services/lib/host_channel/limits.h"
 
 namespace steadyhand::desktop_host {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMinScreenSide = 200;
-constexpr int kMaxScreenSide = 8192;
+using host_channel::kMaxScreenSide;
+using host_channel::kMinScreenSide;
 
 absl::Status MakeCanonical(absl::string_view flag, fs::path& folder) {
   std::error_code error;

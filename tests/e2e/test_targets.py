@@ -118,3 +118,9 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     assert http.call("Planner/Act", name=screen, done={})["grade"]["reached"]
     assert [stack.get(session)["steps"] for session in (screen, name)] == [4, 4]
     assert "A first look" in stack.cli("history", name).stdout
+
+
+def test_a_title_in_latin_1_is_read_as_it_is_shown(stack):
+    name = stack.cli("open", "--tools=computer,shell", "--app=xterm").stdout.strip()
+    rename = r"xdotool getactivewindow set_window --name $'M\xfcller'"
+    assert 'window "Müller"' in stack.cli("act", name, "shell", rename, "observe", "--done").stdout

@@ -9,6 +9,7 @@
 
 #include "services/desktop_host/files/edits.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 #include "services/lib/host_channel/limits.h"
 
 namespace steadyhand::desktop_host {
@@ -20,17 +21,6 @@ namespace fs = std::filesystem;
 constexpr size_t kMaxViewBytes = host_channel::kMaxOutputBytes - 512;
 constexpr size_t kMaxEntries = 100'000;
 constexpr int kListedLevels = 2;
-
-// At most `size` bytes, and no part of a character.
-absl::string_view WholeCharacters(absl::string_view line, size_t size) {
-  absl::string_view rest = line;
-  size_t whole = 0;
-  while (!rest.empty() && line.size() - rest.size() <= size) {
-    whole = line.size() - rest.size();
-    ConsumeCodePoint(rest);
-  }
-  return line.substr(0, whole);
-}
 
 std::string Shown(const fs::path& path) {
   return absl::StrContains(path.native(), '\n') ? Quote(path.native()) : path.native();
@@ -78,7 +68,8 @@ View ViewBytes(absl::string_view content, size_t begin, size_t end) {
     }
     std::string advice = absl::StrCat("view from line ", number, " of ", CountLines(content));
     if (view.text.empty()) {
-      const absl::string_view part = WholeCharacters(line, kMaxViewBytes - label.size());
+      const absl::string_view part =
+          line.substr(0, StartOfCharacter(line, kMaxViewBytes - label.size()));
       absl::StrAppend(&view.text, label, part, "\n");
       rest.remove_prefix(part.size());
       advice = absl::StrCat("view the same path with ", kOffsetMark, end - rest.size(),

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/files.h"
+#include "services/lib/base/utf8.h"
 #include "services/lib/host_channel/limits.h"
 
 namespace steadyhand::desktop_host {
@@ -14,16 +15,12 @@ constexpr size_t kPartBytes = (host_channel::kMaxOutputBytes - 1024) / 2;
 // How far a cut moves to fall between two lines.
 constexpr size_t kLineSearchBytes = 512;
 
-bool ContinuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 absl::string_view Head(absl::string_view bytes) {
   const size_t line_end = bytes.rfind('\n', kPartBytes - 1);
   if (line_end != absl::string_view::npos && line_end >= kPartBytes - kLineSearchBytes) {
     return bytes.substr(0, line_end + 1);
   }
-  size_t size = kPartBytes;
-  while (size > kPartBytes - 3 && ContinuesCharacter(bytes[size])) --size;
-  return bytes.substr(0, size);
+  return bytes.substr(0, StartOfCharacter(bytes, kPartBytes));
 }
 
 absl::string_view Tail(absl::string_view bytes) {

@@ -19,6 +19,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/host_channel/limits.h"
+#include "services/lib/process/socket_pair.h"
 #include "services/lib/session/actions.h"
 #include "services/lib/session/time.h"
 
@@ -114,18 +115,14 @@ v1::ActionResult Shell::Run(const v1::Shell& action) {
 }
 
 absl::Status Shell::Start() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot open a socket for the shell");
-  }
-  socket_.Reset(ends[0]);
-  const UniqueFd theirs(ends[1]);
+  ASSIGN_OR_RETURN(process::SocketPair sockets, process::SocketPair::Open());
+  socket_ = std::move(sockets.ours);
   const std::string& home = environment_["HOME"];
   ASSIGN_OR_RETURN(bash_, processes_.Start({
                               .arguments = {"bash", "--noprofile", "--norc", "-s"},
                               .environment = environment_,
                               .directory = access(home.c_str(), X_OK) == 0 ? home : "/",
-                              .descriptors = {{STDIN_FILENO, theirs.get()}},
+                              .descriptors = {{STDIN_FILENO, sockets.theirs.get()}},
                           }));
   return absl::OkStatus();
 }

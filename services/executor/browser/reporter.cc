@@ -89,8 +89,8 @@ wire::Blob Reporter::Encode(const v1::BrowserAction& action, const Picture& pict
   image::Size native = view.size;
   image::Size size = settings_.image_size.width > 0 ? settings_.image_size : native;
   const v1::Region& region = action.zoom().region();
-  const image::Rect part = Intersection({region.x(), region.y(), region.width(), region.height()},
-                                        {0, 0, native.width, native.height});
+  const image::Rect part =
+      Intersection({region.x(), region.y(), region.width(), region.height()}, Whole(native));
   if (picture.whole_page) {
     view = picture.whole_page->pixels->view();
     native = picture.whole_page->native_size;

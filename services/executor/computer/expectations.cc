@@ -1,4 +1,4 @@
-// What a routine needs of the desktop: what is in front, and a wait for a known screen.
+// The part of `Computer` that waits for a routine's screen.
 
 #include <algorithm>
 
@@ -7,7 +7,6 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/likeness/comparison.h"
-#include "services/lib/observation/geometry.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::executor {
@@ -19,33 +18,8 @@ constexpr absl::Duration kFrontCheckInterval = absl::Milliseconds(100);
 // Leaves the processor to an application that draws without pause.
 constexpr absl::Duration kPauseBetweenComparisons = absl::Milliseconds(15);
 constexpr absl::Duration kPauseBeforeReading = absl::Seconds(1);
-constexpr int kMostOverlays = 32;
-// A longer one is left out, since a secret's value is only scrubbed while it is whole.
-constexpr size_t kLongestTitle = 1024;
 
 }  // namespace
-
-absl::StatusOr<v1::Front> Computer::Parts::ReadFront(const WindowStack& stack) const {
-  v1::Front front;
-  ASSIGN_OR_RETURN(const Point pointer, desktop->PointerPosition());
-  front.mutable_pointer()->set_x(pointer.x);
-  front.mutable_pointer()->set_y(pointer.y);
-  const auto focused = std::ranges::find(stack.windows, stack.focused, &Window::id);
-  if (focused == stack.windows.end()) return front;
-  ASSIGN_OR_RETURN(const WindowNames names, desktop->FocusedWindowNames());
-  v1::Window& window = *front.mutable_window();
-  if (names.title.size() <= kLongestTitle) window.set_title(names.title);
-  if (names.window_class.size() <= kLongestTitle) window.set_window_class(names.window_class);
-  *window.mutable_bounds() = observation::ToRegion(focused->bounds);
-  window.set_focused(true);
-  for (auto above = stack.windows.begin(); above != focused; ++above) {
-    const bool covers = likeness::Overlap(above->bounds, focused->bounds).width > 0;
-    if (covers && !above->is_tooltip && front.overlays_size() < kMostOverlays) {
-      *front.add_overlays() = observation::ToRegion(above->bounds);
-    }
-  }
-  return front;
-}
 
 absl::StatusOr<Performed> Computer::Parts::Expect(const v1::Expect& expect, absl::string_view png,
                                                   const ViewSettings& view,

@@ -5,6 +5,7 @@
 
 #include "services/lib/base/text.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::executor {
 
@@ -21,11 +22,7 @@ Performed Ended(v1::Outcome outcome, absl::string_view sentence) {
   return performed;
 }
 
-Performed Refused(const absl::Status& why) {
-  Performed performed = Ended(v1::OUTCOME_REFUSED, why.message());
-  Remark(performed, "No input was sent.");
-  return performed;
-}
+Performed Refused(const absl::Status& why) { return {NothingSent(why.message())}; }
 
 Performed StoppedBeforeItBegan() {
   return Ended(v1::OUTCOME_SKIPPED, "stopped on request before it began");

@@ -38,8 +38,6 @@ struct HostOptions {
   std::vector<std::filesystem::path> share;
   // NAME=VALUE pairs for the desktop's programs.
   std::vector<std::string> environment;
-  // Turn off where the browser cannot make its own sandbox, as in most containers.
-  bool browser_sandbox = true;
   // Empty: the program beside this one.
   std::filesystem::path program;
 };

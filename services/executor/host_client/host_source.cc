@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -16,6 +15,7 @@
 #include "services/lib/host_channel/channel.h"
 #include "services/lib/host_channel/environment.h"
 #include "services/lib/process/child.h"
+#include "services/lib/process/socket_pair.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -41,7 +41,6 @@ std::vector<std::string> Arguments(const HostOptions& options) {
   for (const std::filesystem::path& folder : options.wipe) add("--wipe", folder);
   for (const std::filesystem::path& folder : options.share) add("--share", folder);
   for (const std::string& variable : options.environment) add("--env", variable);
-  if (!options.browser_sandbox) arguments.emplace_back("--no-browser-sandbox");
   return arguments;
 }
 
@@ -52,21 +51,17 @@ class Spawner : public HostSource {
 
   absl::StatusOr<UniqueFd> Connect(const std::stop_token& /*stop*/) override {
     EndHost();
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot open a socket for the desktop host");
-    }
-    UniqueFd ours(ends[0]);
-    const UniqueFd theirs(ends[1]);
+    ASSIGN_OR_RETURN(process::SocketPair sockets, process::SocketPair::Open());
     ASSIGN_OR_RETURN(
-        host_, process::Child::Start({
-                   .arguments = Arguments(options_),
-                   .environment = host_channel::InheritedEnvironment(!options_.display.empty()),
-                   .descriptors = {{STDERR_FILENO, STDERR_FILENO}, {kChannelFd, theirs.get()}},
-                   // The closed socket tells it, and unlike a signal is not tied to this thread.
-                   .parent_death_signal = 0,
-               }));
-    return ours;
+        host_,
+        process::Child::Start({
+            .arguments = Arguments(options_),
+            .environment = host_channel::InheritedEnvironment(!options_.display.empty()),
+            .descriptors = {{STDERR_FILENO, STDERR_FILENO}, {kChannelFd, sockets.theirs.get()}},
+            // The closed socket tells it, and unlike a signal is not tied to this thread.
+            .parent_death_signal = 0,
+        }));
+    return std::move(sockets.ours);
   }
 
   bool Allows(const std::string& display) const override {

@@ -13,6 +13,7 @@
 #include "services/lib/observation/preview.h"
 #include "services/lib/rpc/limits.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 #include "services/lib/session/time.h"
 
 namespace steadyhand::executor {
@@ -133,7 +134,7 @@ Performed BatchRunner::Attempt(const wire::PerformRequest& request, int index, F
 Performed BatchRunner::Preview(const v1::Preview& preview, const wire::PerformRequest& request,
                                const ViewSettings& view, const std::stop_token& stop) {
   if (const absl::Status valid = observation::CheckPreview(preview); !valid.ok())
-    return {MakeResult(v1::OUTCOME_REFUSED, absl::StrCat(valid.message(), " No input was sent."))};
+    return {NothingSent(valid.message())};
   Resolution resolution =
       workstation_.Resolve({preview.actions().begin(), preview.actions().end()}, view, stop);
   if (auto* refusal = std::get_if<Performed>(&resolution)) return std::move(*refusal);

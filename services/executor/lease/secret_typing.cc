@@ -8,6 +8,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -57,10 +58,6 @@ absl::StatusOr<v1::Action> Reveal(Workstation& workstation, const Burst& burst) 
   return action;
 }
 
-Performed Withheld(const absl::Status& why) {
-  return {MakeResult(v1::OUTCOME_REFUSED, absl::StrCat(why.message(), " No input was sent."))};
-}
-
 }  // namespace
 
 v1::Expect WithSecretsInTitle(v1::Expect expect, const secrets::Secrets& secrets) {
@@ -80,12 +77,12 @@ Performed PerformWithSecrets(Workstation& workstation, const v1::Action& action,
     return workstation.Perform(action, view, stop);
   }
   const absl::StatusOr<std::vector<Burst>> bursts = BurstsOf(action, secrets);
-  if (!bursts.ok()) return Withheld(bursts.status());
+  if (!bursts.ok()) return {NothingSent(bursts.status().message())};
   Performed performed;
   for (const Burst& burst : *bursts) {
     const absl::StatusOr<v1::Action> typing = Reveal(workstation, burst);
-    Performed next =
-        typing.ok() ? workstation.Perform(*typing, view, stop) : Withheld(typing.status());
+    Performed next = typing.ok() ? workstation.Perform(*typing, view, stop)
+                                 : Performed{NothingSent(typing.status().message())};
     const v1::Outcome outcome = next.result.outcome();
     if (&burst != &bursts->front() &&
         (outcome == v1::OUTCOME_REFUSED || outcome == v1::OUTCOME_SKIPPED)) {

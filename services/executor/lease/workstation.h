@@ -10,6 +10,7 @@
 #include "services/executor/computer/computer.h"
 #include "services/executor/screen/live_screen.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 #include "steadyhand/internal/v1/executor.pb.h"
 
 namespace steadyhand::executor {
@@ -47,9 +48,7 @@ class Workstation {
   // As those of `Computer`.
   virtual Resolution Resolve(const std::vector<v1::Action>& /*actions*/,
                              const ViewSettings& /*view*/, const std::stop_token& /*stop*/) {
-    return Performed{MakeResult(
-        v1::OUTCOME_REFUSED,
-        "There is no desktop here, and so no cells, texts or previews. No input was sent.")};
+    return Performed{NothingSent("There is no desktop here, and so no cells, texts or previews")};
   }
   virtual Performed Expect(const v1::Expect& /*expect*/, absl::string_view /*png*/,
                            const ViewSettings& /*view*/, const std::stop_token& /*stop*/) {

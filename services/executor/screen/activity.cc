@@ -25,8 +25,7 @@ bool FitsSpot(image::Rect bounds) {
 
 image::Rect InsideRing(image::Rect bounds) {
   if (bounds.width < kSmallestRing || bounds.height < kSmallestRing) return bounds;
-  return {bounds.x + kRingWidth, bounds.y + kRingHeight, bounds.width - 2 * kRingWidth,
-          bounds.height - 2 * kRingHeight};
+  return Grown(bounds, -kRingWidth, -kRingHeight);
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ bool Activity::ShowsEffect(image::BitmapView before, image::BitmapView after, Po
     const image::Rect content = FindSharpChange(before, after, InsideRing(bounds));
     if (!IsCaret(content)) return true;
     // A ring with a caret, under the pointer: the click has put the focus in a text field.
-    return !IsEmpty(content) && !IsEmpty(Intersection(bounds, {pointer.x, pointer.y, 1, 1}));
+    return !IsEmpty(content) && Meet(bounds, {pointer.x, pointer.y, 1, 1});
   });
 }
 

@@ -119,20 +119,4 @@ image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, i
   return bounds;
 }
 
-image::Rect Union(image::Rect a, image::Rect b) {
-  if (IsEmpty(a)) return b;
-  if (IsEmpty(b)) return a;
-  const int x = std::min(a.x, b.x);
-  const int y = std::min(a.y, b.y);
-  return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
-          std::max(a.y + a.height, b.y + b.height) - y};
-}
-
-image::Rect Intersection(image::Rect a, image::Rect b) {
-  const int x = std::max(a.x, b.x);
-  const int y = std::max(a.y, b.y);
-  return {x, y, std::min(a.x + a.width, b.x + b.width) - x,
-          std::min(a.y + a.height, b.y + b.height) - y};
-}
-
 }  // namespace steadyhand::executor

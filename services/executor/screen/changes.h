@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "services/lib/image/bitmap.h"
+#include "services/lib/image/rect.h"
 
 namespace steadyhand::executor {
 
@@ -22,10 +22,5 @@ inline constexpr int kShade = 64;
 // The bounds of the pixels in `area` that differ by more than a shade. Empty if there are none.
 image::Rect FindSharpChange(image::BitmapView before, image::BitmapView after, image::Rect area,
                             int shade = kShade);
-
-inline bool IsEmpty(image::Rect rect) { return rect.width <= 0 || rect.height <= 0; }
-// The smallest rectangle around both. An empty one does not count.
-image::Rect Union(image::Rect a, image::Rect b);
-image::Rect Intersection(image::Rect a, image::Rect b);
 
 }  // namespace steadyhand::executor

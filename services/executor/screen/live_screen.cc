@@ -27,7 +27,7 @@ v1::LiveFrame LiveFrameOf(Screen& screen, Point pointer) {
   frame.mutable_pointer()->set_x(pointer.x);
   frame.mutable_pointer()->set_y(pointer.y);
   for (image::Size size = native;; size = {(size.width + 1) / 2, (size.height + 1) / 2}) {
-    const wire::Blob& png = screen.Encode({0, 0, native.width, native.height}, size);
+    const wire::Blob& png = screen.Encode(Whole(native), size);
     if (png.data().size() > kMostLiveFrameBytes) continue;
     frame.set_image(png.data());
     frame.set_media_type(png.ref().media_type());

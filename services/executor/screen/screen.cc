@@ -45,22 +45,21 @@ absl::StatusOr<std::vector<Change>> Screen::AwaitDrawing(absl::Duration timeout,
 absl::StatusOr<image::Rect> Screen::FindOutdated() {
   ASSIGN_OR_RETURN(const std::optional<image::Rect> drawn,
                    desktop_.AwaitDamage(absl::ZeroDuration(), {}));
-  const image::Rect whole = {0, 0, bitmap_.size.width, bitmap_.size.height};
-  return FindOutdated(desktop_.reports_all_damage() ? drawn.value_or(image::Rect()) : whole);
+  return FindOutdated(desktop_.reports_all_damage() ? drawn.value_or(image::Rect())
+                                                    : Whole(bitmap_.size));
 }
 
 absl::StatusOr<image::Rect> Screen::FindOutdated(image::Rect drawn) {
   outdated_ = Union(outdated_, drawn);
   RETURN_IF_ERROR(desktop_.Refresh());
   const image::Size size = desktop_.size();
-  const image::Rect whole = {0, 0, size.width, size.height};
   if (size != bitmap_.size) {
     bitmap_ = {size,
                std::vector<uint8_t>(image::BitmapView::kPixelBytes * size.width * size.height)};
     row_versions_.assign(size.height, ++version_);
-    outdated_ = whole;
+    outdated_ = Whole(size);
   }
-  return Intersection(outdated_, whole);
+  return Intersection(outdated_, Whole(size));
 }
 
 absl::StatusOr<std::vector<Change>> Screen::Copy(image::Rect area) {

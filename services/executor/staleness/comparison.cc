@@ -29,15 +29,13 @@ constexpr int kSteadyAnimationSteps = 6;
 constexpr absl::Duration kSteadyAnimationTime = absl::Seconds(1);
 
 image::Rect Around(Point point, image::Size reach) {
-  return {point.x - reach.width, point.y - reach.height, 2 * reach.width + 1, 2 * reach.height + 1};
+  return image::Grown({point.x, point.y, 1, 1}, reach.width, reach.height);
 }
-
-bool Overlap(image::Rect a, image::Rect b) { return !IsEmpty(Intersection(a, b)); }
 
 // Without a window, its id is 0.
 Window WindowAt(const WindowStack& stack, Point point) {
   const auto found = std::ranges::find_if(stack.windows, [&](const Window& window) {
-    return !window.is_tooltip && Overlap(window.bounds, Around(point, {}));
+    return !window.is_tooltip && Meet(window.bounds, Around(point, {}));
   });
   return found == stack.windows.end() ? Window() : *found;
 }
@@ -89,7 +87,7 @@ class AreaComparison {
     const image::BitmapView after = screen_.Crop(area);
     const image::Rect pointer = {aim_.pointer.x - area.x, aim_.pointer.y - area.y, 1, 1};
     return std::ranges::any_of(FindChanges(before, after), [&](const Change& change) {
-      const bool shades_count = aim_.approved && !Overlap(change.bounds, pointer);
+      const bool shades_count = aim_.approved && !Meet(change.bounds, pointer);
       return FindSharpChange(before, after, change.bounds, shades_count ? kNoise : kShade).width >
              kWidestCaret;
     });
@@ -143,7 +141,7 @@ class AreaComparison {
     const Snapshot& now = timeline_.last_look().pixels;
     const Snapshot& left = timeline_.as_the_session_left_it();
     for (const image::Rect square : ChangedSquares(area)) {
-      if (WasAnimating(square, Overlap(square, target))) {
+      if (WasAnimating(square, Meet(square, target))) {
         take(now, square);
       } else if (left.size() == now.size() && IsOwnEffect(square, target)) {
         take(left, square);
@@ -176,8 +174,8 @@ class AreaComparison {
   bool IsOwnEffect(image::Rect square, image::Rect target) const {
     // What the pointer has brought up may not cover a target elsewhere.
     const bool may_be_hover =
-        !aim_.approved && Overlap(square, Around(aim_.pointer, kHoverReach)) &&
-        (!Overlap(square, target) || Overlap(target, Around(aim_.pointer, kTargetItself)));
+        !aim_.approved && Meet(square, Around(aim_.pointer, kHoverReach)) &&
+        (!Meet(square, target) || Meet(target, Around(aim_.pointer, kTargetItself)));
     return std::ranges::any_of(steps_, [&](const Timeline::Step* step) {
       return (step->cause == Cause::kAction || (step->cause == Cause::kHover && may_be_hover)) &&
              step->changed.Has(square.x, square.y);
@@ -216,7 +214,7 @@ bool PixelsDiffer(const Timeline& timeline, const Timeline::Frame& frame, image:
                   const Aim& aim, absl::Time watched_since) {
   const AreaComparison comparison(timeline, frame, screen, aim, watched_since);
   const WindowStack& stack = timeline.last_look().windows;
-  const image::Rect whole = {0, 0, screen.size.width, screen.size.height};
+  const image::Rect whole = Whole(screen.size);
   if (aim.named_in_scene && comparison.DiffersSizeably(whole)) return true;
   const auto visible_part = [&](const Window& window) {
     return window.id == 0 ? whole : Intersection(window.bounds, whole);

@@ -4,6 +4,7 @@
 
 #include "services/executor/desktop/desktop.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 
 namespace steadyhand::executor::vnc {
 namespace {
@@ -30,12 +31,7 @@ absl::StatusOr<std::string> ToCutText(std::string_view utf8) {
 }
 
 absl::StatusOr<std::string> FromCutText(const std::optional<std::string>& latin1) {
-  std::string utf8;
-  for (const char byte : latin1.value_or("")) {
-    const auto code = static_cast<uint8_t>(byte);
-    if (code >= 0x80) utf8 += static_cast<char>(0xC0 | code >> 6);
-    utf8 += static_cast<char>(code >= 0x80 ? code & 0xBF : code);
-  }
+  std::string utf8 = Latin1ToUtf8(latin1.value_or(""));
   if (latin1 && utf8.size() <= kMaxClipboardBytes) return utf8;
   return absl::ResourceExhaustedError(
       absl::StrCat("the clipboard holds more than ", kMaxClipboardBytes >> 10, " KiB"));

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "services/executor/screen/changes.h"
 #include "services/lib/base/status.h"
+#include "services/lib/image/rect.h"
 
 namespace steadyhand::executor::vnc {
 namespace {

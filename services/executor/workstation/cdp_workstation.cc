@@ -11,6 +11,7 @@
 #include "services/lib/observation/geometry.h"
 #include "services/lib/process/child.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -86,9 +87,8 @@ class CdpWorkstation : public Workstation {
     if (action.has_screenshot()) in_browser.mutable_browser()->mutable_screenshot();
     if (action.has_wait()) *in_browser.mutable_browser()->mutable_wait() = action.wait();
     if (in_browser.has_browser()) return browser_->Perform(in_browser, stop);
-    return {MakeResult(v1::OUTCOME_REFUSED,
-                       "This pool has a browser and no desktop, so it takes only browser actions. "
-                       "No input was sent.")};
+    return {
+        NothingSent("This pool has a browser and no desktop, so it takes only browser actions")};
   }
 
   std::optional<Performed> RefuseIfStale(const v1::Action& action, const Basis& basis,

@@ -12,6 +12,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -36,10 +37,6 @@ std::optional<Button> RarestButtonOf(const v1::Action& action) {
                             : action.has_drag() ? action.drag().button()
                                                 : action.button_down().button();
   return button == v1::BUTTON_BACK || button == v1::BUTTON_FORWARD ? Button::kBack : Button::kLeft;
-}
-
-Performed NothingSent(absl::string_view why) {
-  return {MakeResult(v1::OUTCOME_REFUSED, absl::StrCat(why, ". No input was sent."))};
 }
 
 class VncWorkstation : public ComputerWorkstation {
@@ -71,27 +68,24 @@ class VncWorkstation : public ComputerWorkstation {
 
   OpenView view_opener() const override { return desktop_->view_opener(); }
 
-  void BeginBatch(const wire::PerformRequest& request) override {
-    in_use_ = true;
-    ComputerWorkstation::BeginBatch(request);
-  }
+  void BeginBatch(const wire::PerformRequest& /*request*/) override { in_use_ = true; }
 
   Performed Perform(const v1::Action& action, const ViewSettings& view,
                     const std::stop_token& stop) override {
     if (const absl::string_view wanted = BeyondVnc(action); !wanted.empty()) {
-      return NothingSent(absl::StrCat("This machine is driven over VNC, which cannot ", wanted,
-                                      ". Use the pointer and the keyboard"));
+      return {NothingSent(absl::StrCat("This machine is driven over VNC, which cannot ", wanted,
+                                       ". Use the pointer and the keyboard"))};
     }
-    if (const absl::Status open = Reconnect(stop); !open.ok()) return NothingSent(open.message());
+    if (const absl::Status open = Reconnect(stop); !open.ok()) return {NothingSent(open.message())};
     if (SendsInput(action) && std::exchange(dropped_held_input_, false)) {
-      return NothingSent(
+      return {NothingSent(
           "The connection to the machine was interrupted, which released the keys and buttons that "
-          "were held down. Look at the screen, and hold them again if needed");
+          "were held down. Look at the screen, and hold them again if needed")};
     }
     // Later would be after the pointer has moved.
     if (const std::optional<Button> button = RarestButtonOf(action)) {
       const absl::Status possible = desktop_->CheckButton(*button);
-      if (!possible.ok()) return NothingSent(possible.message());
+      if (!possible.ok()) return {NothingSent(possible.message())};
     }
     const uint64_t sent_before = desktop_->inputs_sent();
     Performed performed = ComputerWorkstation::Perform(action, view, stop);
@@ -122,7 +116,7 @@ class VncWorkstation : public ComputerWorkstation {
   Performed AfterLostConnection(Performed performed, uint64_t sent_before) const {
     const bool unknown = performed.result.outcome() == v1::OUTCOME_UNKNOWN;
     if (desktop_->inputs_sent() == sent_before)
-      return unknown ? NothingSent(performed.result.message()) : std::move(performed);
+      return unknown ? Performed{NothingSent(performed.result.message())} : std::move(performed);
     if (unknown || desktop_->inputs_confirmed() == desktop_->inputs_sent()) return performed;
     return {MakeResult(v1::OUTCOME_UNKNOWN,
                        "The connection to the machine was lost before it confirmed the input, "

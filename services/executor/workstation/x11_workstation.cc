@@ -9,6 +9,7 @@
 #include "services/executor/x11/x11.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -102,10 +103,7 @@ class X11Workstation : public ComputerWorkstation {
   }
 
   Performed PerformInBrowser(const v1::Action& action, const std::stop_token& stop) {
-    if (!browser_) {
-      return {MakeResult(v1::OUTCOME_REFUSED,
-                         "Chromium is not installed on this desktop. No input was sent.")};
-    }
+    if (!browser_) return {NothingSent("Chromium is not installed on this desktop")};
     if (!SendsInput(action)) return browser_->Perform(action, stop);
     Performed performed;
     computer_->PerformAside([&] {

@@ -1,8 +1,6 @@
 #include "services/executor/x11/clipboard_owner.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <utility>
 
 #include "services/lib/base/status.h"
@@ -87,9 +85,7 @@ void ClipboardOwner::Answer(const xcb_selection_request_event_t& request) {
       .selection = request.selection,
       .target = request.target,
       .property = provided ? property : xcb_atom_t{XCB_NONE}};
-  std::array<char, 32> padded = {};
-  std::memcpy(padded.data(), &answer, sizeof(answer));
-  xcb_send_event(connection_->xcb(), 0, request.requestor, XCB_EVENT_MASK_NO_EVENT, padded.data());
+  connection_->Send(request.requestor, answer);
 }
 
 bool ClipboardOwner::Provide(xcb_window_t window, xcb_atom_t property, xcb_atom_t form) {

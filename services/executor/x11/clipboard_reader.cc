@@ -7,20 +7,12 @@
 #include "services/executor/x11/selection.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 
 namespace steadyhand::executor::x11 {
 namespace {
 
 constexpr absl::Duration kClipboardReadTimeout = absl::Seconds(3);
-
-std::string Latin1ToUtf8(absl::string_view latin1) {
-  std::string text;
-  for (const unsigned char byte : latin1) {
-    if (byte >= 0x80) text += static_cast<char>(0xC0 | byte >> 6);
-    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
-  }
-  return text;
-}
 
 // Has a window of its own, so that a late answer to an earlier reading cannot reach it.
 class ClipboardReading {

@@ -182,6 +182,21 @@ absl::StatusOr<std::vector<uint32_t>> Connection::Property(xcb_window_t window, 
   return std::vector<uint32_t>(values, values + reply->value_len);
 }
 
+bool Connection::Lists(xcb_window_t window, xcb_atom_t name, uint32_t value) {
+  const auto values = Property(window, name);
+  return values.ok() && std::ranges::count(*values, value) > 0;
+}
+
+xcb_window_t Connection::FrameOf(xcb_window_t window) {
+  while (window != XCB_NONE) {
+    const auto tree = Await(xcb_query_tree_reply, xcb_query_tree(xcb(), window));
+    if (!tree.ok()) break;
+    if ((*tree)->parent == root()) return window;
+    window = (*tree)->parent;
+  }
+  return XCB_NONE;
+}
+
 void Connection::FakeInput(uint8_t type, uint8_t code) {
   // A release and a press with one timestamp are how X reports a held key, and LibreOffice drops
   // such pairs. So the server is asked to let its clock move on between them.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <memory>
@@ -72,6 +74,19 @@ class Connection {
   absl::StatusOr<xcb_atom_t> Atom(absl::string_view name);
   // A property's 32-bit values. NOT_FOUND if the window lacks it.
   absl::StatusOr<std::vector<uint32_t>> Property(xcb_window_t window, xcb_atom_t name);
+  // Whether the window has the property, and `value` is among its values.
+  bool Lists(xcb_window_t window, xcb_atom_t name, uint32_t value);
+  // The child of the root that holds the window. None if it has vanished.
+  xcb_window_t FrameOf(xcb_window_t window);
+
+  // Queues an event for the window's application.
+  template <typename Event>
+  void Send(xcb_window_t window, const Event& event) {
+    // XCB reads this many bytes, and some events have fewer.
+    std::array<char, 32> padded = {};
+    std::memcpy(padded.data(), &event, sizeof event);
+    xcb_send_event(xcb(), 0, window, XCB_EVENT_MASK_NO_EVENT, padded.data());
+  }
 
   // Queues a key or button event, such as XCB_KEY_PRESS, for the next `Sync`.
   void FakeInput(uint8_t type, uint8_t code);

@@ -1,12 +1,12 @@
 #include "services/executor/x11/names.h"
 
-#include <algorithm>
 #include <map>
 
 #include <absl/strings/str_split.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 
 namespace steadyhand::executor::x11 {
 namespace {
@@ -16,20 +16,12 @@ constexpr uint32_t kMaxNameWords = 4096;
 std::string TextProperty(Connection& connection, xcb_get_property_cookie_t question) {
   const auto reply = connection.Await(xcb_get_property_reply, question);
   if (!reply.ok() || (*reply)->format != 8) return "";
-  return ToValidUtf8(
-      {static_cast<const char*>(xcb_get_property_value(reply->get())), (*reply)->value_len});
-}
-
-// The child of the root that holds the window. None if it has vanished.
-xcb_window_t FrameOf(Connection& connection, xcb_window_t window) {
-  while (window != XCB_NONE) {
-    const auto tree =
-        connection.Await(xcb_query_tree_reply, xcb_query_tree(connection.xcb(), window));
-    if (!tree.ok()) break;
-    if ((*tree)->parent == connection.root()) return window;
-    window = (*tree)->parent;
-  }
-  return XCB_NONE;
+  const absl::string_view bytes(static_cast<const char*>(xcb_get_property_value(reply->get())),
+                                (*reply)->value_len);
+  std::string text = ToValidUtf8(bytes);
+  // STRING means Latin-1, though many applications put UTF-8 there.
+  if ((*reply)->type == XCB_ATOM_STRING && text != bytes) return Latin1ToUtf8(bytes);
+  return text;
 }
 
 }  // namespace
@@ -59,12 +51,11 @@ absl::StatusOr<std::vector<NamedWindow>> NameWindows(Connection& connection,
   ASSIGN_OR_RETURN(const xcb_atom_t type, connection.Atom("_NET_WM_WINDOW_TYPE"));
   ASSIGN_OR_RETURN(const xcb_atom_t panel, connection.Atom("_NET_WM_WINDOW_TYPE_DOCK"));
   ASSIGN_OR_RETURN(const xcb_atom_t background, connection.Atom("_NET_WM_WINDOW_TYPE_DESKTOP"));
-  const auto is_furniture = [&](uint32_t kind) { return kind == panel || kind == background; };
+
   std::map<xcb_window_t, xcb_window_t> client_by_frame;
   for (const xcb_window_t client : clients) {
-    const auto types = connection.Property(client, type);
-    if (!types.ok() || std::ranges::none_of(*types, is_furniture))
-      client_by_frame[FrameOf(connection, client)] = client;
+    if (!connection.Lists(client, type, panel) && !connection.Lists(client, type, background))
+      client_by_frame[connection.FrameOf(client)] = client;
   }
   RETURN_IF_ERROR(connection.status());
   std::vector<NamedWindow> named;

@@ -42,7 +42,8 @@ absl::StatusOr<WindowStack> StackReader::Read() {
     stack.windows.push_back(
         {question.window,
          {box.x, box.y, box.width + 2 * box.border_width, box.height + 2 * box.border_width},
-         (*attributes)->override_redirect != 0 && IsTooltip(question.window)});
+         (*attributes)->override_redirect != 0 &&
+             connection_.Lists(question.window, window_type_, tooltip_)});
   }
   ASSIGN_OR_RETURN(const auto focus, connection_.Await(xcb_get_input_focus_reply, focus_question));
   ASSIGN_OR_RETURN(stack.focused, FocusedChild(focus->focus, stack.windows));
@@ -60,23 +61,10 @@ absl::StatusOr<WindowId> StackReader::FocusedChild(xcb_window_t focus,
         connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
     return pointer->child;
   }
-  for (xcb_window_t window = focus; window != XCB_NONE;) {
-    const auto tree = connection_.Await(xcb_query_tree_reply, xcb_query_tree(xcb, window));
-    if (!tree.ok()) break;
-    if ((*tree)->parent == connection_.root()) {
-      known_focus_ = focus;
-      known_child_ = window;
-      return window;
-    }
-    window = (*tree)->parent;
-  }
+  known_focus_ = focus;
+  known_child_ = connection_.FrameOf(focus);
   RETURN_IF_ERROR(connection_.status());
-  return WindowId{0};
-}
-
-bool StackReader::IsTooltip(xcb_window_t window) {
-  const auto types = connection_.Property(window, window_type_);
-  return types.ok() && std::ranges::count(*types, tooltip_) > 0;
+  return known_child_;
 }
 
 }  // namespace steadyhand::executor::x11

@@ -16,7 +16,6 @@ class StackReader {
 
  private:
   absl::StatusOr<WindowId> FocusedChild(xcb_window_t focus, const std::vector<Window>& visible);
-  bool IsTooltip(xcb_window_t window);
 
   Connection& connection_;
   const xcb_atom_t window_type_;

@@ -1,8 +1,6 @@
 #include "services/executor/x11/windows.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -32,10 +30,7 @@ absl::StatusOr<std::vector<xcb_window_t>> Windows::List() {
   return windows;
 }
 
-bool Windows::IsSplash(xcb_window_t window) {
-  const auto types = connection_.Property(window, type_);
-  return types.ok() && std::ranges::count(*types, splash_) > 0;
-}
+bool Windows::IsSplash(xcb_window_t window) { return connection_.Lists(window, type_, splash_); }
 
 absl::StatusOr<std::vector<xcb_window_t>> Windows::TopLevels() {
   auto managed = connection_.Property(connection_.root(), client_list_);
@@ -83,9 +78,7 @@ absl::Status Windows::AnnounceKeymap() {
       .request = XCB_MAPPING_KEYBOARD,
       .first_keycode = setup->min_keycode,
       .count = static_cast<uint8_t>(setup->max_keycode - setup->min_keycode + 1)};
-  std::array<char, 32> padded = {};
-  std::memcpy(padded.data(), &notice, sizeof(notice));
-  xcb_send_event(connection_.xcb(), 0, focus.window, XCB_EVENT_MASK_NO_EVENT, padded.data());
+  connection_.Send(focus.window, notice);
   return absl::OkStatus();
 }
 

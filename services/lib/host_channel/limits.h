@@ -13,6 +13,8 @@ inline constexpr size_t kMaxRequestBytes = kMaxFileBytes + (size_t{1} << 20);
 inline constexpr size_t kMaxReplyBytes = size_t{128} << 10;
 inline constexpr size_t kMaxOutputBytes = size_t{32} << 10;
 inline constexpr size_t kCookieBytes = 16;
+inline constexpr int kMinScreenSide = 200;
+inline constexpr int kMaxScreenSide = 8192;
 
 inline constexpr absl::Duration kDefaultShellTimeout = absl::Seconds(120);
 inline constexpr absl::Duration kMaxShellTimeout = absl::Hours(1);

@@ -174,9 +174,8 @@ std::optional<Keysym> KeysymForCharacter(char32_t character) {
 }
 
 bool IsCharacter(Keysym key) {
-  constexpr Keysym kFirstFunctionKeysym = 0xFD00;
-  return key < kFirstFunctionKeysym || key >> 24 == 1 ||
-         (key >= XKB_KEY_KP_0 && key <= XKB_KEY_KP_9);
+  const char32_t character = xkb_keysym_to_utf32(key);
+  return character >= ' ' && character != 0x7F;
 }
 
 bool IsModifier(Keysym key) {

@@ -68,9 +68,9 @@ Offset CommonestIn(BitmapView pixels, Rect area) {
 }  // namespace
 
 std::vector<Rect> AreasOf(const v1::Front& front, const FrameScale& scale) {
-  if (!front.has_window()) return {All(scale.size)};
+  if (!front.has_window()) return {Whole(scale.size)};
   const auto area = [&](const v1::Region& region) {
-    const Rect shown = Overlap(scale.ToFrame(ToRect(region)), All(scale.size));
+    const Rect shown = Intersection(scale.ToFrame(ToRect(region)), Whole(scale.size));
     return Grown(shown, -scale.blur(), -scale.blur());
   };
   std::vector<Rect> areas = {area(front.window().bounds())};
@@ -124,7 +124,7 @@ image::Bitmap Comparison::Aligned(BitmapView screen, Offset shift) const {
   constexpr size_t kBytes = BitmapView::kPixelBytes;
   const image::Size native = scale_.native;
   image::Bitmap moved{native, std::vector<uint8_t>(kBytes * native.width * native.height)};
-  const Rect shown = Overlap(Moved(All(native), shift), All(screen.size));
+  const Rect shown = Intersection(Moved(Whole(native), shift), Whole(screen.size));
   for (int y = shown.y; y < shown.y + shown.height; ++y) {
     const size_t at = static_cast<size_t>(y - shift.y) * native.width + (shown.x - shift.x);
     std::memcpy(&moved.bytes[kBytes * at], screen.Row(y) + kBytes * shown.x, kBytes * shown.width);
@@ -162,14 +162,14 @@ void Comparison::ForgiveHover(Offset pointer, Differences& differences) const {
 void Comparison::ForgiveEchoes(BitmapView aligned, EchoFinder* echoes,
                                Differences& differences) const {
   const auto read = [&](Rect rows) {
-    const Rect band = Overlap(Grown(rows, scale_.size.width, kAroundLine), areas_.front());
-    if (echoes == nullptr || band.width == 0) return;
+    const Rect band = Intersection(Grown(rows, scale_.size.width, kAroundLine), areas_.front());
+    if (echoes == nullptr || IsEmpty(band)) return;
     for (const Rect echo : echoes->Find(pixels_, aligned, band, expect_)) differences.Forgive(echo);
   };
   std::vector<Patch> patches = differences.Patches();
   if (patches.empty()) return;
-  Rect rows = patches.front().box;
-  for (const Patch& patch : patches) rows = Around(rows, patch.box);
+  Rect rows;
+  for (const Patch& patch : patches) rows = Union(rows, patch.box);
   read(rows);
   patches = differences.Patches();
   if (patches.size() > kMostLinesReadAgain) return;
@@ -191,8 +191,8 @@ std::optional<Offset> Comparison::Anchor() const {
 }
 
 Rect Comparison::PartAround(Offset anchor, Rect reach) const {
-  return Overlap(scale_.ToFrame(Moved(reach, anchor)),
-                 Grown(areas_.front(), -kWindowRim, -kWindowRim));
+  return Intersection(scale_.ToFrame(Moved(reach, anchor)),
+                      Grown(areas_.front(), -kWindowRim, -kWindowRim));
 }
 
 std::optional<Offset> Comparison::FindMovedContent(BitmapView screen, Offset shift) const {
@@ -246,7 +246,7 @@ bool Comparison::IsExplainedBy(Offset content, BitmapView along, BitmapView alig
 Finding Comparison::CheckIgnoredAreas(BitmapView aligned, Finding otherwise) const {
   const int caret = 1 + scale_.blur();
   for (const v1::Region& region : expect_.ignored()) {
-    const Rect area = Overlap(scale_.ToFrame(ToRect(region)), areas_.front());
+    const Rect area = Intersection(scale_.ToFrame(ToRect(region)), areas_.front());
     if (InkedColumns(pixels_, area) > caret && InkedColumns(aligned, area) <= caret)
       return {Describe(area)};
   }

@@ -24,7 +24,7 @@ std::vector<observation::Phrase> Lines(std::vector<observation::Phrase> phrases)
   for (observation::Phrase& phrase : phrases) {
     const Rect next = ToRect(observation::BoundsOf(phrase));
     const Rect last = lines.empty() ? Rect() : ToRect(observation::BoundsOf(lines.back()));
-    if (next.x > last.x && Overlap(Grown(last, 3 * last.height, 0), next).width > 0) {
+    if (next.x > last.x && Meet(Grown(last, 3 * last.height, 0), next)) {
       lines.back().insert(lines.back().end(), phrase.begin(), phrase.end());
     } else {
       lines.push_back(std::move(phrase));
@@ -50,9 +50,9 @@ std::vector<Rect> EchoFinder::Find(BitmapView before, BitmapView now, Rect band,
     const Rect place = ToRect(observation::BoundsOf(old));
     for (const observation::Phrase& phrase : Read(now.Crop(band))) {
       const Rect found = ToRect(observation::BoundsOf(phrase));
-      if (Overlap(place, found).width == 0) continue;
+      if (!Meet(place, found)) continue;
       if (Squeezed(Folded(observation::TextOf(phrase))) != Squeezed(expected)) continue;
-      echoes.push_back(Grown(Moved(Around(place, found), {band.x, band.y}), 5, 4));
+      echoes.push_back(Grown(Moved(Union(place, found), {band.x, band.y}), 5, 4));
     }
   }
   return echoes;

@@ -34,7 +34,7 @@ Rect ScaledRect(Rect rect, image::Size to, image::Size from) {
 }
 
 void Add(Patch& patch, const Patch& more) {
-  patch.box = patch.pixels == 0 ? more.box : Around(patch.box, more.box);
+  patch.box = Union(patch.box, more.box);
   patch.pixels += more.pixels;
   patch.contrast = std::max(patch.contrast, more.contrast);
 }
@@ -46,7 +46,7 @@ Patch TakePatch(std::vector<Patch>& cells, image::Size grid, Offset first) {
   while (!pending.empty()) {
     const Offset at = pending.back();
     pending.pop_back();
-    if (!Holds(All(grid), at)) continue;
+    if (!Holds(Whole(grid), at)) continue;
     Patch& cell = cells[static_cast<size_t>(at.y) * grid.width + at.x];
     if (cell.pixels == 0) continue;
     Add(patch, std::exchange(cell, {}));
@@ -59,30 +59,7 @@ Patch TakePatch(std::vector<Patch>& cells, image::Size grid, Offset first) {
 
 Offset ToOffset(const v1::Point& point) { return {point.x(), point.y()}; }
 
-Rect ToRect(const v1::Region& region) {
-  return {region.x(), region.y(), region.width(), region.height()};
-}
-
 Rect Moved(Rect rect, Offset by) { return {rect.x + by.x, rect.y + by.y, rect.width, rect.height}; }
-
-Rect Grown(Rect rect, int x, int y) {
-  return {rect.x - x, rect.y - y, rect.width + 2 * x, rect.height + 2 * y};
-}
-
-Rect Overlap(Rect a, Rect b) {
-  const int x = std::max(a.x, b.x);
-  const int y = std::max(a.y, b.y);
-  const int width = std::min(a.x + a.width, b.x + b.width) - x;
-  const int height = std::min(a.y + a.height, b.y + b.height) - y;
-  return width > 0 && height > 0 ? Rect{x, y, width, height} : Rect{};
-}
-
-Rect Around(Rect a, Rect b) {
-  const int x = std::min(a.x, b.x);
-  const int y = std::min(a.y, b.y);
-  return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
-          std::max(a.y + a.height, b.y + b.height) - y};
-}
 
 bool Holds(Rect rect, Offset point) {
   return point.x >= rect.x && point.x < rect.x + rect.width && point.y >= rect.y &&
@@ -120,7 +97,7 @@ bool IsAllOfColour(BitmapView pixels, Rect area, Offset sample) {
 }
 
 int InkedColumns(BitmapView pixels, Rect area) {
-  area = Overlap(area, All(pixels.size));
+  area = Intersection(area, Whole(pixels.size));
   int inked = 0;
   for (int x = area.x; x < area.x + area.width; ++x) {
     inked += IsAllOfColour(pixels, {x, area.y, 1, area.height}, {x, area.y}) ? 0 : 1;
@@ -134,7 +111,7 @@ Differences::Differences(image::Size size)
 Differences Differences::Between(BitmapView a, BitmapView b, std::span<const Rect> areas) {
   Differences found(a.size);
   for (const Rect given : areas) {
-    const Rect area = Overlap(given, All(a.size));
+    const Rect area = Intersection(given, Whole(a.size));
     for (int y = area.y; y < area.y + area.height; ++y) {
       for (int x = area.x; x < area.x + area.width; ++x) {
         found.contrast_[found.Index({x, y})] = static_cast<uint8_t>(Contrast(a, {x, y}, b, {x, y}));
@@ -145,14 +122,14 @@ Differences Differences::Between(BitmapView a, BitmapView b, std::span<const Rec
 }
 
 void Differences::Forgive(Rect area) {
-  area = Overlap(area, All(size_));
+  area = Intersection(area, Whole(size_));
   for (int y = area.y; y < area.y + area.height; ++y) {
     std::memset(&contrast_[Index({area.x, y})], 0, area.width);
   }
 }
 
 bool Differences::HasAnyIn(Rect area) const {
-  area = Overlap(area, All(size_));
+  area = Intersection(area, Whole(size_));
   for (int y = area.y; y < area.y + area.height; ++y) {
     const std::span row(&contrast_[Index({area.x, y})], area.width);
     if (std::ranges::count(row, 0) != area.width) return true;
@@ -182,8 +159,8 @@ std::vector<Patch> Differences::Patches() const {
 
 std::vector<Offset> FindCopies(BitmapView picture, Rect part, std::span<const Rect> ignored,
                                BitmapView other, Rect area) {
-  part = Overlap(part, All(picture.size));
-  area = Overlap(area, All(other.size));
+  part = Intersection(part, Whole(picture.size));
+  area = Intersection(area, Whole(other.size));
   std::vector<Offset> edges;
   std::vector<Offset> plain;
   for (int y = part.y; y < part.y + part.height; ++y) {

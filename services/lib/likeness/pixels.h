@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "services/lib/image/bitmap.h"
+#include "services/lib/image/rect.h"
+#include "services/lib/observation/geometry.h"
 #include "steadyhand/v1/screen.pb.h"
 
 // Where two pictures differ, and where a part of one is in the other.
@@ -12,6 +13,7 @@ namespace steadyhand::likeness {
 
 using image::BitmapView;
 using image::Rect;
+using observation::ToRect;
 
 struct Offset {
   int x = 0;
@@ -23,13 +25,7 @@ inline Offset operator+(Offset a, Offset b) { return {a.x + b.x, a.y + b.y}; }
 inline Offset operator-(Offset a, Offset b) { return {a.x - b.x, a.y - b.y}; }
 
 Offset ToOffset(const v1::Point& point);
-Rect ToRect(const v1::Region& region);
 Rect Moved(Rect rect, Offset by);
-Rect Grown(Rect rect, int x, int y);
-// Has no width and no height if they do not meet.
-Rect Overlap(Rect a, Rect b);
-Rect Around(Rect a, Rect b);
-inline Rect All(image::Size size) { return {0, 0, size.width, size.height}; }
 bool Holds(Rect rect, Offset point);
 bool AnyHolds(std::span<const Rect> rects, Offset point);
 

@@ -1,7 +1,5 @@
 #include "services/lib/observation/geometry.h"
 
-#include <algorithm>
-
 namespace steadyhand::observation {
 
 v1::Size ToSize(image::Size size) {
@@ -20,18 +18,15 @@ v1::Region ToRegion(image::Rect rect) {
   return region;
 }
 
+image::Rect ToRect(const v1::Region& region) {
+  return {region.x(), region.y(), region.width(), region.height()};
+}
+
 v1::Point MiddleOf(const v1::Region& region) {
   v1::Point middle;
   middle.set_x(region.x() + region.width() / 2);
   middle.set_y(region.y() + region.height() / 2);
   return middle;
-}
-
-v1::Region Enclose(const v1::Region& a, const v1::Region& b) {
-  const int left = std::min(a.x(), b.x());
-  const int top = std::min(a.y(), b.y());
-  return ToRegion({left, top, std::max(a.x() + a.width(), b.x() + b.width()) - left,
-                   std::max(a.y() + a.height(), b.y() + b.height()) - top});
 }
 
 bool Contains(const v1::Region& region, const v1::Point& point) {

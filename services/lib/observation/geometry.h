@@ -7,9 +7,8 @@ namespace steadyhand::observation {
 
 v1::Size ToSize(image::Size size);
 v1::Region ToRegion(image::Rect rect);
+image::Rect ToRect(const v1::Region& region);
 v1::Point MiddleOf(const v1::Region& region);
-// The smallest region around both.
-v1::Region Enclose(const v1::Region& a, const v1::Region& b);
 bool Contains(const v1::Region& region, const v1::Point& point);
 
 }  // namespace steadyhand::observation

@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/text.h"
+#include "services/lib/image/rect.h"
 #include "services/lib/observation/geometry.h"
 
 namespace steadyhand::observation {
@@ -77,9 +78,9 @@ std::string TextOf(std::span<const v1::Word> words) {
 }
 
 v1::Region BoundsOf(std::span<const v1::Word> words) {
-  v1::Region bounds = words.front().bounds();
-  for (const v1::Word& word : words.subspan(1)) bounds = Enclose(bounds, word.bounds());
-  return bounds;
+  image::Rect bounds;
+  for (const v1::Word& word : words) bounds = Union(bounds, ToRect(word.bounds()));
+  return ToRegion(bounds);
 }
 
 std::string QuoteWhole(const std::string& text) {

@@ -6,6 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 
 namespace steadyhand::observation {
 namespace {
@@ -36,9 +37,7 @@ v1::ActionResult PreviewResult(std::vector<v1::Action> resolved,
                                const std::vector<v1::Policy>& policies, policy::Context context) {
   const policy::Verdict verdict = policy::Check(policies, resolved, std::move(context));
   v1::ActionResult result =
-      verdict.violation.empty()
-          ? MakeResult(v1::OUTCOME_DONE)
-          : MakeResult(v1::OUTCOME_REFUSED, verdict.violation + " No input was sent.");
+      verdict.violation.empty() ? MakeResult(v1::OUTCOME_DONE) : NothingSent(verdict.violation);
   for (const auto& [index, needed] : verdict.approvals) {
     v1::Approval& approval = *result.mutable_approval();
     if (needed.exclude_requester()) approval.set_exclude_requester(true);

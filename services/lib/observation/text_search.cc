@@ -1,13 +1,13 @@
 #include "services/lib/observation/text_search.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include "services/lib/base/edit_distance.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/observation/geometry.h"
@@ -67,19 +67,6 @@ struct Passage {
   std::span<const v1::Word> words;
   size_t distance;
 };
-
-size_t EditDistance(const Token& a, const Token& b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char32_t character : a) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (character == b[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 Token Joined(std::span<const Token> tokens) {
   Token joined;

@@ -13,6 +13,7 @@
 namespace steadyhand::policy {
 namespace {
 
+using keys::IsCharacter;
 using keys::Keysym;
 using KeyPair = std::pair<Keysym, Keysym>;
 
@@ -97,11 +98,6 @@ constexpr auto kControlCodes = std::to_array<KeyPair>({
 });
 
 bool IsAsciiCharacter(Keysym key) { return key > ' ' && key <= '~'; }
-
-bool IsCharacter(Keysym key) {
-  const char32_t character = xkb_keysym_to_utf32(key);
-  return character >= ' ' && character != 0x7F;
-}
 
 bool IsDeadKey(Keysym key) { return key >= XKB_KEY_dead_grave && key <= XKB_KEY_dead_currency; }
 

@@ -4,6 +4,7 @@
 
 #include <xkbcommon/xkbcommon-keysyms.h>
 
+#include "services/lib/base/utf8.h"
 #include "services/lib/policy/browser_input.h"
 #include "services/lib/policy/chords.h"
 
@@ -22,7 +23,7 @@ const google::protobuf::RepeatedPtrField<std::string>& NamesPressed(const v1::Ac
 bool IsShift(keys::Keysym key) { return key == XKB_KEY_Shift_L || key == XKB_KEY_Shift_R; }
 
 void EraseLastCharacter(std::string& text) {
-  while (!text.empty() && (text.back() & 0xC0) == 0x80) text.pop_back();
+  while (!text.empty() && ContinuesCharacter(text.back())) text.pop_back();
   if (!text.empty()) text.pop_back();
 }
 

@@ -31,7 +31,7 @@ bool HasOutline(const Picture& before, const Picture& after, Rect box) {
 
 // The text with the blank around it, up to its field's border.
 Rect RoomAround(BitmapView pixels, Rect text, Rect window) {
-  const auto is_inside = [&](Rect strip) { return likeness::Overlap(strip, window) == strip; };
+  const auto is_inside = [&](Rect strip) { return Intersection(strip, window) == strip; };
   // Row by row, since a tall caret reaches into the blur of the border.
   const auto is_like = [&](int x, int sample) {
     if (!is_inside({x, text.y, 1, text.height}) || !is_inside({sample, text.y, 1, text.height}))
@@ -54,8 +54,7 @@ Rect RoomAround(BitmapView pixels, Rect text, Rect window) {
     // Only as wide as the text, since the corners may be round.
     for (const Rect strip : {Rect{rows.x, rows.y - 1, rows.width, 1},
                              Rect{rows.x, rows.y + rows.height, rows.width, 1}}) {
-      if (is_inside(strip) && IsAllOfColour(pixels, strip, blank))
-        rows = likeness::Around(rows, strip);
+      if (is_inside(strip) && IsAllOfColour(pixels, strip, blank)) rows = Union(rows, strip);
     }
   }
   return {left, rows.y, right - left + 1, rows.height};
@@ -93,13 +92,12 @@ void Fields::Add(const Picture& before, const Picture& after, int count,
   // The other lines may be search results, which must not be overlooked.
   if (std::ssize(found) > count) {
     std::erase_if(found, [&](const Field& field) {
-      return std::ranges::none_of(
-          attention, [&](Rect place) { return likeness::Overlap(place, field.box).width > 0; });
+      return std::ranges::none_of(attention, [&](Rect place) { return Meet(place, field.box); });
     });
   }
   if (std::ssize(found) > count) return;
   for (Field& field : found) {
-    field.area = likeness::Overlap(likeness::Grown(field.box, kLabelWidth, kLabelHeight), window);
+    field.area = Intersection(Grown(field.box, kLabelWidth, kLabelHeight), window);
     field.pixels = likeness::CopyOf(pixels.Crop(field.area));
     fields_.push_back(std::move(field));
   }
@@ -108,10 +106,9 @@ void Fields::Add(const Picture& before, const Picture& after, int count,
 // By most of the edges around it. Neighbours gain and lose the focus meanwhile.
 bool Fields::IsStillAt(const Field& field, BitmapView screen, Offset by) {
   const Rect area = likeness::Moved(field.area, by);
-  if (likeness::Overlap(area, likeness::All(screen.size)) != area) return false;
+  if (Intersection(area, Whole(screen.size)) != area) return false;
   const BitmapView then = field.pixels.view();
-  const Rect own =
-      likeness::Grown(likeness::Moved(field.box, {-field.area.x, -field.area.y}), 4, 4);
+  const Rect own = Grown(likeness::Moved(field.box, {-field.area.x, -field.area.y}), 4, 4);
   int edges = 0;
   int kept = 0;
   for (int y = 0; y < area.height; ++y) {

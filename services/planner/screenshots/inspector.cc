@@ -1,12 +1,12 @@
 #include "services/planner/screenshots/inspector.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/strip.h>
 
 #include "services/lib/base/status.h"
 #include "services/lib/observation/preview.h"
 #include "services/lib/observation/scene.h"
 #include "services/lib/session/actions.h"
+#include "services/lib/session/refusal.h"
 #include "services/planner/screenshots/screenshot.h"
 
 namespace steadyhand::planner {
@@ -62,9 +62,7 @@ absl::StatusOr<Inspector::Inspected> Inspector::Inspect(const v1::Action& action
   if (stop.stop_requested()) return absl::CancelledError("the inspection was interrupted");
   if (!inspected.ok()) {
     const absl::Status why = inspected.status();
-    inspected = Inspected{
-        MakeResult(v1::OUTCOME_REFUSED,
-                   absl::StrCat(absl::StripSuffix(why.message(), "."), ". No input was sent."))};
+    inspected = Inspected{NothingSent(why.message())};
     if (absl::IsAborted(why)) inspected->result.set_refusal(v1::REFUSAL_STALE_SCREEN);
   }
   *inspected->result.mutable_frame() = setting.shown;

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "services/lib/base/utf8.h"
+
 namespace steadyhand::planner {
 namespace {
 
 bool HoldsText(const v1::Action& action) { return !action.type_text().text().empty(); }
-
-int CountCharacters(const std::string& utf8) {
-  return static_cast<int>(std::ranges::count_if(utf8, [](char c) { return (c & 0xC0) != 0x80; }));
-}
 
 }  // namespace
 
@@ -23,7 +21,7 @@ void TypedText::Mask(v1::TurnRequested& turn) {
   for (v1::Action& action : *turn.mutable_input()->mutable_actions()) {
     if (!HoldsText(action)) continue;
     v1::TypeText& typing = *action.mutable_type_text();
-    typing.set_masked_characters(CountCharacters(typing.text()));
+    typing.set_masked_characters(static_cast<int>(CountCharacters(typing.text())));
     typing.clear_text();
   }
 }

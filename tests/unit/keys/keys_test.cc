@@ -98,6 +98,15 @@ TEST(KeysTest, RandomBytesGiveKeysOrAnErrorInValidText) {
   }
 }
 
+TEST(KeysTest, TheKeypadsSignsWriteCharactersAsItsDigitsDo) {
+  for (const char* name : {"a", "space", "ц", "✓", "KP_7", "KP_Decimal", "KP_Subtract"}) {
+    EXPECT_TRUE(IsCharacter(Must(ParseKey(name)))) << name;
+  }
+  for (const char* name : {"Return", "KP_Enter", "Tab", "Delete", "Left", "F5", "ctrl"}) {
+    EXPECT_FALSE(IsCharacter(Must(ParseKey(name)))) << name;
+  }
+}
+
 TEST(KeysTest, OnlyLineFeedAndTabAreTypeableControlCharacters) {
   EXPECT_EQ(KeysymForCharacter('\n'), XKB_KEY_Return);
   EXPECT_EQ(KeysymForCharacter('\t'), XKB_KEY_Tab);

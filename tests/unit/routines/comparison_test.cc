@@ -18,7 +18,7 @@ constexpr Rect kValue = {160, 100, 120, 16};
 // A window with three rows of labels, and a value beside the second.
 struct Form {
   explicit Form(Offset window = {}, Offset content = {}) : by(window + content) {
-    Paint(likeness::All(kScreen), 90);
+    Paint(Whole(kScreen), 90);
     Paint(likeness::Moved(kWindow, window), 255);
     for (int row = 0; row < 3; ++row) Write({60, 70 + 30 * row, 80, 16}, row);
     Write(kValue, 9);
