@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <absl/synchronization/mutex.h>
 
@@ -19,6 +20,7 @@
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/flags/parse.h"
+#include "services/lib/host_channel/limits.h"
 #include "services/lib/metrics/metrics.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/library_logs.h"
@@ -38,12 +40,13 @@ struct Flags {
 
 void ParseScreen(const std::string& text, HostOptions& host) {
   const auto parse = [](absl::string_view digits, int& side) {
-    return absl::SimpleAtoi(digits, &side) && side >= 64 && side <= 4096;
+    return absl::SimpleAtoi(digits, &side) && side >= host_channel::kMinScreenSide && side <= 4096;
   };
   const std::vector<absl::string_view> sides = absl::StrSplit(text, 'x');
   if (sides.size() != 2 || !parse(sides[0], host.screen_width) ||
       !parse(sides[1], host.screen_height)) {
-    throw CLI::ValidationError("--screen", text + " is not WIDTHxHEIGHT, each from 64 to 4096");
+    throw CLI::ValidationError("--screen", absl::StrCat(text, " is not WIDTHxHEIGHT, each from ",
+                                                        host_channel::kMinScreenSide, " to 4096"));
   }
 }
 

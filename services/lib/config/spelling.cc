@@ -1,7 +1,6 @@
 #include "services/lib/config/spelling.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -9,6 +8,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
+#include "services/lib/base/edit_distance.h"
 #include "services/lib/base/masking.h"
 #include "services/lib/base/text.h"
 
@@ -19,20 +19,6 @@ constexpr size_t kLongestName = 80;
 
 std::string Fold(absl::string_view name) {
   return absl::AsciiStrToLower(absl::StrReplaceAll(name, {{"_", ""}, {"-", ""}, {" ", ""}}));
-}
-
-size_t EditDistance(absl::string_view from, absl::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
 }
 
 }  // namespace

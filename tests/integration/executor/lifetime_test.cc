@@ -114,7 +114,7 @@ TEST_F(LifetimeTest, ASecondSessionFindsNothingOfTheFirst) {
 
 TEST(ExecutorFlagsTest, BadFlagsAreNamed) {
   for (const auto& [flag, value] : {std::pair{"--screen", "1280"},
-                                    {"--screen", "0x800"},
+                                    {"--screen", "199x800"},
                                     {"--lease-grace", "10"},
                                     {"--max-lease", "-1s"},
                                     {"--reset-command", "true"}}) {
