@@ -10,8 +10,8 @@ import zlib
 import pytest
 from PIL import Image
 
-from evidence_rig import event_member, pack
 from steadyhand import v1
+from test_evidence.helpers import event_member, pack
 
 from .rig import MIB, request_of, run_capped
 
