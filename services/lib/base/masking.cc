@@ -23,7 +23,9 @@ std::string CredentialPattern() {
   return absl::StrCat(
       // Matched so that "secret:" in it is not taken for a field.
       R"(\{\{secret:[\w.-]*\}\}|)",
-      R"((-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^"-]|-[^"-])*(?:-----END [A-Z ]*(?:-----)?)?)|)",
+      // One without its end stops before a quotation mark, and before the escape of one.
+      R"((-----BEGIN [A-Z ]*PRIVATE KEY-----(?:-?(?:[^"\\-]|\\[^"]))*)"
+      R"((?:-----END [A-Z ]*(?:-----)?)?)|)",
       start,
       R"(((?:sk-|[sr]k_(?:live|test)_|shk_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|npm_|hf_))"
       R"([\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|)"
