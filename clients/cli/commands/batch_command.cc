@@ -1,3 +1,5 @@
+#include <absl/strings/str_cat.h>
+
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/commands/flags.h"
 #include "clients/cli/commands/help.h"

@@ -1,5 +1,7 @@
 #include "services/stand_in_model/openai/chat_api.h"
 
+#include <absl/strings/str_cat.h>
+
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/stand_in_model/openai/chat_answer.h"

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include <absl/strings/str_cat.h>
 #include <re2/re2.h>
 
 #include "services/stand_in_model/anthropic/messages_api.h"
