@@ -5,6 +5,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 
+#include "clients/cli/busy.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/wait.h"
 #include "services/lib/session/summary.h"
@@ -22,6 +23,7 @@ absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOpti
   const absl::Cleanup stop_prompting = [this] { prompt_.reset(); };
   const absl::Time deadline = SteadyNow() + limit.timeout;
   std::optional<absl::Time> lost_time;
+  absl::Duration pause;
   do {
     const absl::Time start = SteadyNow();
     bool answered = false;
@@ -30,7 +32,8 @@ absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOpti
     if (HasEnded(session())) return absl::OkStatus();
     if (limit.stop.stop_requested()) break;
     if (SteadyNow() >= deadline) return absl::DeadlineExceededError(name_ + " has not ended yet");
-    if (!status.ok() && !IsTransient(status)) return status;
+    if (!status.ok() && !IsTransient(status) && !IsBusy(status)) return status;
+    pause = RetryDelayOf(status).value_or(rpc::kRetryPause);
     if (!lost_time || answered || SteadyNow() - start > kLongestFailedTry) {
       lost_time = SteadyNow();
       Note("Lost the planner. Reconnecting for up to " + FormatElapsed(reconnect_time) + ".");
@@ -40,7 +43,7 @@ absl::Status Follower::Follow(absl::Duration reconnect_time, const rpc::CallOpti
           absl::StrCat("cannot reach ", planner_.peer(), ": ", status.message(),
                        "\nThe session may still be running. Try: ", InvokedAs(), " watch ", name_));
     }
-  } while (Pause(rpc::kRetryPause, limit.stop));
+  } while (Pause(pause, limit.stop));
   return absl::CancelledError("stopped watching " + name_);
 }
 

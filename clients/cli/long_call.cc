@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "clients/cli/busy.h"
 #include "services/lib/base/wait.h"
 
 namespace steadyhand::cli {
@@ -34,14 +35,16 @@ absl::Status Persist(const Planner& planner, const std::string& session,
   const std::stop_token& stop = options.limit.stop;
   const absl::Time deadline = SteadyNow() + options.limit.timeout;
   std::optional<absl::Time> lost_time;
+  absl::Duration pause;
   do {
     const absl::Time start = SteadyNow();
     absl::Status status = attempt({.timeout = deadline - start, .stop = stop});
-    if (!IsTransient(status)) return status;
+    if (!IsTransient(status) && !IsBusy(status)) return status;
+    pause = RetryDelayOf(status).value_or(rpc::kRetryPause);
     if (stop.stop_requested()) break;
     const absl::Time now = SteadyNow();
     if (!lost_time || now - start > kLongestFailedTry) lost_time = now;
-    const bool late = now + rpc::kRetryPause >= deadline;
+    const bool late = now + pause >= deadline;
     if (late && !absl::IsUnavailable(status)) {
       return absl::DeadlineExceededError("there was no answer in time");
     }
@@ -49,7 +52,7 @@ absl::Status Persist(const Planner& planner, const std::string& session,
       return absl::UnavailableError(
           absl::StrCat("cannot reach ", planner.peer(), ": ", status.message()));
     }
-  } while (Pause(rpc::kRetryPause, stop));
+  } while (Pause(pause, stop));
   return absl::CancelledError("interrupted");
 }
 

@@ -1,6 +1,7 @@
 #include "clients/cli/batch/submitter.h"
 
 #include "clients/cli/batch/survey.h"
+#include "clients/cli/busy.h"
 #include "services/lib/base/reasons.h"
 
 namespace steadyhand::cli::batch {
@@ -18,7 +19,7 @@ absl::Status Queue(const Submitter& submitter,
   absl::Status status;
   RETURN_IF_ERROR(Retry(submitter.planner.peer(), submitter.patience, [&] {
     status = rpc::Call(submitter.planner.stub(), method, request).status();
-    return IsTransient(status) ? status : absl::OkStatus();
+    return IsTransient(status) || IsBusy(status) ? status : absl::OkStatus();
   }));
   return status;
 }

@@ -65,6 +65,7 @@ class _Retries:
         self._retry_for = retry_for
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
         self._closed = closed
+        self._unanswered: ApiError | None = None
         self.note_progress()
 
     def note_progress(self) -> None:
@@ -77,13 +78,17 @@ class _Retries:
     def pause_or_raise(self, error: ApiError) -> None:
         if not isinstance(error, Unavailable) and error.retry_after is None:
             raise error from None
+        if isinstance(error, Unavailable):
+            self._unanswered = error
         now = time.monotonic()
         self._failing_since = min(self._failing_since, now)
         pause = (error.retry_after or 0) + self._pause * random.uniform(0.5, 1)
         self._pause = min(self._pause * 2, _LONGEST_PAUSE)
         end = min(self._deadline, self._failing_since + self._retry_for)
         if now + pause > end or self._closed.wait(pause):
-            raise error from None
+            # Being turned away unread says nothing of what an earlier try has done.
+            unread = error.reason == "TOO_MANY_CALLS"
+            raise (self._unanswered if unread and self._unanswered else error) from None
 
 
 class Channel:
