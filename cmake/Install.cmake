@@ -1,5 +1,5 @@
 # What is installed beside the programs, none of which reads any of it. The files keep their places
-# in the checkout, so that the manual's paths and links hold, and pip can build the Python client.
+# in the checkout, so that the manual's examples hold, and pip can build the Python client.
 set(shared share/steadyhand)
 
 install(FILES README.md LICENSE DESTINATION ${shared})

@@ -119,6 +119,9 @@ def test_a_changed_file_submits_only_what_is_new(stack, batch):
     assert batch.results("edited") == ["true", "true"]
     for rows, flags in [("no,word\nNo. 8,17.50\n", ["--key=no"]), ("no,word\n8,17.50\n", [])]:
         assert 'no row has the key "8"' in batch.run(rows, *flags, status=2).stderr
+    spec, batch.spec = batch.spec, SPEC | {"goals": [{"task": "Refund {{order}}"}]}
+    assert "its values are not" in batch.run("order\n8\n", status=2).stderr
+    batch.spec = spec
     assert batch.tasks() == done
 
     [name] = [one["name"] for one in batch.sessions() if one["spec"]["labels"]["batch-row"] == "9"]

@@ -12,7 +12,6 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
-#include "services/lib/session/summary.h"
 
 namespace steadyhand::cli::batch {
 namespace {
@@ -30,7 +29,7 @@ CsvRecord ResultRecord(const Row& row) {
       {"session", CsvCell::Text(session.name())},
       {"key", CsvCell::Text(row.key)},
       {"verification", EnumCell(v1::Verification_Name(result.verification()), "VERIFICATION_")},
-      {"commit", EnumCell(v1::Commit_Name(CommitOf(session)), "COMMIT_")},
+      {"commit", EnumCell(v1::Commit_Name(row.standing.commit), "COMMIT_")},
       {"failure_reason",
        EnumCell(v1::FailureReason_Name(result.failure_reason()), "FAILURE_REASON_")},
       {"edited", CsvCell::Flag(row.IsEdited())},

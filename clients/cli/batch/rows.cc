@@ -140,10 +140,7 @@ class RowMaker {
 
 }  // namespace
 
-bool Row::IsEdited() const {
-  return standing.digest != digest &&
-         standing.digest.starts_with(digest.substr(0, digest.find('/') + 1));
-}
+bool Row::IsEdited() const { return !standing.digest.empty() && standing.digest != digest; }
 
 absl::StatusOr<std::vector<Row>> ReadRows(std::string_view bytes, const Options& options,
                                           const Job& job) {

@@ -59,7 +59,9 @@ std::string WordsFor(Outcome outcome) {
 }
 
 Standing Standing::Of(v1::Session session) {
-  Standing standing{.outcome = OutcomeOf(session), .message = session.result().message()};
+  Standing standing{.outcome = OutcomeOf(session),
+                    .commit = CommitOf(session),
+                    .message = session.result().message()};
   const auto& labels = session.spec().labels();
   if (labels.contains(kBatchValuesLabel)) standing.digest = labels.at(kBatchValuesLabel);
   session.clear_spec();
@@ -73,7 +75,7 @@ bool Standing::IsUnderWay() const {
 }
 
 bool Standing::CanBeRetried() const {
-  return outcome == Outcome::kFailed && CommitOf(session) != v1::COMMIT_COMMITTED;
+  return outcome == Outcome::kFailed && commit != v1::COMMIT_COMMITTED;
 }
 
 }  // namespace steadyhand::cli::batch

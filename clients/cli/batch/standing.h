@@ -37,6 +37,8 @@ struct Standing {
   bool CanBeRetried() const;
 
   Outcome outcome = Outcome::kNotSubmitted;
+  // With any resolution, which takes the spec to understand.
+  v1::Commit commit = v1::COMMIT_UNSPECIFIED;
   // Without its spec.
   v1::Session session;
   // The row's `digest` when the session was made.

@@ -43,12 +43,26 @@ void VisitCheck(v1::Check& check, TextVisitor visit) {
 }
 
 void VisitLaunch(v1::Launch& launch, TextVisitor visit) {
-  // As in `sh -c`, `bash -lc` and `xterm -e`.
+  // As in `python3 -c` and `xterm -e`.
   static const RE2 kRunsWhatFollows("-[a-z]?[a-z]?c|-e|--command|--eval");
+  static const RE2 kHoldsScript("(?s)--(command|eval)=.*");
+  static const RE2 kShell("(.*/)?(a|ba|da|k|z)?sh");
+  static const RE2 kShellRunsWhatFollows("-[a-zA-Z]*c[a-zA-Z]*");
+  static const RE2 kOption("[-+].*");
+  static const RE2 kTakesValue("[-+][a-zA-Z]*[oO]");
   bool is_script = true;
-  for (std::string& argument : *launch.mutable_command()) {
-    visit(argument, is_script ? Syntax::kScript : Syntax::kArgument, "an application's command");
-    is_script = RE2::FullMatch(argument, kRunsWhatFollows);
+  bool in_shell = false;
+  bool is_value = false;
+  for (std::string& word : *launch.mutable_command()) {
+    visit(word,
+          is_script || RE2::FullMatch(word, kHoldsScript) ? Syntax::kScript : Syntax::kArgument,
+          "an application's command");
+    // A shell's script is its first word that is no option, as in `bash -c -o pipefail -- SCRIPT`.
+    const bool is_still_to_come = is_script && (is_value || RE2::FullMatch(word, kOption));
+    is_script = RE2::FullMatch(word, kRunsWhatFollows) ||
+                (in_shell && (is_still_to_come || RE2::FullMatch(word, kShellRunsWhatFollows)));
+    is_value = RE2::FullMatch(word, kTakesValue);
+    in_shell = in_shell || RE2::FullMatch(word, kShell);
   }
 }
 

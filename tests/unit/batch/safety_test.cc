@@ -62,6 +62,19 @@ TEST(SafetyTest, AValueIsNeitherASelectorNorAProgram) {
   EXPECT_FALSE(StaysText(spec));
 }
 
+TEST(SafetyTest, AScriptIsFoundHoweverItsFlagIsSpelt) {
+  for (const auto& words : std::vector<std::vector<std::string>>{
+           {"bash", "-ce", "app {{a}}"},
+           {"/bin/bash", "-euxc", "app {{a}}"},
+           {"sh", "-c", "--", "app {{a}}"},
+           {"xterm", "-e", "bash", "-co", "pipefail", "app {{a}}"},
+           {"node", "--eval={{a}}"}}) {
+    v1::SessionSpec spec;
+    spec.mutable_desktop()->add_applications()->mutable_command()->Add(words.begin(), words.end());
+    EXPECT_FALSE(StaysText(spec)) << words[0] << " " << words[1];
+  }
+}
+
 TEST(SafetyTest, ValuesCannotFormOrChooseASecretsPlaceholder) {
   v1::SessionSpec spec;
   spec.set_instructions("{{secret:pin}} {{a}}{{b}}");

@@ -82,6 +82,7 @@ TEST(TableTest, WhatIsDoubtfulNamesItsLineAndCause) {
            {"no,name\n1,a\x1B\n", "control character"},
            {"no,name\n1,Acme, Inc\n", "2: more cells than the 2"},
            {"no,name,note\n1,Acme, Inc,\n2,b,\n", "2: more cells than the 3"},
+           {"no,name,note\n1,17,50,\n", "2: more cells than the 3"},
            {"no,name\n1,\"a\n2,b\n", "2: a quote is opened and never closed"},
            {"no,name\n1,\"a\"b\n", "2: text follows a closing quote"},
            {"no,name\n1,a\nno,name\n", "3: this repeats the header"},

@@ -37,8 +37,10 @@ std::string WithoutTextFormula(const std::string& cell) {
   return RE2::FullMatch(cell, kFormula, &text) ? text : cell;
 }
 
-// The header's, unless every row ends in more separators than it does.
+// The header's, unless every row ends in more separators than it does. With commas, that is just
+// what unquoted decimals before an empty cell look like.
 size_t UsualWidth(const Header& header) {
+  if (header.rows.separator() == ',') return header.record.width;
   RecordReader reader = header.rows;
   size_t least = SIZE_MAX;
   for (Record record; least > header.record.width && reader.Next(record);) {
