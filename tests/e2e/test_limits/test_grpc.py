@@ -1,11 +1,12 @@
 """The public gRPC ports: a message's size and shape, and how much a tenant may ask at once."""
 
 import concurrent.futures
+from subprocess import PIPE
 
 import grpc
 import pytest
 
-from product import eventually
+from product import BIN, PATIENCE, eventually, running
 
 from .rig import KIB, MIB, connect, other_planner, request_of
 
@@ -107,3 +108,21 @@ def test_a_tenant_has_a_rate(stack, paused):
         assert "1 calls a second" in message and "--max-rate" in message
         assert slow.using(paused.key).attempt("GetCaller") == ("OK", "")
         eventually(lambda: slow.attempt("GetCaller") == ("OK", ""), "the next second")
+
+
+def test_the_command_line_waits_for_room(stack, rpc):
+    home = rpc.new_tenant("patient")
+    home.call("PauseQueue")
+    name = home.call("CreateSession", spec={"mode": "MODE_DIRECT"}).name
+    with other_planner(stack, "--max-streams=1") as address, connect(stack, address) as small:
+        held = small.using(home.key).start(
+            "WatchSession", [request_of("WatchSession", {"name": name})]
+        )
+        next(held)
+        env = stack.env | {"STEADYHAND_PLANNER": address, "STEADYHAND_API_KEY": home.key}
+        command = [BIN / "steadyhand", "watch", name, "--json"]
+        with running(command, env=env, stdout=PIPE, stderr=PIPE, text=True) as watcher:
+            assert "Reconnecting" in watcher.stderr.readline()
+            held.cancel()
+            home.call("CancelSession", name=name)
+            assert "SESSION_STATE_CANCELLED" in watcher.communicate(timeout=PATIENCE)[0]
