@@ -223,6 +223,6 @@ def test_columns_fill_a_routine_that_was_saved_from_a_row(stack, shared, batch):
     batch.name, batch.spec = "replayed", {"routine": {"name": "typing"}}
     assert "one line" in batch.run('text\nok\n"a\nb"\n', status=2).stderr
     batch.run("Text\n007\n")
-    batch.run("Other\n007\nxy\n", "--value=text={{other}}")
+    batch.run("Other\n007\nxy\n", "--value=text={{other}}", "--accept-changes")
     assert app.typed() == "abc007xy"
     assert len(stack.model_requests()) == calls

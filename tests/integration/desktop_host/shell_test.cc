@@ -110,6 +110,7 @@ TEST_F(ShellTest, MemoryStaysBoundedUnderTwoGigabytesOfOutput) {
   const size_t note = result.output().find("...]\n") + 5 - result.output().find("[...");
   EXPECT_EQ(result.omitted_output_bytes() + result.output().size() - note, (size_t{2} << 30) + 11);
   EXPECT_THAT(result.output(), HasSubstr(absl::StrCat(result.omitted_output_bytes(), " bytes")));
+  if (std::getenv("STEADYHAND_SANITIZED") != nullptr) return;
   EXPECT_LT(std::stoi(Output("grep VmHWM /proc/$PPID/status | tr -dc 0-9")), 64 << 10);
 }
 
