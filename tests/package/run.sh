@@ -65,6 +65,16 @@ renew_system() {
   cp /etc/hosts /etc/resolv.conf "$system/etc/"
 }
 
+# publish_head FOLDER: HEAD's files as a new repository. A clone of this one might be shallow, and
+# pip's partial clone of a shallow repository hangs.
+publish_head() {
+  git init --quiet --initial-branch=main "$1"
+  git -C "$root" archive HEAD | tar --extract --directory "$1"
+  git -C "$1" add --all --force
+  git -C "$1" -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign \
+    --message "Publish HEAD"
+}
+
 test_clone() {
   local objects=$store/ccache settings=()
   # The same release has the same compiler and headers, so nearly all of the build is there already.
@@ -73,7 +83,7 @@ test_clone() {
     settings=(CCACHE_MAXSIZE="$(ccache --get-config max_size)")
     mkdir -p "$objects"
   fi
-  git clone --quiet --bare --depth=1 "file://$root" "$given/steadyhand.git"
+  publish_head "$given/steadyhand.git"
   # pip trusts what this machine does.
   cp /etc/ssl/certs/ca-certificates.crt "$given/"
   renew_system

@@ -1,6 +1,7 @@
 # What the stand-in plays for examples/session.yaml, which opens a terminal.
 conversations:
-  - capture: 'Double (\d+)'
+  - match: Double
+    capture: 'Double (\d+)'
     turns:
       - calls:
           - {name: type, input: {text: "echo $(({1} * 2)) > ~/doubled\n"}}
