@@ -80,7 +80,7 @@ class ShapeWalk {
 
 absl::Status CheckWireShape(absl::string_view bytes, const Descriptor& type,
                             const ShapeLimits& limits) {
-  const absl::Status status = ShapeWalk(limits).Walk(bytes, type);
+  absl::Status status = ShapeWalk(limits).Walk(bytes, type);
   if (status.ok()) return status;
   return absl::InvalidArgumentError(absl::StrCat("the ", type.name(), " ", status.message()));
 }

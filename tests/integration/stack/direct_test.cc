@@ -43,11 +43,11 @@ TEST(DirectTest, ActsOnceNeedsNoModelAndIsGradedByItsChecks) {
   EXPECT_FALSE(early.grade().reached());
   EXPECT_THAT(early.message(), HasSubstr("restarted your shell"));
   EXPECT_EQ(early.state(), v1::SESSION_STATE_RUNNING);
-  const v1::ActResponse halted = Must(product.Act(
-      name,
-      "actions: [{click: {target: {point: {x: 9999}}}}, {shell: {command: 'echo hi >out'}}]\n" +
-          done,
-      1));
+  const v1::ActResponse halted = Must(product.Act(name,
+                                                  "actions: [{click: {target: {point: {x: 9999, y: "
+                                                  "0}}}}, {shell: {command: 'echo hi >out'}}]\n" +
+                                                      done,
+                                                  1));
   EXPECT_EQ(halted.results(0).outcome(), v1::OUTCOME_REFUSED);
   EXPECT_EQ(halted.results(1).outcome(), v1::OUTCOME_SKIPPED);
   EXPECT_FALSE(halted.has_grade());

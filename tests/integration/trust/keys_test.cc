@@ -83,7 +83,7 @@ TEST_F(TrustTest, AdminsManageKeysWithinTheirReachAndNoSecretIsStored) {
            {{"--owner=a\nb", "--roles=run"}, "no control characters"},
            {{"--owner=x", "--roles=root"}, "The roles are run,read,approve,audit,admin"},
            {{"--owner=x", "--roles=run", "--tenant=a b"}, "not a tenant's name"},
-           {{"--owner=x", "--roles=run", "--expires=1h2d"}, "a time such as 90d"},
+           {{"--owner=x", "--roles=run", "--expires=6M"}, "a time such as 90d"},
            {{"--owner=x", "--roles=run", "--expires=4000d"}, "at most 3650 days"}}) {
     std::vector<std::string> arguments = {"keys", "create"};
     arguments.insert(arguments.end(), flags.begin(), flags.end());
