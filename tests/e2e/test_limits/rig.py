@@ -84,7 +84,8 @@ class Rpc:
 
 
 def dial(address):
-    return grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+    options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+    return grpc.insecure_channel(address, options)
 
 
 @contextlib.contextmanager

@@ -40,13 +40,13 @@ def test_nothing_is_unpacked(rpc, compression):
     assert code == "UNIMPLEMENTED" and "disabled" in message
 
 
-def test_headers_have_8_kib(rpc):
+def test_headers_have_8_kib(stack):
     request = request_of("GetCaller")
-    assert rpc.outcome("GetCaller", request, metadata=[("note", "x" * 7 * KIB)]) == ("OK", "")
-    assert (
-        rpc.outcome("GetCaller", request, metadata=[("note", "x" * 8 * KIB)])[0]
-        == "RESOURCE_EXHAUSTED"
-    )
+    # On a connection of its own, since gRPC may close that too.
+    with connect(stack) as rpc:
+        assert rpc.outcome("GetCaller", request, metadata=[("note", "x" * 7 * KIB)]) == ("OK", "")
+        code, _ = rpc.outcome("GetCaller", request, metadata=[("note", "x" * 8 * KIB)])
+        assert code in ("RESOURCE_EXHAUSTED", "UNAVAILABLE")
 
 
 @pytest.mark.parametrize(
