@@ -92,7 +92,7 @@ absl::StatusOr<ExitCode> RunRows(const Options& options, const Job& job, std::ve
   const Submitter submitter{
       planner, job, options.name, {options.reconnect_time, interrupts.first()}};
   Runner runner(options, submitter, rows);
-  const absl::Status status = runner.Run();
+  absl::Status status = runner.Run();
   std::cout << Tally(rows) << ". This run submitted " << FormatCount(runner.submitted()) << ".\n";
   if (status.ok()) return Conclude(options, rows);
   std::cout << "Sessions that are under way go on. Running this again submits no row twice.\n"

@@ -157,7 +157,7 @@ std::string Job::BusinessKey(const std::vector<std::string>& values) const {
 }
 
 absl::Status Job::Check(const std::vector<std::string>& values) const {
-  const absl::Status too_large = absl::InvalidArgumentError("the spec would be larger than 1 MiB");
+  absl::Status too_large = absl::InvalidArgumentError("the spec would be larger than 1 MiB");
   size_t bytes = 0;
   for (const auto& [name, use] : slots_) {
     bytes += use.times * values[use.column].size();

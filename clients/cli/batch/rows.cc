@@ -26,7 +26,7 @@ constexpr size_t kLongestKey = 200;
 // The same for the ways in which spreadsheets write one number: 007 and 7, 17.50 and 17,5.
 std::string Canonical(const std::string& value) {
   static const RE2 kNumber(R"((?:\+|(-))?0*(\d+?)(?:[.,](\d*?)0*)?)");
-  const std::string text(absl::StripAsciiWhitespace(value));
+  std::string text(absl::StripAsciiWhitespace(value));
   std::string sign;
   std::string whole;
   std::string fraction;

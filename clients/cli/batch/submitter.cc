@@ -56,7 +56,7 @@ absl::Status QueueRetry(const Submitter& submitter, const Row& row) {
 
 absl::StatusOr<Standing> Submitter::Submit(const Row& row) const {
   const bool is_first = row.standing.outcome == Outcome::kNotSubmitted;
-  const absl::Status status = is_first ? QueueFirst(*this, row) : QueueRetry(*this, row);
+  absl::Status status = is_first ? QueueFirst(*this, row) : QueueRetry(*this, row);
   const std::string reason = ReasonOf(status);
   // Or somebody else was quicker.
   if (status.ok() || reason == reasons::kRequestIdReused || reason == reasons::kAlreadyRetried ||

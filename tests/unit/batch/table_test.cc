@@ -35,8 +35,7 @@ TEST(TableTest, EveryWayToSaveOneSheetGivesItsValues) {
            "no|name\n007|Søn, A\n\x1A", "\" No. \", NAME ,,\n 007 , \"Søn, A\" ,,\n,,,\n\n",
            "no;name\n007;Søn, A;\n", ",name,note,no\n0,\"Søn, A\",#REF!,\"=\"\"007\"\"\"\n",
            "no,name,note\n=\"007\",\"Søn, A\u00A0\"\n",
-           R"({"name": "Søn, A", "more": [{"no": 1}], "No": "007"})"
-           "\n\n"}) {
+           std::string(R"({"name": "Søn, A", "more": [{"no": 1}], "No": "007"})") + "\n\n"}) {
     EXPECT_THAT(Rows(file),
                 ::testing::AnyOf("2: 007|Søn, A", file[0] == '{' ? "1: 007|Søn, A" : ""))
         << file;
