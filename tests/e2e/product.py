@@ -46,9 +46,9 @@ class Product:
     env: dict[str, str]
     model_url: str = ""
 
-    def cli(self, *arguments, status=0, **options):
+    def cli(self, *arguments, status=0, wrapper=(), **options):
         done = subprocess.run(
-            [BIN / "steadyhand", *arguments],
+            [*wrapper, BIN / "steadyhand", *arguments],
             env=self.env,
             capture_output=True,
             text=True,

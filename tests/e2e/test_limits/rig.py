@@ -34,10 +34,10 @@ def cap_memory(pid):
     resource.prlimit(pid, resource.RLIMIT_DATA, (used + HEADROOM,) * 2)
 
 
-def run_capped(stack, *arguments, status=0, **options):
-    return stack.cli(
-        *arguments, status=status, preexec_fn=lambda: cap_memory(os.getpid()), **options
-    )
+def run_capped(stack, *arguments, **options):
+    # Not by `preexec_fn`, whose fork can crash in this process's gRPC.
+    cap = [] if "STEADYHAND_SANITIZED" in os.environ else ["prlimit", f"--data={HEADROOM}"]
+    return stack.cli(*arguments, wrapper=cap, **options)
 
 
 def request_of(method, fields=None):
