@@ -5,12 +5,9 @@
 
 #include <absl/strings/str_format.h>
 
+#include "services/lib/base/utf8.h"
+
 namespace steadyhand {
-namespace {
-
-bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
-
-}  // namespace
 
 std::optional<char32_t> ConsumeCodePoint(absl::string_view& text) {
   const absl::string_view input = text;
@@ -21,7 +18,7 @@ std::optional<char32_t> ConsumeCodePoint(absl::string_view& text) {
   if (length == 1 || length > 4 || length > input.size()) return std::nullopt;
   char32_t code = lead & (0x7F >> length);
   for (size_t i = 1; i < length; ++i) {
-    if (!IsContinuation(input[i])) return std::nullopt;
+    if (!ContinuesCharacter(input[i])) return std::nullopt;
     code = code << 6 | (input[i] & 0x3F);
   }
   constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
@@ -48,7 +45,7 @@ std::string ToValidUtf8(absl::string_view bytes) {
 std::string Abbreviate(absl::string_view bytes, size_t max_bytes) {
   if (bytes.size() <= max_bytes) return ToValidUtf8(bytes);
   size_t end = max_bytes;
-  while (end > 0 && max_bytes - end < 3 && IsContinuation(bytes[end])) --end;
+  while (end > 0 && max_bytes - end < 3 && ContinuesCharacter(bytes[end])) --end;
   return ToValidUtf8(bytes.substr(0, end)) + "...";
 }
 

@@ -12,6 +12,7 @@
 
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
+#include "services/lib/base/utf8.h"
 #include "services/planner/schema/formats.h"
 
 namespace steadyhand::planner {
@@ -148,7 +149,7 @@ class Validator {
   absl::Status CheckString(const Json& value, const Json& schema, const std::string& place) {
     const auto& text = value.get_ref<const std::string&>();
     Afford(text.size());
-    const auto length = std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+    const auto length = static_cast<ptrdiff_t>(CountCharacters(text));
     RETURN_IF_ERROR(CheckSize(length, "Length", "characters", schema, place));
     if (schema.contains("pattern") && !Matches(text, TextMember(schema, "pattern"))) {
       return Departs(place, "must match the pattern " + TextMember(schema, "pattern"));
