@@ -2,7 +2,7 @@
 
 import { setCaller } from "./api/caller.js";
 import { ApiError, call, onSignedOut, signIn } from "./api/client.js";
-import { fill, h, link } from "./lib/dom.js";
+import { fill, h } from "./lib/dom.js";
 import { currentRoute, replaceQuery } from "./lib/route.js";
 import { refreshNow } from "./lib/tasks.js";
 import { failuresPage } from "./pages/failures.js";
@@ -16,7 +16,7 @@ import { totalsPage } from "./pages/totals.js";
 import { sessionPage } from "./session/page.js";
 import { keepClocksRunning } from "./ui/clock.js";
 import { appFrame } from "./ui/frame.js";
-import { emptyState, failureState, loadingState } from "./ui/states.js";
+import { failureState, loadingState, notFoundState } from "./ui/states.js";
 
 /** @import { Page, Route } from "./lib/route.js" */
 
@@ -37,8 +37,7 @@ function pageFor({ path, query }, signal) {
   if (path === "/failures") return failuresPage(query, signal);
   if (path === "/totals") return totalsPage(query, signal);
   if (path === "/pools") return poolsPage(signal);
-  const back = link("#/sessions", "button", "Go to the sessions");
-  return { title: "No such page", view: emptyState("search", "No such page", path, back) };
+  return { title: "No such page", view: notFoundState("No such page", path) };
 }
 
 function showPage() {

@@ -1,9 +1,13 @@
 // Reads a filter of sessions from the address, and finds all that it covers.
 
-import { parseLabels } from "../lib/format.js";
+import { numeral } from "../lib/format.js";
+import { parseLabels } from "../lib/labels.js";
 import { call } from "./client.js";
 
 const MOST_COVERED = 5000;
+
+/** @type {v1.SessionFilter} */
+export const WAITING = { states: ["SESSION_STATE_WAITING"] };
 
 /** @type {Map<string, v1.SessionFilter>} */
 export const STATES = new Map([
@@ -13,7 +17,7 @@ export const STATES = new Map([
   ],
   ["queued", { states: ["SESSION_STATE_QUEUED"] }],
   ["running", { states: ["SESSION_STATE_RUNNING"] }],
-  ["waiting", { states: ["SESSION_STATE_WAITING"] }],
+  ["waiting", WAITING],
   ["succeeded", { states: ["SESSION_STATE_SUCCEEDED"] }],
   ["failed", { states: ["SESSION_STATE_FAILED"] }],
   ["cancelled", { states: ["SESSION_STATE_CANCELLED"] }],
@@ -102,7 +106,7 @@ export async function sessionsCovered(filter, signal) {
     sessions.push(...(page.sessions ?? []));
     pageToken = page.nextPageToken ?? "";
     if (sessions.length > MOST_COVERED) {
-      const most = MOST_COVERED.toLocaleString("en");
+      const most = numeral(MOST_COVERED);
       throw new Error(`More than ${most} sessions match. Narrow the filter, or use the CLI.`);
     }
   } while (pageToken);

@@ -9,6 +9,15 @@ const LONGEST_LINE = 16 << 20;
 const LONGEST_SILENCE_MILLIS = 15_000;
 const LONGEST_RETRY_MILLIS = 5000;
 
+/** @param {string} path @param {object} request @param {AbortSignal} signal */
+function connect(path, request, signal) {
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), LONGEST_SILENCE_MILLIS);
+  return post(path, request, AbortSignal.any([signal, silence.signal])).finally(() =>
+    clearTimeout(timer),
+  );
+}
+
 /** @param {Response} response */
 async function* linesOf(response) {
   if (!response.body) return;
@@ -62,7 +71,7 @@ export async function follow(method, signal, { request, receive, report }) {
   let delay = 0;
   while (!signal.aborted) {
     try {
-      const response = await post(`/v1/${method}`, request(), signal);
+      const response = await connect(`/v1/${method}`, request(), signal);
       report("");
       for await (const message of messagesOf(response)) {
         delay = 0;

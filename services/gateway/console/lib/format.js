@@ -69,25 +69,6 @@ export function titleOf({ spec }) {
   return spec?.goals?.[0]?.task || fallback;
 }
 
-/** @param {string} text Such as "team=billing, batch=june". */
-export function parseLabels(text) {
-  const pairs = text.split(",").filter((pair) => pair.trim());
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const at = pair.indexOf("=");
-      if (at < 0) throw new Error(`The label “${pair.trim()}” needs the form key=value.`);
-      return [pair.slice(0, at).trim(), pair.slice(at + 1).trim()];
-    }),
-  );
-}
-
-/** @param {Record<string, string> | undefined} labels */
-export function labelPairs(labels) {
-  return Object.entries(labels ?? {})
-    .map(([key, value]) => `${key}=${value}`)
-    .sort();
-}
-
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);

@@ -3,9 +3,10 @@
 import { may } from "../api/caller.js";
 import { change } from "../api/client.js";
 import { h } from "../lib/dom.js";
-import { labelPairs, parseLabels } from "../lib/format.js";
+import { labelPairs, parseLabels } from "../lib/labels.js";
 import { refreshNow } from "../lib/tasks.js";
-import { field, form, openDialog, select, submitButton } from "../ui/forms.js";
+import { openDialog } from "../ui/dialogs.js";
+import { field, form, select, submitButton } from "../ui/forms.js";
 import { badge } from "../ui/status.js";
 import { table } from "../ui/table.js";
 

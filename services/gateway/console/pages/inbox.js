@@ -1,6 +1,7 @@
 // Every session that waits for somebody.
 
 import { call } from "../api/client.js";
+import { WAITING } from "../api/filter.js";
 import { h, keyedList, link } from "../lib/dom.js";
 import { titleOf } from "../lib/format.js";
 import { icon } from "../ui/icons.js";
@@ -8,9 +9,6 @@ import { emptyState, refreshing } from "../ui/states.js";
 import { waitCard } from "../ui/wait_card.js";
 
 const MOST_SHOWN = 100;
-
-/** @type {v1.SessionFilter} */
-export const WAITING = { states: ["SESSION_STATE_WAITING"] };
 
 /** @param {AbortSignal} signal */
 function loadInbox(signal) {

@@ -3,12 +3,12 @@
 import { may } from "../api/caller.js";
 import { call, change } from "../api/client.js";
 import { h } from "../lib/dom.js";
-import { parseLabels } from "../lib/format.js";
+import { parseLabels } from "../lib/labels.js";
+import { mergeSpec } from "../lib/merge_spec.js";
 import { checkbox, field, form, select, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { emptyState } from "../ui/states.js";
 import { goalFields } from "./goal_fields.js";
-import { mergeSpec } from "./merge_spec.js";
 
 const EXAMPLE = `{
   "desktop": {"applications": [{"command": ["xterm"]}]},

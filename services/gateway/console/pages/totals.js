@@ -3,6 +3,7 @@
 import { call } from "../api/client.js";
 import { h, slot } from "../lib/dom.js";
 import { dollars, millisOf, numeral, span } from "../lib/format.js";
+import { unquoted } from "../lib/labels.js";
 import { refreshNow } from "../lib/tasks.js";
 import { filterBar, searchInput } from "../ui/filter_bar.js";
 import { select } from "../ui/forms.js";
@@ -53,7 +54,7 @@ async function loadTotals(query, signal) {
   if (by === "label" && !labelKey) return undefined;
   const request = {
     labelKey: labelKey.trim(),
-    labelValue: value.length > 0 ? value.join("=").trim() : undefined,
+    labelValue: value.length > 0 ? unquoted(value.join("=").trim()) : undefined,
     model,
     firstDay: first,
     lastDay: last,

@@ -4,7 +4,8 @@ import { sessionsCovered, upTo } from "../api/filter.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, titleOf } from "../lib/format.js";
 import { refreshNow } from "../lib/tasks.js";
-import { openDialog, showDialog, submitButton } from "../ui/forms.js";
+import { openDialog, showDialog } from "../ui/dialogs.js";
+import { submitButton } from "../ui/forms.js";
 import { badge } from "../ui/status.js";
 
 /** @import { Child } from "../lib/dom.js" */

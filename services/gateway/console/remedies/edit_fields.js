@@ -1,8 +1,8 @@
 // What a retry changes. An edit replaces a list whole, so only a list that all share is offered.
 
 import { h } from "../lib/dom.js";
+import { mergeSpec } from "../lib/merge_spec.js";
 import { shared } from "../lib/values.js";
-import { mergeSpec } from "../pages/merge_spec.js";
 import { checkbox, field } from "../ui/forms.js";
 import { hiddenValueFields } from "./hidden_values.js";
 

@@ -1,7 +1,7 @@
 // Everything about one entry but its pictures.
 
 import { h } from "../lib/dom.js";
-import { counted, dollars, enumWords, millisOf, span, textOf } from "../lib/format.js";
+import { counted, dollars, enumWords, millisOf, numeral, span, textOf } from "../lib/format.js";
 import { inFull } from "../ui/actions.js";
 import { browserNews, wordsSeen } from "./sightings.js";
 
@@ -36,10 +36,7 @@ function terminal({ action, result }) {
 function tokens({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }) {
   const cached = Number(cacheReadTokens ?? 0);
   const sent = Number(inputTokens ?? 0) + Number(cacheWriteTokens ?? 0) + cached;
-  const [all, read, out] = [sent, cached, Number(outputTokens ?? 0)].map((n) =>
-    n.toLocaleString("en"),
-  );
-  return `${all} in (${read} cached), ${out} out`;
+  return `${numeral(sent)} in (${numeral(cached)} cached), ${numeral(outputTokens)} out`;
 }
 
 /** @param {Entry} entry @param {v1.Session} session */

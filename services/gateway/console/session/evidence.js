@@ -3,7 +3,7 @@
 import { may } from "../api/caller.js";
 import { post } from "../api/client.js";
 import { h } from "../lib/dom.js";
-import { taskButton } from "../ui/forms.js";
+import { taskButton } from "../ui/dialogs.js";
 
 const DEADLINE_MILLIS = 30 * 60_000;
 // A browser does not say when it has read the address that it is to save.

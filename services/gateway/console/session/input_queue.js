@@ -33,6 +33,7 @@ export class InputQueue {
   #waiting = [];
   /** @type {Promise<void> | undefined} */
   #sending;
+  #stops = 0;
 
   /** @param {string} name @param {(problem: string) => void} report */
   constructor(name, report) {
@@ -48,13 +49,16 @@ export class InputQueue {
     else this.#sending ??= this.#send();
   }
 
-  /** Resolves once nothing is left to send. */
-  async drained() {
+  /** Waits until nothing is left to send, and says whether all of that was carried out. */
+  async drain() {
+    const before = this.#stops;
     await this.#sending;
+    return this.#stops === before;
   }
 
   /** Later input was meant to follow what failed, and could do harm without it. @param {string} why */
   #stop(why) {
+    this.#stops++;
     const dropped = this.#waiting.splice(0).length > 0;
     this.#report(dropped ? `${why} Your later input was not sent.` : why);
   }

@@ -2,10 +2,11 @@
 
 import { ApiError, call } from "../api/client.js";
 import { follow } from "../api/stream.js";
-import { fill, h, link } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { counted, messageOf, titleOf } from "../lib/format.js";
 import { poll, refreshNow, whileVisible } from "../lib/tasks.js";
-import { emptyState, failureState, loadingState, problemLine } from "../ui/states.js";
+import { problemLine } from "../ui/forms.js";
+import { failureState, loadingState, notFoundState } from "../ui/states.js";
 import { loadStanding, standingOf } from "./standing.js";
 import { Timeline } from "./timeline.js";
 import { viewer } from "./viewer.js";
@@ -30,7 +31,11 @@ function watch(timeline, redraw, trouble, signal) {
   const { session } = timeline;
   if (session.endTime) return;
   follow("Planner/WatchSession", signal, {
-    request: () => ({ name: session.name, afterSequence: session.lastSequence }),
+    request() {
+      // A new stream tells the reply in progress from its start.
+      timeline.draft = undefined;
+      return { name: session.name, afterSequence: session.lastSequence };
+    },
     receive({ event, liveText }) {
       const before = session.state;
       if (event) timeline.add(event);
@@ -81,11 +86,10 @@ export function sessionPage(name, query, signal) {
 
   /** @param {unknown} error */
   function fail(error) {
-    const back = link("#/sessions", "button", "Go to the sessions");
     fill(
       view,
       error instanceof ApiError && error.status === "NOT_FOUND"
-        ? emptyState("search", "No such session", `Your tenant has no ${name}.`, back)
+        ? notFoundState("No such session", `Your tenant has no ${name}.`)
         : failureState("The session could not be loaded", error, load),
     );
   }
@@ -93,10 +97,12 @@ export function sessionPage(name, query, signal) {
   function load() {
     // Before the first picture is asked for. The replay must also work while no planner does.
     const standing = loadStanding(name, signal).catch(() => ({}));
-    Promise.all([readHistory(name, view, signal), standing]).then(([timeline, known]) => {
-      Object.assign(timeline.session, known);
-      if (!signal.aborted) show(timeline);
-    }, fail);
+    Promise.all([readHistory(name, view, signal), standing])
+      .then(([timeline, known]) => {
+        Object.assign(timeline.session, known);
+        if (!signal.aborted) show(timeline);
+      })
+      .catch(fail);
   }
   load();
   return { title: "Session", view };

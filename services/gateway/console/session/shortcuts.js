@@ -1,7 +1,7 @@
 // The keys that move through a timeline.
 
 import { h } from "../lib/dom.js";
-import { showDialog } from "../ui/forms.js";
+import { showDialog } from "../ui/dialogs.js";
 
 /**
  * @typedef {object} Moves

@@ -4,9 +4,8 @@ import { caller, may } from "../api/caller.js";
 import { change } from "../api/client.js";
 import { h } from "../lib/dom.js";
 import { refreshNow } from "../lib/tasks.js";
-import { field, form, submitButton } from "../ui/forms.js";
+import { field, form, problemLine, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
-import { problemLine } from "../ui/states.js";
 import { InputQueue } from "./input_queue.js";
 import { captureKeyboard, LEAVE_KEY } from "./keyboard_input.js";
 import { capturePointer } from "./pointer_input.js";
@@ -68,9 +67,11 @@ export function takeover(name, nativeSize) {
     send({ pressKeys: { keys: chord.value.trim().split(/\s*\+\s*(?=.)/) } });
     chord.value = "";
   };
-  const drain = () => {
+  const drain = async () => {
     flushClick();
-    return queue.drained();
+    // Handing back would take away the line that says why.
+    if (!(await queue.drain()))
+      throw new Error("Your last input failed, so you still have the controls.");
   };
   const help = `Click, drag, scroll, type and paste on the screen. What you type is masked in the record. ${LEAVE_KEY} leaves the screen.`;
   const panel = h(

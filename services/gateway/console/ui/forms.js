@@ -1,4 +1,4 @@
-// Buttons, fields, forms and dialogs.
+// Buttons, fields and forms.
 
 import { h } from "../lib/dom.js";
 import { messageOf } from "../lib/format.js";
@@ -45,6 +45,11 @@ export function select(choices) {
   return h("select", "", ...choices.map(([value, label]) => h("option", { value }, label)));
 }
 
+/** A line for what has gone wrong. It takes no room while it is empty. */
+export function problemLine(text = "") {
+  return h("p", { class: "problem", role: "alert" }, text);
+}
+
 /**
  * A form that runs one submission at a time, and shows its error above the last child.
  * @param {string} className
@@ -52,7 +57,7 @@ export function select(choices) {
  * @param {Child[]} children
  */
 export function form(className, submit, ...children) {
-  const problem = h("p", { class: "problem", role: "alert" });
+  const problem = problemLine();
   const element = h("form", className, ...children);
   element.lastChild?.before(problem);
   element.addEventListener("submit", async (event) => {
@@ -64,57 +69,6 @@ export function form(className, submit, ...children) {
       await submit(event.submitter?.getAttribute("value") ?? "");
     } catch (error) {
       problem.textContent = messageOf(error);
-    }
-    element.ariaBusy = null;
-  });
-  return element;
-}
-
-/** @param {string} title @param {HTMLElement} content */
-function showModal(title, content) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, content);
-  // In the page, so that it goes when the page does.
-  document.querySelector("main")?.append(dialog);
-  dialog.showModal();
-  return dialog;
-}
-
-/** Opens a dialog that only tells. @param {string} title @param {Child[]} children */
-export function showDialog(title, ...children) {
-  const close = button("Close", () => dialog.close());
-  const content = h("div", "stack", h("h2", "", title), ...children, h("div", "row end", close));
-  const dialog = showModal(title, content);
-}
-
-/**
- * Opens a modal form. Once `submit` has succeeded, it closes and `done` is called.
- * @param {{title: string, confirm: HTMLElement, submit: () => Promise<unknown>,
- *   done?: () => unknown}} how
- * @param {Child[]} children
- * @returns {HTMLDialogElement}
- */
-export function openDialog({ title, confirm, submit, done }, ...children) {
-  const close = () => dialog.close();
-  const buttons = h("div", "row end", button("Close", close), confirm);
-  const finish = () => submit().then(close).then(done);
-  const dialog = showModal(title, form("stack", finish, h("h2", "", title), ...children, buttons));
-  return dialog;
-}
-
-/**
- * A button that runs one `task` at a time, and shows its error in a dialog.
- * @param {IconName} picture @param {string} label @param {() => Promise<unknown>} task
- */
-export function taskButton(picture, label, task) {
-  const element = button([icon(picture), label], async () => {
-    if (element.ariaBusy) return;
-    const page = document.querySelector("main")?.firstChild;
-    element.ariaBusy = "true";
-    try {
-      await task();
-    } catch (error) {
-      const problem = h("p", { class: "problem", role: "alert" }, messageOf(error));
-      if (page?.isConnected) showDialog(label, problem);
     }
     element.ariaBusy = null;
   });

@@ -2,10 +2,10 @@
 
 import { caller, may } from "../api/caller.js";
 import { call, signOut } from "../api/client.js";
+import { WAITING } from "../api/filter.js";
 import { fill, h, link } from "../lib/dom.js";
 import { enumWords } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
-import { WAITING } from "../pages/inbox.js";
 import { form, submitButton } from "./forms.js";
 import { icon } from "./icons.js";
 

@@ -2,7 +2,8 @@
 
 import { call } from "../api/client.js";
 import { h, keyedList, link } from "../lib/dom.js";
-import { enumWords, labelPairs, routineName, titleOf } from "../lib/format.js";
+import { enumWords, routineName, titleOf } from "../lib/format.js";
+import { labelPairs } from "../lib/labels.js";
 import { refreshNow } from "../lib/tasks.js";
 import { button } from "./forms.js";
 import { refreshing } from "./states.js";

@@ -1,10 +1,10 @@
 // What a page shows in place of its content, or above it when that has gone stale.
 
 import { ApiError } from "../api/client.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, link } from "../lib/dom.js";
 import { messageOf } from "../lib/format.js";
 import { poll } from "../lib/tasks.js";
-import { button } from "./forms.js";
+import { button, problemLine } from "./forms.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -13,6 +13,11 @@ import { icon } from "./icons.js";
 /** @param {IconName} picture @param {string} title @param {string} text @param {Child} [action] */
 export function emptyState(picture, title, text, action) {
   return h("div", "state", icon(picture), h("h2", "", title), h("p", "", text), action);
+}
+
+/** @param {string} title @param {string} text */
+export function notFoundState(title, text) {
+  return emptyState("search", title, text, link("#/sessions", "button", "Go to the sessions"));
 }
 
 export function loadingState(text = "Loading…") {
@@ -24,11 +29,6 @@ export function failureState(title, error, retry) {
   const state = emptyState("alert", title, messageOf(error), retry && button("Try again", retry));
   state.setAttribute("role", "alert");
   return state;
-}
-
-/** A line for what has gone wrong. It takes no room while it is empty. */
-export function problemLine() {
-  return h("p", { class: "problem", role: "alert" });
 }
 
 /**

@@ -1,6 +1,6 @@
 // Joins what the form says with the spec that was given as JSON.
 
-import { messageOf } from "../lib/format.js";
+import { messageOf } from "./format.js";
 
 /** @param {unknown} value @returns {value is Record<string, unknown>} */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -15,8 +15,12 @@ function overlay(base, form) {
     const given = merged[name] ?? merged[snakeName];
     delete merged[snakeName];
     if (!isObject(value)) merged[name] = value;
-    else if (given === undefined || isObject(given)) merged[name] = overlay(given ?? {}, value);
-    else throw new Error(`In the JSON spec, “${name}” must be an object.`);
+    else if (given !== undefined && !isObject(given)) {
+      throw new Error(`In the JSON spec, “${name}” must be an object.`);
+    } else {
+      // A label's key is no field, and has one spelling.
+      merged[name] = name === "labels" ? { ...given, ...value } : overlay(given ?? {}, value);
+    }
     if (isObject(merged[name]) && Object.keys(merged[name]).length === 0) delete merged[name];
   }
   return merged;
