@@ -4,8 +4,18 @@ import io
 
 from PIL import Image
 
+from product import PATIENCE
+
 MARKUP = "<img src=x onerror=alert(1)>"
 LOST = "net::ERR_FAILED"
+QUICK = {"settle": {"firstChange": "0.03s", "quiet": "0.01s"}}
+# In one look, since the layout may shift between two.
+MARKED_PLACE = """screen => {
+  const image = screen.querySelector("img");
+  const [spot, box] = [screen.querySelector(".spot"), image].map((e) => e.getBoundingClientRect());
+  const x = (spot.x + spot.width / 2 - box.x) / box.width;
+  return [image.src, x, (spot.y + spot.height / 2 - box.y) / box.height];
+}"""
 
 
 def button(scope, name):
@@ -28,7 +38,7 @@ def lose_first_answer(page, method):
     """The first call takes effect, and its answer never arrives."""
 
     def lose(route):
-        route.fetch()
+        route.fetch(timeout=PATIENCE * 1000)
         route.abort()
 
     page.route(f"**/{method}", lose, times=1)
@@ -37,10 +47,8 @@ def lose_first_answer(page, method):
 def colour_under_mark(scope):
     """The colour of the picture where the click is drawn on it, as the person sees them."""
     screen = scope.locator(".screen[data-state=loaded]:has(.spot)")
-    spot, image = screen.locator(".spot").bounding_box(), screen.locator("img")
-    box = image.bounding_box()
-    picture = Image.open(io.BytesIO(scope.page.request.get(image.get_attribute("src")).body()))
-    x = (spot["x"] + spot["width"] / 2 - box["x"]) / box["width"] * picture.width
-    y = (spot["y"] + spot["height"] / 2 - box["y"]) / box["height"] * picture.height
+    url, across, down = screen.filter(visible=True).evaluate(MARKED_PLACE)
+    picture = Image.open(io.BytesIO(scope.page.request.get(url).body()))
+    x, y = across * picture.width, down * picture.height
     around = picture.convert("RGB").crop((x - 8, y - 8, x + 8, y + 8))
     return "#{:02x}{:02x}{:02x}".format(*max(around.getcolors(1000))[1])

@@ -3,6 +3,7 @@
 import copy
 import re
 import tarfile
+import time
 
 from playwright.sync_api import expect
 
@@ -11,13 +12,13 @@ from product import eventually
 from .helpers import (
     LOST,
     MARKUP,
+    QUICK,
     button,
     entry,
     lose_first_answer,
     status,
 )
 
-QUICK = {"settle": {"firstChange": "0.03s", "quiet": "0.01s"}}
 FITS = """[...document.querySelectorAll("html, nav, main, .table")]
   .every((part) => part.scrollWidth <= part.clientWidth)"""
 
@@ -35,10 +36,16 @@ def pay(rig, task, test, **spec):
     return name
 
 
-def test_sessions_are_filtered_paged_and_refreshed(rig):
+def cancel_queued(rig, labels):
+    rig.call("Planner/CancelSessions", selector={"labels": labels})
+    while queued := rig.sessions(labels=labels, states=["SESSION_STATE_QUEUED"]):
+        rig.ended(queued[0]["name"])
+
+
+def test_sessions_are_filtered_paged_and_refreshed(rig, tab):
     rig.call("Planner/PauseQueue", selector={"labels": {"batch": "june"}})
     names = [rig.create(f"Job {n}", labels={"batch": "june"}) for n in range(27)]
-    with rig.page("/sessions?label=batch%3Djune") as page:
+    with tab.at("/sessions?label=batch%3Djune") as page:
         jobs = page.get_by_role("link", name="Job")
         expect(jobs).to_have_count(25)
         button(page, "Older").click()
@@ -50,13 +57,30 @@ def test_sessions_are_filtered_paged_and_refreshed(rig):
         page.get_by_label("Creator").fill("nobody")
         page.keyboard.press("Enter")
         expect(jobs).to_have_count(0)
-        assert page.url.endswith("?label=batch%3Djune&state=cancelled&creator=nobody")
+        expect(page).to_have_url("/#/sessions?label=batch%3Djune&state=cancelled&creator=nobody")
 
 
-def test_each_filter_is_kept_in_the_address_and_a_wrong_one_is_named(rig):
+def test_a_label_with_a_comma_is_given_in_quotes_and_its_link_finds_it(rig, tab):
+    rig.call("Planner/PauseQueue", selector={"labels": {"test": "commas"}})
+    vendor = r'vendor="Smith, \"Jo\" \\ a=b"'
+    with tab.at("/new") as page:
+        page.get_by_label("Task", exact=True).fill("Write to Smith")
+        for labels, words in ("vendor=Smith, Jo", "double quotes"), ("a=1, a=2", "given twice"):
+            enter(page, "Labels", labels)
+            expect(page.get_by_role("alert")).to_contain_text(words)
+        page.get_by_text("More settings").click()
+        page.get_by_label("Spec as JSON").fill('{"labels": {"cost_centre": "1"}}')
+        enter(page, "Labels", f"costCentre=2, {vendor}, test=commas")
+        page.get_by_role("link", name=vendor).click()
+        expect(page.locator(".task")).to_have_text(["Write to Smith"])
+    (session,) = rig.sessions(labels={"test": "commas", "cost_centre": "1", "costCentre": "2"})
+    assert session["spec"]["labels"]["vendor"] == r'Smith, "Jo" \ a=b'
+
+
+def test_each_filter_is_kept_in_the_address_and_a_wrong_one_is_named(rig, tab):
     name = rig.create("Give up on the Zürich ledger", desktop=QUICK)
     model = rig.ended(name)["spec"]["model"]["id"]
-    with rig.page("/sessions", expected=["400"], timezone_id="Asia/Tokyo") as page:
+    with tab.at("/sessions", expected=["400"]) as page:
         schemas = page.request.get("/openapi.json").json()["components"]["schemas"]
         reasons = page.get_by_label("Failure reason")
         expect(reasons.locator("option")).to_have_count(len(schemas["FailureReason"]["enum"]))
@@ -64,7 +88,8 @@ def test_each_filter_is_kept_in_the_address_and_a_wrong_one_is_named(rig):
         enter(page, "Words in the task", "ledger zürich")
         enter(page, "Model", model)
         enter(page, "Created since", "2020-06-01T09:00")
-        assert "since=2020-06-01T00%3A00%3A00.000Z" in page.url
+        # The tab is in Tokyo.
+        expect(page).to_have_url(re.compile("since=2020-06-01T00%3A00%3A00.000Z"))
         page.reload()
         expect(page.get_by_label("Created since")).to_have_value("2020-06-01T09:00")
         expect(page.locator(".task")).to_have_text(["Give up on the Zürich ledger"])
@@ -78,17 +103,17 @@ def test_each_filter_is_kept_in_the_address_and_a_wrong_one_is_named(rig):
         expect(page.get_by_role("dialog")).to_contain_text("There is no state “faild”")
 
 
-def test_a_session_in_doubt_is_reviewed_resolved_and_only_then_retried(rig):
+def test_a_session_in_doubt_is_reviewed_resolved_and_only_then_retried(rig, tab):
     secrets = [{"name": "pin", "value": "first-pin"}]
     name = pay(rig, f"Pay {MARKUP}", "single", businessKey=f"bill {MARKUP}", secrets=secrets)
-    with rig.page("/review?label=test%3Dsingle", key=rig.new_key("reader", "read")) as page:
+    with tab.at("/review?label=test%3Dsingle", key=rig.new_key("reader", "read")) as page:
         expect(page.get_by_role("row").last).to_contain_text(f"bill {MARKUP}")
         expect(page.get_by_role("button", name="Resolve")).to_have_count(0)
         page.get_by_role("link", name="Replay").click()
         expect(status(page)).to_have_text("In doubt")
         expect(page.locator(".session-header").get_by_role("button")).to_have_count(0)
 
-    with rig.page(f"/{name}", expected=["400", LOST]) as page:
+    with tab.at(f"/{name}", expected=["400", LOST]) as page:
         dialog, standing = page.get_by_role("dialog"), page.get_by_label("Standing")
         count = page.get_by_role("link", name="Review").locator(".count")
         in_doubt = len(rig.sessions(inDoubt=True))
@@ -121,10 +146,9 @@ def test_a_session_in_doubt_is_reviewed_resolved_and_only_then_retried(rig):
     assert retry["spec"]["limits"]["maxSteps"] == 7 and retry["spec"]["goals"][0]["commits"]
 
 
-def test_a_group_of_failures_is_resolved_and_retried_as_far_as_it_was_counted(rig):
+def test_a_group_of_failures_is_resolved_and_retried_as_far_as_it_was_counted(rig, tab):
     first, second = (pay(rig, f"Pay bill {n}", "group", businessKey=f"B-{n}") for n in (1, 2))
-    small = {"viewport": {"width": 390, "height": 800}}
-    with rig.page("/failures?label=test%3Dgroup", **small) as page:
+    with tab.at("/failures?label=test%3Dgroup", viewport={"width": 390, "height": 800}) as page:
         dialog = page.get_by_role("dialog")
         expect(page.locator("[data-label='In doubt']")).to_have_text("2")
         assert page.evaluate(FITS)
@@ -157,14 +181,12 @@ def test_a_group_of_failures_is_resolved_and_retried_as_far_as_it_was_counted(ri
     assert steps == {first: 9, second: 9}
 
 
-def test_many_sessions_are_retried_page_by_page_and_each_once(rig):
+def test_many_sessions_are_retried_page_by_page_and_each_once(rig, tab):
     labels = {"test": "many"}
     rig.call("Planner/PauseQueue", selector={"labels": labels})
     names = {rig.create("Rest", labels=labels) for _ in range(101)}
-    rig.call("Planner/CancelSessions", selector={"labels": labels})
-    cancelled = {"labels": labels, "states": ["SESSION_STATE_CANCELLED"]}
-    eventually(lambda: len(rig.sessions(**cancelled)) == len(names))
-    with rig.page("/sessions?label=test%3Dmany&state=cancelled", expected=[LOST]) as page:
+    cancel_queued(rig, labels)
+    with tab.at("/sessions?label=test%3Dmany&state=cancelled", expected=[LOST]) as page:
         sent = []
         page.on("request", lambda call: "RetrySessions" in call.url and sent.append(call))
         button(page, "Retry these").click()
@@ -175,19 +197,21 @@ def test_many_sessions_are_retried_page_by_page_and_each_once(rig):
     assert lost == repeated != second
     retries = rig.sessions(labels=labels, states=["SESSION_STATE_QUEUED"])
     assert sorted(each["retryOf"] for each in retries) == sorted(names)
-    rig.call("Planner/CancelSessions", selector={"labels": labels})
+    cancel_queued(rig, labels)
 
 
-def test_a_held_session_without_images_says_so_and_an_auditor_saves_it(rig):
+def test_a_held_session_without_images_says_so_and_an_auditor_saves_it(rig, tab):
     roles = [f"ROLE_{role}" for role in ("READ", "RUN", "AUDIT", "ADMIN")]
     own = copy.copy(rig)
     own.key = rig.call("Keys/CreateKey", tenant="brief", owner="auditor", roles=roles)["secret"]
     name = own.create("Pay attention", desktop=QUICK)
     own.ended(name)
+    # Setting a retention starts a sweep, and the next one is 5 s away.
+    time.sleep(1)
     own.call("Recorder/SetRetention", images="1s")
     eventually(lambda: own.call("Planner/GetSession", name=name).get("imagesExpired"))
     own.call("Recorder/SetLegalHold", session=name, reason="A dispute")
-    with own.page(f"/{name}") as page:
+    with tab.at(f"/{name}", key=own.key) as page:
         expect(page.get_by_label("Standing")).to_have_text(re.compile("legal hold.*have expired"))
         entry(page, "F5").click()
         expect(page.get_by_text("The image has expired")).to_be_visible()

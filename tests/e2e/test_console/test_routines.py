@@ -79,7 +79,7 @@ def test_a_run_sends_only_what_was_given_and_mistakes_name_their_flag(office):
         assert words in office.cli(*arguments, status=2).stderr
 
 
-def test_a_routine_is_saved_run_and_replayed(office):
+def test_a_routine_is_saved_run_and_replayed(office, tab):
     saved = office.cli("routine", "save", "voucher", office.first, NUMBER, "--constant=17").stdout
     assert '2. type "{{number}}"' in saved
     assert "--value NAME=VALUE" in office.cli("run", "--routine=voucher", status=2).stderr
@@ -93,14 +93,14 @@ def test_a_routine_is_saved_run_and_replayed(office):
     rows = csv.DictReader(io.StringIO(office.cli("sessions", "--csv").stdout))
     assert [row["routine"] for row in rows if row["session"] == name] == ["voucher@1"]
 
-    with office.rig.page(f"/{name}") as page:
+    with tab.at(f"/{name}") as page:
         expect(page.locator(".session-header")).to_contain_text("routine voucher@1")
         entry(page, "5. Click").click()
         assert colour_under_mark(page.get_by_role("region", name="Step")) == YELLOW
         expect(entry(page, "Wait")).to_have_count(0)
 
 
-def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_path):
+def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_path, tab):
     with office.client() as client:
         with pytest.raises(steadyhand.UnexplainedText, match='"17"'):
             client.save_routine("mended", office.first, {"number": "V-2041"})
@@ -127,14 +127,14 @@ def test_a_doubt_is_shown_and_its_repair_becomes_the_next_version(office, tmp_pa
             client.routine("mended")
         steadyhand.Session(client, result.name).export(tmp_path / "evidence.tar")
 
-    with office.rig.page(f"/{result.name}") as page:
+    with tab.at(f"/{result.name}") as page:
         entry(page, "Handed over").click()
         step = page.get_by_role("region", name="Step")
         for words in result.routine_doubt, "As recorded", "As found":
             expect(step).to_contain_text(words)
         expect(step.locator(".screen[data-state=loaded]")).to_have_count(2)
 
-    with tarfile.open(tmp_path / "evidence.tar") as archive, office.rig.browser.new_page() as page:
+    with tarfile.open(tmp_path / "evidence.tar") as archive, tab.context.new_page() as page:
         (report,) = [each for each in archive if each.name.endswith("report.html")]
         page.set_content(archive.extractfile(report).read().decode())
         expect(page.locator("#summary")).to_contain_text("mended@1")

@@ -16,6 +16,7 @@ from web_site import web_site
 from .helpers import (
     LOST,
     MARKUP,
+    QUICK,
     button,
     colour_under_mark,
     entry,
@@ -25,7 +26,29 @@ from .helpers import (
 )
 
 
-def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(rig):
+def until(page, probe, what):
+    # Playwright delivers events only during a call.
+    eventually(lambda: page.title() and probe(), what)
+
+
+def refuse(page, held):
+    until(page, lambda: held, "the call")
+    error = {"status": "FAILED_PRECONDITION", "message": "Not now."}
+    held.pop().fulfill(status=400, json={"error": error})
+
+
+def test_an_error_is_shown_though_its_dialog_was_closed(tab):
+    with tab.at("/pools", expected=["400"]) as page:
+        held = []
+        page.route("**/PauseQueue", lambda route: held.append(route))
+        for name in "Pause the queue", "Set the brake", "Close":
+            button(page, name).press("Enter")
+        expect(page.locator("dialog")).to_have_count(0)
+        refuse(page, held)
+        expect(page.get_by_role("dialog", name="Pause the queue")).to_contain_text("Not now.")
+
+
+def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(tab):
     failures = [(500, "INTERNAL"), (429, "RESOURCE_EXHAUSTED"), (403, "PERMISSION_DENIED")]
     ids = []
 
@@ -34,7 +57,7 @@ def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(rig):
         ids.append(route.request.post_data_json["requestId"])
         route.fulfill(status=code, json={"error": {"status": name, "reason": name}})
 
-    with rig.page("/new", expected=["500", "429", "403"]) as page:
+    with tab.at("/new", expected=["500", "429", "403"]) as page:
         page.route("**/CreateSession", fail)
         page.get_by_label("Task", exact=True).fill("Rest")
         button(page, "Start").click()
@@ -42,9 +65,9 @@ def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(rig):
     assert ids == [ids[0]] * 3
 
 
-def test_a_task_is_started_once_watched_approved_and_replayed(rig):
+def test_a_task_is_started_once_watched_approved_and_replayed(rig, tab):
     printed, spec = rig.invoice()
-    with rig.page("/new", expected=[LOST]) as page:
+    with tab.at("/new", expected=[LOST]) as page:
         page.get_by_label("Task", exact=True).fill("Enter the invoice")
         page.get_by_label("Labels").fill("test=invoice")
         page.get_by_label("Cost limit").fill("0.75")
@@ -66,7 +89,7 @@ def test_a_task_is_started_once_watched_approved_and_replayed(rig):
         assert printed.read_text() == ""
         button(approval, "Approve").click()
         expect(status(page)).to_have_text("Succeeded, model-verified")
-        assert printed.read_text() == "Acme Tools|INV-2041||\n"
+        assert eventually(printed.read_text) == "Acme Tools|INV-2041||\n"
 
         step = page.get_by_role("region", name="Step")
         page.keyboard.press("Home")
@@ -92,19 +115,26 @@ def test_a_task_is_started_once_watched_approved_and_replayed(rig):
         assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
-def test_a_persons_input_arrives_in_order_once_and_masked(rig):
+def test_a_persons_input_arrives_in_order_once_and_masked(rig, tab):
     app = LoggedApp(rig.shared)
     name = rig.create(
         mode="MODE_DIRECT", desktop={"applications": [{"command": app.command.split()}]}
     )
     rig.call("Planner/Act", name=name, actions=[{"screenshot": {}}], omitImage=True)
-    with rig.page(f"/{name}", expected=[LOST], permissions=["clipboard-write"]) as page:
+    with tab.at(f"/{name}", expected=[LOST, "400"]) as page:
         button(page, "Take the controls").click()
         box = page.locator(".screen[data-state=loaded] .surface").bounding_box()
 
         def at(x, y):
             scale = box["width"] / SCREEN[0]
             return box["x"] + (x + 0.5) * scale, box["y"] + (y + 0.5) * scale
+
+        held = []
+        page.route("**/SendInput", lambda route: held.append(route), times=1)
+        page.keyboard.press("Escape")
+        button(page, "Hand back").click()
+        refuse(page, held)
+        expect(page.get_by_role("alert")).to_contain_text(["Not now", "still have the controls"])
 
         lose_first_answer(page, "SendInput")
         page.mouse.click(*at(1200, 300), button="right")
@@ -125,6 +155,7 @@ def test_a_persons_input_arrives_in_order_once_and_masked(rig):
         expect(entry(page, "masked").first).to_be_visible()
         expect(page.locator("body")).not_to_contain_text("marmot")
 
+    eventually(lambda: app.inputs("button-down 1 50 60"), "the last click")
     assert app.typed() == "marmot épasted\n"
     assert len(app.inputs("key-down a ctrl")) == 1
     lines = [line.split() for line in app.log.read_text().splitlines()]
@@ -134,18 +165,17 @@ def test_a_persons_input_arrives_in_order_once_and_masked(rig):
     assert kinds.index("button-up") < kinds.index("key-down")
 
 
-def test_streamed_words_stay_text_and_a_hidden_tab_holds_no_stream(rig):
+def test_streamed_words_stay_text_and_a_hidden_tab_holds_no_stream(rig, tab):
     rig.call("Planner/PauseQueue", selector={"labels": {"note": MARKUP}}, reason=MARKUP)
     name = rig.create(f"Think aloud {MARKUP}", labels={"note": MARKUP})
-    with rig.page("/sessions") as page:
+    with tab.at("/sessions") as page:
         streams = set()
         page.on("request", lambda request: "/Watch" in request.url and streams.add(request))
         page.on("requestfailed", lambda request: streams.discard(request))
         page.on("requestfinished", lambda request: streams.discard(request))
 
         def await_streams(count):
-            # Playwright delivers events only during a call.
-            eventually(lambda: page.title() and len(streams) == count, f"{count} streams")
+            until(page, lambda: len(streams) == count, f"{count} streams")
 
         def set_hidden(hidden):
             page.evaluate(
@@ -165,15 +195,25 @@ def test_streamed_words_stay_text_and_a_hidden_tab_holds_no_stream(rig):
         set_hidden(False)
         await_streams(2)
 
-        pools = page.context.new_page()
-        pools.goto("/#/pools")
-        button(pools.get_by_role("row").filter(has_text=MARKUP), "Resume").click()
-        expect(pools.get_by_role("link", name=name)).to_be_visible()
+        with page.context.new_page() as pools:
+            pools.goto("/#/pools")
+            button(pools.get_by_role("row").filter(has_text=MARKUP), "Resume").click()
+            expect(pools.get_by_role("link", name=name)).to_be_visible()
         # The model stalls before its reply is complete.
         live = page.get_by_role("region", name="Live view")
         expect(live).to_contain_text(f"{MARKUP} is only a thought.")
         expect(live).to_contain_text("<b>Bold</b> it is not.")
         assert page.locator("img[src=x]").count() == 0
+        # A new stream tells the reply from its start.
+        set_hidden(True)
+        with page.expect_response("**/WatchSession"):
+            set_hidden(False)
+        page.evaluate(
+            "new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
+        )
+        expect(live.locator(".prose")).to_have_text(
+            [f"{MARKUP} is only a thought.", "<b>Bold</b> it is not."]
+        )
 
         page.get_by_role("link", name="Inbox").click()
         await_streams(0)
@@ -186,10 +226,10 @@ def test_streamed_words_stay_text_and_a_hidden_tab_holds_no_stream(rig):
         expect(page.get_by_role("region", name="Step")).to_contain_text(f"{MARKUP} is only")
 
 
-def test_the_inbox_answers_waits_and_doubt_is_no_success(rig):
-    asks = rig.create("Ask", waits={"allowQuestions": True, "keepOpen": True})
-    posts = rig.create(goals=[{"task": "Post", "commits": True}])
-    with rig.page("/inbox") as page:
+def test_the_inbox_answers_waits_and_doubt_is_no_success(rig, tab):
+    asks = rig.create("Ask", waits={"allowQuestions": True, "keepOpen": True}, desktop=QUICK)
+    posts = rig.create(goals=[{"task": "Post", "commits": True}], desktop=QUICK)
+    with tab.at("/inbox") as page:
         question = page.get_by_role("region", name="Question")
         expect(question).to_contain_text("Which cost centre")
         question.get_by_label("Answer").fill("Centre 12")
@@ -198,23 +238,23 @@ def test_the_inbox_answers_waits_and_doubt_is_no_success(rig):
         button(page.get_by_role("region", name="Ready for more"), "End the session").click()
         assert rig.ended(asks)["result"]["message"] == "Noted."
 
-        held = rig.create("Give up", desktop={"holdAfterFailure": "600s"})
+        held = rig.create("Give up", desktop=QUICK | {"holdAfterFailure": "600s"})
         button(page, "Release the desktop").click()
         assert rig.ended(held)["state"] == "SESSION_STATE_FAILED"
 
-        with rig.page(f"/{posts}", key=rig.new_key("reader", "read")) as readers:
-            expect(readers.get_by_text("needs a key with the role approve")).to_be_visible()
-            for name in ("It took effect", "Take the controls", "Cancel", "Message"):
-                expect(button(readers, name)).to_have_count(0)
-            expect(readers.get_by_role("link", name="New task")).to_have_count(0)
+    with tab.at(f"/{posts}", key=rig.new_key("reader", "read")) as readers:
+        expect(readers.get_by_text("needs a key with the role approve")).to_be_visible()
+        for name in ("It took effect", "Take the controls", "Cancel", "Message"):
+            expect(button(readers, name)).to_have_count(0)
+        expect(readers.get_by_role("link", name="New task")).to_have_count(0)
 
-        page.goto(f"/#/{posts}")
+    with tab.at(f"/{posts}") as page:
         button(page, "Cancel").click()
         button(page, "Cancel the session").click()
         expect(status(page).locator(".warn")).to_have_text("In doubt")
 
 
-def test_a_long_direct_session_shows_every_outcome_in_a_few_rows(rig):
+def test_a_long_direct_session_shows_every_outcome_in_a_few_rows(rig, tab):
     name = rig.create(mode="MODE_DIRECT", tools={"enabled": ["TOOL_COMPUTER", "TOOL_SHELL"]})
     off_screen = {"click": {"target": {"point": {"x": 9999}}}}
     for actions in [[{"cursorPosition": {}}] * 64] * 32 + [
@@ -222,7 +262,7 @@ def test_a_long_direct_session_shows_every_outcome_in_a_few_rows(rig):
     ]:
         rig.call("Planner/Act", name=name, actions=actions, omitImage=True)
     rig.call("Planner/Act", name=name, done={"summary": "Trust me"})
-    with rig.page(f"/{name}") as page:
+    with tab.at(f"/{name}") as page:
         expect(status(page).locator(".warn")).to_have_text("Unverified")
         expect(entry(page, "9999")).to_contain_text("Refused")
         expect(entry(page, "late")).to_contain_text("Skipped")
@@ -236,7 +276,7 @@ def test_a_long_direct_session_shows_every_outcome_in_a_few_rows(rig):
         assert page.get_by_role("option").count() < 50
 
 
-def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig):
+def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig, tab):
     screen, file = Image.new("RGB", (3000, 1200)), io.BytesIO()
     for x, colour in ((400, "#e6194b"), (2000, "#3cb44b")):
         ImageDraw.Draw(screen).rectangle((x, 800, x + 60, 860), colour)
@@ -247,7 +287,7 @@ def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig):
     screenshot = base64.b64encode(file.getvalue()).decode()
     rig.call("Planner/Predict", name=name, instruction="The invoice", screenshot=screenshot)
     rig.call("Planner/Predict", name=name, screenshot=screenshot, failure={"index": 3})
-    with rig.page(f"/{name}") as page:
+    with tab.at(f"/{name}") as page:
         expect(page.get_by_role("img", name="The live screen")).to_be_visible()
         expect(button(page, "Take the controls")).to_have_count(0)
         expect(entry(page, "INV-2041")).to_contain_text("Failed")
@@ -258,8 +298,8 @@ def test_a_predicted_click_is_drawn_in_the_callers_pixels(rig):
         expect(entry(page, "Escape")).to_contain_text("In doubt")
 
 
-def test_a_browser_task_is_replayed_on_its_pages(rig):
-    with web_site() as site, rig.page("/new") as page:
+def test_a_browser_task_is_replayed_on_its_pages(tab):
+    with web_site() as site, tab.at("/new") as page:
         page.get_by_label("Task", exact=True).fill("Refund the order")
         page.get_by_label("Browser", exact=True).check()
         page.get_by_label("Base URL").fill(site.origin)

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from .helpers import button
 
 
-def test_a_key_signs_in_and_a_link_does_so_once(rig):
-    with rig.page("/pools", key=None, expected=["401"]) as page:
+def test_a_key_signs_in_and_a_link_does_so_once(rig, tab):
+    with tab.at("/pools", key=None, expected=["401"]) as page:
         page.get_by_label("API key").fill("wrong")
         button(page, "Sign in").click()
         expect(page.get_by_role("alert")).to_contain_text("key")
@@ -26,8 +26,8 @@ def test_a_key_signs_in_and_a_link_does_so_once(rig):
         expect(page.get_by_text("This link has been used")).to_be_visible()
 
 
-def test_a_link_opens_its_page_and_replaces_nobody(rig):
+def test_a_link_opens_its_page_and_replaces_nobody(rig, tab):
     link = f"/pools?ticket={rig.post('/auth/tickets', {})['ticket']}"
-    with rig.page(link, key=rig.new_key("resident", "read")) as page:
+    with tab.at(link, key=rig.new_key("resident", "read")) as page:
         expect(page.get_by_role("heading", name="Pools")).to_be_visible()
         assert page.request.get("/v1/Planner/GetCaller").json()["owner"] == "resident"
