@@ -102,7 +102,7 @@ std::string Sealer::Seal(const wire::SessionKey& session, absl::string_view plai
 
 absl::StatusOr<std::string> Sealer::Open(const wire::SessionKey& session,
                                          absl::string_view sealed) const {
-  if (sealed.size() >= 1 + kNonceBytes + kTagBytes && sealed.front() == kSealFormat) {
+  if (LooksSealed(sealed)) {
     const absl::string_view nonce = sealed.substr(1, kNonceBytes);
     std::string tag(sealed.substr(sealed.size() - kTagBytes));
     sealed.remove_prefix(1 + kNonceBytes);
@@ -114,6 +114,10 @@ absl::StatusOr<std::string> Sealer::Open(const wire::SessionKey& session,
   }
   return absl::FailedPreconditionError(
       "no sealing key of this planner opens the session's secrets");
+}
+
+bool Sealer::LooksSealed(absl::string_view bytes) {
+  return bytes.size() >= 1 + kNonceBytes + kTagBytes && bytes.front() == kSealFormat;
 }
 
 std::string Sealer::Digest(absl::string_view bytes) const {

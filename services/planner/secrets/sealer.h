@@ -20,6 +20,9 @@ class Sealer {
   // Fails for another session's bytes, for altered ones, and without the key that sealed them.
   absl::StatusOr<std::string> Open(const wire::SessionKey& session, absl::string_view sealed) const;
 
+  // Whether `Seal` could have returned these bytes, with any key.
+  static bool LooksSealed(absl::string_view bytes);
+
   // A digest that nobody without the key can test guesses against.
   std::string Digest(absl::string_view bytes) const;
 

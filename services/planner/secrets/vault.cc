@@ -205,7 +205,8 @@ bool Vault::OpenWords(google::protobuf::Message& words) const {
   secrets::RewriteTexts(words, [&](absl::string_view text) {
     std::string sealed;
     absl::string_view encoded = text;
-    if (!absl::ConsumePrefix(&encoded, kSealedWords) || !absl::Base64Unescape(encoded, &sealed)) {
+    if (!absl::ConsumePrefix(&encoded, kSealedWords) || !absl::Base64Unescape(encoded, &sealed) ||
+        !Sealer::LooksSealed(sealed)) {
       return std::string(text);
     }
     const auto plain = sealer.ok() ? sealer->Open(session_, sealed) : sealer.status();

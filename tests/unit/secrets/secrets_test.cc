@@ -190,6 +190,14 @@ TEST(VaultTest, ReadsAMountedSecretAsWindowsSavesIt) {
             R"(the secret "a": its mounted file:2: the file must hold one value, on one line)");
 }
 
+TEST(VaultTest, WithoutASealingKeyACallersWordsStayWhateverTheyStartWith) {
+  const wire::SecretsConfig config;
+  v1::Goal words;
+  words.set_task("sealed: done");
+  EXPECT_TRUE(planner::Vault(config, KeyOf("t", "s")).OpenWords(words));
+  EXPECT_EQ(words.task(), "sealed: done");
+}
+
 TEST(MaskingTest, MasksTheSameWholeAndInPieces) {
   const std::string filler(24, 'x');
   const std::pair<std::string, std::string> cases[] = {
