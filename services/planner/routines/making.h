@@ -1,11 +1,9 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include <absl/status/statusor.h>
 
 #include "services/planner/routines/precedent.h"
+#include "services/planner/routines/study.h"
 #include "steadyhand/v1/routine.pb.h"
 
 namespace steadyhand::planner {
@@ -19,10 +17,10 @@ struct RoutineSources {
   const Precedent& precedent;
   // The routine that the session ran. Empty if there is none, or none any more.
   const v1::Routine& earlier;
-  std::function<absl::StatusOr<std::string>(const v1::BlobRef&)> read_blob;
+  BlobReader read_blob;
 };
 
-// All but its version, creator and time. It holds three pictures at a time.
+// All but its version, creator and time.
 absl::StatusOr<v1::Routine> MakeRoutine(const RoutineSources& sources);
 
 }  // namespace steadyhand::planner

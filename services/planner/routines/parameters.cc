@@ -20,7 +20,6 @@
 #include "services/lib/secrets/placeholders.h"
 #include "services/lib/session/entered_text.h"
 #include "services/lib/templating/safety.h"
-#include "services/lib/templating/slots.h"
 
 namespace steadyhand::planner {
 namespace {
@@ -213,13 +212,29 @@ absl::Status Parameterize(v1::Routine& routine, const v1::SessionSpec& edits,
                           const std::string& words) {
   ASSIGN_OR_RETURN(const Slots slots, SlotsOf(routine));
   // A part of a value, typed by itself, must not pass for something that the caller said.
-  RETURN_IF_ERROR(ParameterizeSteps(routine, slots, [&] {
-    Slots blanks;
-    for (const auto& [name, value] : routine.parameters()) blanks[value] = "\n";
-    return likeness::ReplaceWords(words, blanks);
-  }()));
+  Slots blanks;
+  for (const auto& [name, value] : routine.parameters()) blanks[value] = "\n";
+  RETURN_IF_ERROR(ParameterizeSteps(routine, slots, likeness::ReplaceWords(words, blanks)));
+  RETURN_IF_ERROR(CheckTypedValuesStayText(routine, routine.parameters()));
   RETURN_IF_ERROR(ParameterizeSpec(routine, slots, edits));
   return templating::CheckValuesStayText(routine.spec(), routine.parameters());
+}
+
+absl::Status CheckTypedValuesStayText(const v1::Routine& routine,
+                                      const templating::Values& values) {
+  for (int i = 0; i < routine.steps_size(); ++i) {
+    v1::Action action = routine.steps(i).action();
+    const std::string* text = EnteredText(action);
+    if (text == nullptr) continue;
+    // Like instructions, a typed text has no syntax but its placeholders.
+    v1::SessionSpec words;
+    words.set_instructions(*text);
+    if (templating::CheckValuesStayText(std::move(words), values).ok()) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("in step ", i + 1, ", which types ", Quote(Abbreviate(*text, 200)),
+                     ", a value could become a part of a placeholder"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace steadyhand::planner

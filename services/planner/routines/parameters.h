@@ -2,6 +2,7 @@
 
 #include <absl/status/status.h>
 
+#include "services/lib/templating/slots.h"
 #include "steadyhand/v1/routine.pb.h"
 
 namespace steadyhand::planner {
@@ -13,5 +14,9 @@ namespace steadyhand::planner {
 // stays behind in the spec, or a typed text has no known source (UNEXPLAINED_TEXT).
 absl::Status Parameterize(v1::Routine& routine, const v1::SessionSpec& edits,
                           const std::string& words);
+
+// INVALID_ARGUMENT if one of `values` would join its neighbours in a typed text to make a
+// placeholder, and so have a secret typed.
+absl::Status CheckTypedValuesStayText(const v1::Routine& routine, const templating::Values& values);
 
 }  // namespace steadyhand::planner

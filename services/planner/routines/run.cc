@@ -1,5 +1,6 @@
 #include "services/planner/routines/run.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
 #include "services/lib/base/status.h"
@@ -9,6 +10,7 @@
 #include "services/lib/session/time.h"
 #include "services/lib/templating/safety.h"
 #include "services/lib/templating/slots.h"
+#include "services/planner/routines/parameters.h"
 #include "services/planner/settings/spec_edit.h"
 
 namespace steadyhand::planner {
@@ -30,6 +32,8 @@ void FillExpect(const v1::Routine& routine, const v1::RoutineRun& run, v1::Expec
   for (const auto& [name, before] : routine.parameters()) {
     const std::string& now = run.values().at(name);
     if (now == before || std::max(now.size(), before.size()) > kLongestEcho) continue;
+    // No screen shows a secret's placeholder, and an executor takes one only for typing.
+    if (absl::StrContains(now, "{{")) continue;
     v1::Substitution& change = *expect.add_substitutions();
     change.set_before(before);
     change.set_now(now);
@@ -45,15 +49,21 @@ absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run) 
         "routine.values: ", routine.name(), " has no parameter ", Quote(Abbreviate(name, 80))));
   }
   for (const auto& [name, value] : routine.parameters()) {
-    if (!run.values().contains(name))
+    const auto given = run.values().find(name);
+    if (given == run.values().end())
       return absl::InvalidArgumentError("routine.values lacks " + name);
+    if (given->second.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("routine.values: ", name,
+                       " cannot be empty, which would leave whatever its field holds"));
+    }
   }
   if (FromProto(run.patience()) < absl::ZeroDuration() ||
       FromProto(run.patience()) > kMostPatience) {
     return absl::InvalidArgumentError("routine.patience must be from 0 to 300 s");
   }
   RETURN_IF_ERROR(templating::CheckNamesAndValues("routine.values", run.values()));
-  return templating::CheckValuesStayText(routine.spec(), run.values());
+  return Annotate(CheckTypedValuesStayText(routine, run.values()), "routine.values");
 }
 
 absl::StatusOr<v1::SessionSpec> SpecOfRun(const v1::Routine& routine,
@@ -68,6 +78,7 @@ absl::StatusOr<v1::SessionSpec> SpecOfRun(const v1::Routine& routine,
     return absl::InvalidArgumentError(
         absl::StrCat("the spec has ", slots, " places for values, and the limit is ", kMostSlots));
   }
+  RETURN_IF_ERROR(templating::CheckValuesStayText(spec, given.routine().values()));
   templating::ForEachText(spec,
                           [&](std::string& text, templating::Syntax syntax, absl::string_view) {
                             text = templating::Filled(text, given.routine().values(), syntax);
@@ -92,11 +103,6 @@ absl::StatusOr<google::protobuf::RepeatedPtrField<v1::RoutineStep>> StepsOfRun(
     if (step.has_expect()) FillExpect(routine, spec.routine(), *step.mutable_expect());
     if (std::string* text = step.has_action() ? EnteredText(*step.mutable_action()) : nullptr) {
       *text = templating::Filled(*text, spec.routine().values());
-      if (text->empty()) {
-        return absl::InvalidArgumentError(absl::StrCat(
-            "routine.values: step ", steps.size() + 1,
-            " would type nothing, and leave whatever its field holds. Its value cannot be empty"));
-      }
       RETURN_IF_ERROR(secrets::CheckPlaceholders(step.action(), spec.secrets()));
     }
     bytes += step.ByteSizeLong();

@@ -11,6 +11,7 @@ namespace steadyhand::planner {
 absl::Status CheckValues(const v1::Routine& routine, const v1::RoutineRun& run);
 
 // The routine's spec, with the values of `given` filled in and the rest of that as changes.
+// INVALID_ARGUMENT where a value would be more than text.
 absl::StatusOr<v1::SessionSpec> SpecOfRun(const v1::Routine& routine, const v1::SessionSpec& given);
 
 // `spec` is the session's, whose values no longer hold a secret.
