@@ -3,6 +3,7 @@
 import contextlib
 import html
 import http.server
+import math
 import threading
 import time
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ COLOURS = {
     "transfer": "#c0c000",
     "review": "#ff8000",
     "post": "#00c000",
+    "posted": "#c000c0",
 }
 FIELDS = ["invoice", "vendor", "amount", "currency", "date", "memo", "centre", "pin"]
 SLOW = 1.5
@@ -53,10 +55,12 @@ PAGE = """<!doctype html><meta charset=utf-8><title>{title}</title>
   const show = (style, text) => document.body.insertAdjacentHTML(
     "beforeend", `<div class=over id=intruder style="${{style}}">${{text}}</div>`);
   const after = (id, work) => document.getElementById(id)?.addEventListener("focus", work);
+  requestAnimationFrame(() => requestAnimationFrame(() => fetch("/drawn" + location.pathname)));
   {script}
 </script>"""
 
 SCRIPTS = {
+    "blank while loading": "onsubmit = () => { document.body.hidden = true }",
     "pop-up": "after('amount', () => show('inset: 20% 15%', 'Rate this page!'))",
     "alert": "after('amount', () => { alert('The period is closed'); window.alert = () => {} })",
     "error banner": "after('vendor', () => show('right: 4px; bottom: 4px', 'Duplicate invoice'))",
@@ -100,19 +104,25 @@ def review(drift, draft):
 
 @contextlib.contextmanager
 def ledger_site():
-    site = SimpleNamespace(drift="", inputs=[], draft={}, posted=[])
+    # `drawn` is when the browser showed the form or the review that it last asked for.
+    site = SimpleNamespace(drift="", inputs=[], draft={}, posted=[], drawn=math.inf)
 
     def page(path, text):
+        if path in ("/", "/review"):
+            site.drawn = math.inf
         if path == "/review":
             site.draft = dict(parse_qsl(text, keep_blank_values=True))
-            time.sleep(SLOW * (site.drift == "slow page"))
+            time.sleep(SLOW * (site.drift == "slow and shifted"))
             if site.drift == "signed out":
                 return "Sign in", "<h3>Your session has expired</h3>"
             return "Ledger", review(site.drift, site.draft)
         if path == "/post":
-            time.sleep(SLOW * (site.drift == "slow posting"))
+            time.sleep(SLOW * (site.drift == "slow and shifted"))
             site.posted.append(site.draft)
-            return "Ledger", f"<h3>Posted</h3><p>The voucher is {7000 + len(site.posted)}.</p>"
+            return "Ledger", (
+                f'<h3>Posted</h3><b style="background: {COLOURS["posted"]}"></b>'
+                f"<p>The voucher is {7000 + len(site.posted)}.</p>"
+            )
         return "Ledger", form(site.drift)
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -121,13 +131,17 @@ def ledger_site():
             if self.path == "/log":
                 site.inputs.append(text)
                 body = ""
+            elif self.path in ("/drawn/", "/drawn/review"):
+                site.drawn = time.time()
+                body = ""
             elif self.path == "/last":
                 last = site.posted[-1] if site.posted else {}
                 body = "|".join(last.get(name, "") for name in FIELDS if name != "pin")
             else:
                 title, content = page(self.path, text)
-                top = 49 if site.drift == "shifted content" else 12
-                script = SCRIPTS.get(site.drift, "") if self.path == "/" else ""
+                shifted = "shifted receipt" if self.path == "/post" else "slow and shifted"
+                top = 49 if site.drift == shifted else 12
+                script = SCRIPTS.get(site.drift, "")
                 body = PAGE.format(title=title, top=top, body=content, script=script)
             self.send_response(200)
             self.send_header("content-type", "text/html; charset=utf-8")

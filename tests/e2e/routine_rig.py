@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import math
 import random
 from dataclasses import dataclass
+from datetime import datetime
 
 import product
 from curl import Curl
@@ -35,34 +37,41 @@ def typing(text):
     return {"name": "type", "input": {"text": text}}
 
 
+def whenever(colour, turn):
+    return {"match_screen": {"color": COLOURS[colour]}, "turns": [turn | {"repeat": "forever"}]}
+
+
 TAB = {"name": "key", "input": {"text": "Tab"}}
-LOOK = {"name": "wait", "input": {"duration": 1.5}}
+LOOK = {"name": "wait", "input": {"duration": 0.3}}
 FILLING = [
-    [LOOK],
-    [click("invoice"), typing(FIRST["invoice"]), TAB, typing(FIRST["vendor"])],
-    [click("amount"), typing(FIRST["amount"]), TAB, typing("EUR")],
-    [click("date"), typing(FIRST["date"]), TAB, typing(FIRST["memo"])],
-    [click("centre"), typing("4711"), click("pin"), typing("{{secret:pin}}")],
-    [click("urgent"), click("transfer"), click("review"), LOOK],
-    [click("post"), LOOK],
+    *(click("invoice"), typing(FIRST["invoice"]), TAB, typing(FIRST["vendor"])),
+    *(click("amount"), typing(FIRST["amount"]), TAB, typing("EUR")),
+    *(click("date"), typing(FIRST["date"]), TAB, typing(FIRST["memo"])),
+    *(click("centre"), typing("4711"), click("pin"), typing("{{secret:pin}}")),
+    *(click("urgent"), click("transfer"), click("review")),
 ]
+WAITING = {"calls": [LOOK], "repeat": "forever"}
+# The one invoice that the model posts after a routine has handed over.
+REPAIRED = "INV-7777"
+# It goes by what the screen shows, so a page may take any time to load.
 SCRIPT = {
     "conversations": [
+        whenever("posted", {"text": "It is posted."}),
+        {"match": f"Invoice {REPAIRED} ", "turns": [{"calls": [click("post")]}, WAITING]},
         {
-            "match": "Invoice INV-2041 ",
-            "turns": [*({"calls": calls} for calls in FILLING), {"text": "It is posted."}],
+            "match": "A recorded routine began this goal",
+            "turns": [{"calls": [{"name": "give_up", "input": {"reason": "Not as recorded."}}]}],
         },
-        {
-            "match": "Invoice INV-7777 ",
-            "turns": [{"calls": [click("post")]}, {"text": "It has another name, but it posts."}],
-        },
-        {"turns": [{"calls": [{"name": "give_up", "input": {"reason": "Not as recorded."}}]}]},
+        whenever("date", {"calls": [LOOK, *FILLING]}),
+        whenever("post", {"calls": [LOOK, click("post")]}),
+        {"turns": [WAITING]},
     ]
 }
-
-
 # A screenshot that was taken too early would be what every run has to match.
 PATIENT = {"settle": {"firstChange": "0.7s", "quiet": "0.25s"}}
+# For runs that sit it out. On a slow machine, one may rightly stop at a screen that has yet to be
+# drawn, and is then repeated with the next.
+RISING_PATIENCE = ("1.5s", "5s", "20s")
 
 
 def line_of(values):
@@ -87,22 +96,27 @@ class Rig:
     api: Curl
     first: str = ""
 
-    def desktop(self, position=(40, 30), size="620,560", also=()):
+    def desktop(self, position=(40, 30), size="620,560", also=(), **more):
         browser = [
             *("browser", f"--app={self.site.origin}/", f"--window-size={size}"),
             "--window-position={},{}".format(*position),
         ]
-        return {"applications": [{"command": command} for command in (browser, *also)]}
+        return {"applications": [{"command": command} for command in (browser, *also)]} | more
 
     def start(self, spec, drift=""):
-        self.site.drift, self.site.inputs = drift, []
+        self.site.drift, self.site.inputs, self.site.drawn = drift, [], math.inf
         spec |= {"secrets": [{"name": "pin", "value": PIN}]}
         return self.api.call("Planner/CreateSession", spec=spec)["name"]
 
     def wait(self, name):
-        return self.api.call("Planner/WaitSession", name=name, waitsAfter=0)
+        def ended():
+            # It fails while a planner restarts.
+            answer = self.api.post("/v1/Planner/WaitSession", {"name": name, "timeout": "10s"})
+            return answer.status == 200 and "endTime" in answer.json and answer.json
 
-    def record(self, **desktop):
+        return product.eventually(ended, f"the end of {name}")
+
+    def record(self):
         """Lets the model do the work."""
         task = (
             "Invoice {invoice} from {vendor} is over {amount} EUR and dated {date}. "
@@ -110,15 +124,12 @@ class Rig:
         )
         check = {"run": f"curl -s {self.site.origin}/last", "output": {"equals": line_of(FIRST)}}
         goal = {"task": task.format(**FIRST), "commits": True, "checks": [{"command": check}]}
-        session = self.wait(
-            self.start(
-                {
-                    "goals": [goal],
-                    "verification": {"disabled": True},
-                    "desktop": self.desktop() | PATIENT | desktop,
-                }
-            )
-        )
+        spec = {
+            "goals": [goal],
+            "verification": {"disabled": True},
+            "desktop": self.desktop(**PATIENT),
+        }
+        session = self.wait(self.start(spec, "blank while loading"))
         assert session["state"] == "SESSION_STATE_SUCCEEDED", session["result"]
         assert self.site.inputs == INPUTS
         return session["name"]
@@ -127,7 +138,7 @@ class Rig:
         request = {"name": name, "session": session, "parameters": FIRST, "constants": ["4711"]}
         return self.api.post("/v1/Planner/SaveRoutine", request | more)
 
-    def begin(self, values, drift="", name="invoice", patience="20s", spec=None, **desktop):
+    def begin(self, values, drift="", name="invoice", patience="40s", spec=None, **desktop):
         settle = {"settle": {"firstChange": "0.1s", "quiet": "0.05s"}}
         run = {"name": name, "values": values, "patience": patience}
         return self.start(
@@ -136,6 +147,17 @@ class Rig:
 
     def run(self, *arguments, **options):
         return self.wait(self.begin(*arguments, **options))
+
+    def run_into(self, drift, sent, values, **desktop):
+        """A run that meets a drift after `sent` inputs, and stops there."""
+        for patience in RISING_PATIENCE:
+            session = self.run(values, drift, patience=patience, **desktop)
+            assert self.site.inputs == INPUTS[: len(self.site.inputs)], "a wrong input"
+            [stop] = self.stack.events(session["name"], "routineStopped")
+            shown_for = datetime.fromisoformat(stop["time"]).timestamp() - self.site.drawn
+            if stop["routineStopped"]["step"] > sent and shown_for > 0.2:
+                return session
+        raise AssertionError(f"it never got to the drift: {session['routineDoubt']}")
 
     def assert_replayed(self, session, values):
         assert "routineDoubt" not in session, session["routineDoubt"]
@@ -146,12 +168,12 @@ class Rig:
         fixed = {"currency": "EUR", "centre": "4711", "pin": PIN, "urgent": "on", "transfer": "on"}
         assert self.site.posted[-1] == values | fixed
 
-    def replay_at_random(self, number):
+    def replay_at_random(self, number, drift=""):
         pick = random.Random(number)
         values = random_values(number)
         position = (pick.randrange(640), pick.randrange(170))
         posted = len(self.site.posted)
-        self.assert_replayed(self.run(values, position=position), values)
+        self.assert_replayed(self.run(values, drift, position=position), values)
         assert len(self.site.posted) == posted + 1
 
 

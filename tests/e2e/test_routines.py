@@ -5,7 +5,15 @@ import json
 import pytest
 
 from product import eventually
-from routine_rig import FIRST, INPUTS, PIN, random_values, rig_with_routine
+from routine_rig import (
+    FIRST,
+    INPUTS,
+    PIN,
+    REPAIRED,
+    RISING_PATIENCE,
+    random_values,
+    rig_with_routine,
+)
 
 VALUES = random_values(0)
 
@@ -16,10 +24,18 @@ def rig():
         yield started
 
 
-def test_it_runs_with_other_values_at_another_place_and_no_model(rig):
+def test_with_other_values_at_another_place_it_waits_adapts_and_needs_no_model(rig):
     calls = len(rig.stack.model_requests())
-    rig.replay_at_random(1)
+    rig.replay_at_random(1, "slow and shifted")
     assert len(rig.stack.model_requests()) == calls
+
+
+def test_a_last_screen_that_is_not_as_recorded_is_left_to_the_check(rig):
+    for patience in RISING_PATIENCE:
+        session = rig.run(FIRST, "shifted receipt", patience=patience)
+        if rig.site.inputs == INPUTS:
+            break
+    rig.assert_replayed(session, FIRST)
 
 
 def test_saving_accounts_for_every_typed_text(rig):
@@ -49,11 +65,6 @@ def test_saving_accounts_for_every_typed_text(rig):
     assert "limit is 4096" in rig.api.post("/v1/Planner/CreateSession", {"spec": swollen}).message
 
 
-@pytest.mark.parametrize("drift", ["slow page", "slow posting", "shifted content"])
-def test_it_waits_or_adapts(rig, drift):
-    rig.assert_replayed(rig.run(VALUES, drift), VALUES)
-
-
 # With how many of the right inputs the form gets first.
 @pytest.mark.parametrize(
     ("drift", "sent"),
@@ -74,8 +85,11 @@ def test_it_waits_or_adapts(rig, drift):
 )
 def test_at_the_first_doubt_it_hands_over(rig, drift, sent):
     desktop = {"other size": {"size": "700,560"}, "other window": {"also": [["xterm"]]}}
+    # Only other values make Tesseract read, which is slow. They are for drifts that add or change
+    # a line, since that must not pass for a value's echo.
+    values = VALUES if drift in ("error banner", "pop-up", "another record") else FIRST
     posted = len(rig.site.posted)
-    session = rig.run(VALUES, drift, patience="3s", **desktop.get(drift, {}))
+    session = rig.run_into(drift, sent, values, **desktop.get(drift, {}))
     assert rig.site.inputs == INPUTS[:sent], session.get("routineDoubt")
     assert len(rig.site.posted) == posted
     assert session["result"]["failureReason"] == "FAILURE_REASON_GAVE_UP"
@@ -83,26 +97,30 @@ def test_at_the_first_doubt_it_hands_over(rig, drift, sent):
 
     briefing = rig.stack.events(session["name"], "messageAdded")[0]["messageAdded"]["parts"]
     words = " ".join(part.get("text", "") for part in briefing)
-    assert VALUES["invoice"] in words and session["routineDoubt"] in words
+    assert values["invoice"] in words and session["routineDoubt"] in words
     assert words.count("\n- ") == sent
     assert "image" in briefing[-1]
 
 
-def test_a_repaired_run_becomes_the_next_version_and_outlives_its_session(rig):
-    values = VALUES | {"invoice": "INV-7777"}
-    repaired = rig.run(values, "renamed button", patience="3s")
+def test_a_repaired_run_with_scaled_screenshots_becomes_the_next_version(rig):
+    values = VALUES | {"invoice": REPAIRED}
+    smaller = {"width": 1024, "height": 640}
+    repaired = rig.run_into("renamed button", 19, values, maxImageSize=smaller)
     assert repaired["state"] == "SESSION_STATE_SUCCEEDED" and repaired["routineDoubt"]
     assert rig.site.inputs == INPUTS
     assert rig.save("renamed", rig.first).result["version"] == 1
     second = rig.save("renamed", repaired["name"], parameters={}, constants=[]).result
     assert (second["version"], second["parameters"]) == (2, values)
+    steps = rig.api.call("Recorder/GetRoutine", name="renamed")["steps"]
+    assert [step["expect"]["frame"]["size"] for step in steps] == [smaller] * 21
 
+    # It outlives its session.
     rig.api.call("Recorder/DeleteSession", name=repaired["name"])
     rig.api.call("Recorder/DeleteRoutine", name="renamed", version=1)
     listed = rig.api.call("Recorder/ListRoutines")["routines"]
     assert [(one["name"], one["version"]) for one in listed] == [("invoice", 1), ("renamed", 2)]
     later = random_values(2)
-    rig.assert_replayed(rig.run(later, "renamed button", name="renamed", position=(300, 90)), later)
+    rig.assert_replayed(rig.run(later, "renamed button", name="renamed", position=(333, 77)), later)
 
 
 def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
@@ -110,7 +128,7 @@ def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
     assert "policy" in blocked["routineDoubt"] and rig.site.inputs == INPUTS[:2]
 
     rule = {"name": "keys", "actions": ["press_keys"]}
-    name = rig.begin(VALUES, spec={"policy": {"approvals": [rule]}})
+    name = rig.begin(VALUES, spec={"policy": {"approvals": [rule]}}, position=(300, 90))
     last = 0
     for sent in (2, 6, 10):
         [wait] = rig.api.call("Planner/WaitSession", name=name, waitsAfter=last)["waits"]
@@ -121,10 +139,4 @@ def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
         )
     eventually(lambda: len(rig.site.inputs) >= 14)
     rig.stack.kill("planner-0")
-    rig.assert_replayed(rig.stack.wait(name), VALUES)
-
-
-def test_it_works_from_screenshots_that_were_scaled_down(rig):
-    scaled = rig.record(maxImageSize={"width": 1024, "height": 640})
-    assert rig.save("scaled", scaled).status == 200
-    rig.assert_replayed(rig.run(VALUES, name="scaled", position=(333, 77)), VALUES)
+    rig.assert_replayed(rig.wait(name), VALUES)
