@@ -6,7 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "services/executor/vnc/wire.h"
+#include "services/lib/base/big_endian.h"
 #include "services/lib/base/status.h"
 
 namespace steadyhand::executor::vnc {

@@ -14,6 +14,7 @@
 
 #include "services/executor/vnc/inspector.h"
 #include "services/executor/vnc/wire.h"
+#include "services/lib/base/big_endian.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 
@@ -37,15 +38,9 @@ using SecurityTypes = std::vector<uint32_t>;
 
 std::string VersionLine(int minor) { return absl::StrFormat("RFB 003.%03d\n", minor); }
 
-std::string BigEndian(uint32_t number, int bytes) {
-  std::string text;
-  while (bytes-- > 0) text += static_cast<char>(number >> 8 * bytes);
-  return text;
-}
-
 absl::StatusOr<uint32_t> ReadNumber(Wire& wire, size_t bytes) {
   ASSIGN_OR_RETURN(const std::string text, wire.Read(bytes));
-  return FromBigEndian(text);
+  return static_cast<uint32_t>(FromBigEndian(text));
 }
 
 absl::StatusOr<SecurityTypes> ReadTypes(Wire& wire, uint32_t count, size_t bytes_each) {
@@ -104,19 +99,19 @@ absl::Status ChooseSecurity(Wire& wire, int minor, uint32_t wanted) {
   if (minor == 3) return Require(wanted, {first});
   ASSIGN_OR_RETURN(const SecurityTypes offered, ReadTypes(wire, first, 1));
   RETURN_IF_ERROR(Require(wanted, offered));
-  return wire.Write(BigEndian(wanted, 1));
+  return wire.Write(ToBigEndian(wanted, 1));
 }
 
 absl::Status ChooseVencrypt(Wire& wire, uint32_t wanted) {
   constexpr uint32_t kVersion = 0x0002;
   RETURN_IF_ERROR(ReadNumber(wire, 2).status());
-  RETURN_IF_ERROR(wire.Write(BigEndian(kVersion, 2)));
+  RETURN_IF_ERROR(wire.Write(ToBigEndian(kVersion, 2)));
   ASSIGN_OR_RETURN(const uint32_t objection, ReadNumber(wire, 1));
   if (objection != 0) return absl::FailedPreconditionError("it does not speak VeNCrypt 0.2");
   ASSIGN_OR_RETURN(const uint32_t count, ReadNumber(wire, 1));
   ASSIGN_OR_RETURN(const SecurityTypes offered, ReadTypes(wire, count, 4));
   RETURN_IF_ERROR(Require(wanted, offered));
-  RETURN_IF_ERROR(wire.Write(BigEndian(wanted, 4)));
+  RETURN_IF_ERROR(wire.Write(ToBigEndian(wanted, 4)));
   ASSIGN_OR_RETURN(const uint32_t ready, ReadNumber(wire, 1));
   return ready == 1 ? absl::OkStatus() : absl::UnavailableError("it could not start TLS");
 }
@@ -148,7 +143,7 @@ absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(
   tunnel->relay_ = std::jthread([&self = *tunnel, wire = std::move(wire),
                                  on_breach = std::move(on_breach), minor, inner]() mutable {
     const std::string offer =
-        minor == 3 ? BigEndian(inner, 4) : BigEndian(1, 1) + BigEndian(inner, 1);
+        minor == 3 ? ToBigEndian(inner, 4) : ToBigEndian(1, 1) + ToBigEndian(inner, 1);
     Inspector inspector(minor, inner == kPassword);
     const auto admits = [&](absl::string_view bytes) {
       const absl::Status verdict = inspector.Inspect(bytes);

@@ -106,12 +106,6 @@ struct Flow {
 
 }  // namespace
 
-uint32_t FromBigEndian(absl::string_view bytes) {
-  uint32_t number = 0;
-  for (const char byte : bytes) number = number << 8 | static_cast<uint8_t>(byte);
-  return number;
-}
-
 absl::Status CheckWireOptions(const VncOptions& options) {
   RETURN_IF_ERROR(SplitAddress(options.address).status());
   return options.ca_file.empty() ? absl::OkStatus() : MakeTlsContext(options).status();

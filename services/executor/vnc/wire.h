@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -16,9 +15,6 @@ namespace steadyhand::executor::vnc {
 
 // INVALID_ARGUMENT unless the address is well-formed and the files of TLS can be used.
 absl::Status CheckWireOptions(const VncOptions& options);
-
-// RFB's numbers have one to four bytes.
-uint32_t FromBigEndian(absl::string_view bytes);
 
 // A TCP connection to the server, which can be turned into a TLS one. Not thread-safe.
 class Wire {

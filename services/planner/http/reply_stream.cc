@@ -8,6 +8,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
+#include "services/lib/base/big_endian.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/json/json.h"
@@ -24,16 +25,10 @@ constexpr size_t kChecksumBytes = 4;
 
 absl::Status Damaged() { return absl::UnavailableError("a frame of the event stream is damaged"); }
 
-size_t BigEndian(absl::string_view bytes) {
-  size_t number = 0;
-  for (const char byte : bytes) number = number << 8 | static_cast<unsigned char>(byte);
-  return number;
-}
-
 bool EndsInItsChecksum(absl::string_view bytes) {
   const size_t size = bytes.size() - kChecksumBytes;
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), size) ==
-         BigEndian(bytes.substr(size));
+         FromBigEndian(bytes.substr(size));
 }
 
 absl::StatusOr<std::map<std::string, std::string>> ReadHeaders(absl::string_view bytes) {
@@ -49,11 +44,11 @@ absl::StatusOr<std::map<std::string, std::string>> ReadHeaders(absl::string_view
   };
   std::map<std::string, std::string> headers;
   while (!bytes.empty()) {
-    const std::string name(take(BigEndian(take(1))));
-    const size_t type = BigEndian(take(1));
+    const std::string name(take(FromBigEndian(take(1))));
+    const size_t type = FromBigEndian(take(1));
     if (type >= kValueBytes.size()) return Damaged();
     const size_t size = kValueBytes.at(type);
-    headers[name] = std::string(take(size == kStated ? BigEndian(take(2)) : size));
+    headers[name] = std::string(take(size == kStated ? FromBigEndian(take(2)) : size));
   }
   if (cut_short) return Damaged();
   return headers;
@@ -61,7 +56,7 @@ absl::StatusOr<std::map<std::string, std::string>> ReadHeaders(absl::string_view
 
 // Empty for a frame that holds no event of the model's.
 absl::StatusOr<std::string> ReadFrame(absl::string_view frame) {
-  const size_t header_bytes = BigEndian(frame.substr(4, 4));
+  const size_t header_bytes = FromBigEndian(frame.substr(4, 4));
   const absl::string_view inside =
       frame.substr(kPreludeBytes, frame.size() - kPreludeBytes - kChecksumBytes);
   if (!EndsInItsChecksum(frame) || header_bytes > inside.size()) return Damaged();
@@ -98,7 +93,7 @@ absl::Status ReplyStream::Feed(absl::string_view bytes,
   pending_.append(bytes.data(), bytes.size());
   absl::string_view rest = pending_;
   while (rest.size() >= kPreludeBytes) {
-    const size_t size = BigEndian(rest.substr(0, 4));
+    const size_t size = FromBigEndian(rest.substr(0, 4));
     if (!EndsInItsChecksum(rest.substr(0, kPreludeBytes)) ||
         size < kPreludeBytes + kChecksumBytes) {
       return Damaged();

@@ -22,7 +22,7 @@ Parameter::Parameter(absl::Time time) : Parameter(absl::ToInt64Microseconds(time
 
 // Microseconds, then no days and no months.
 Parameter::Parameter(absl::Duration duration)
-    : bytes_(BigEndian(absl::ToInt64Microseconds(duration), 8) + BigEndian(0, 8)) {}
+    : bytes_(ToBigEndian(absl::ToInt64Microseconds(duration), 8) + ToBigEndian(0, 8)) {}
 
 Parameter::Parameter(const Texts& elements) {
   StartArray(kText, elements.size());
@@ -49,23 +49,15 @@ Parameter::Parameter(const std::vector<absl::Time>& elements) {
   for (const absl::Time element : elements) AddElement(Parameter(element).bytes());
 }
 
-std::string Parameter::BigEndian(int64_t value, int size) {
-  std::string bytes;
-  for (int shift = 8 * (size - 1); shift >= 0; shift -= 8) {
-    bytes.push_back(static_cast<char>(value >> shift));
-  }
-  return bytes;
-}
-
 void Parameter::StartArray(int element_type, size_t size) {
   // One dimension, no NULLs, the type, the length, and the first index.
   for (const int word : {1, 0, element_type, static_cast<int>(size), 1}) {
-    bytes_ += BigEndian(word, 4);
+    bytes_ += ToBigEndian(word, 4);
   }
 }
 
 void Parameter::AddElement(absl::string_view element) {
-  bytes_ += BigEndian(static_cast<int64_t>(element.size()), 4);
+  bytes_ += ToBigEndian(element.size(), 4);
   bytes_.append(element.data(), element.size());
 }
 

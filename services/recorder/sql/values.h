@@ -9,6 +9,8 @@
 #include <absl/strings/string_view.h>
 #include <absl/time/time.h>
 
+#include "services/lib/base/big_endian.h"
+
 namespace steadyhand::sql {
 
 // The elements of a text[] and of a bytea[].
@@ -24,8 +26,7 @@ class Parameter {
   // bigint, or boolean for a bool.
   template <std::integral T>
   Parameter(T value)
-      : bytes_(std::same_as<T, bool> ? std::string(1, static_cast<char>(value))
-                                     : BigEndian(static_cast<int64_t>(value), 8)) {}
+      : bytes_(ToBigEndian(static_cast<uint64_t>(value), std::same_as<T, bool> ? 1 : 8)) {}
   // timestamptz, where the infinite times are 'infinity' and '-infinity'.
   Parameter(absl::Time time);
   // interval.
@@ -41,7 +42,6 @@ class Parameter {
   const std::string& bytes() const { return bytes_; }
 
  private:
-  static std::string BigEndian(int64_t value, int size);
   void StartArray(int element_type, size_t size);
   void AddElement(absl::string_view element);
 

@@ -5,6 +5,7 @@
 
 #include <google/protobuf/util/time_util.h>
 
+#include "services/lib/base/big_endian.h"
 #include "services/lib/base/status.h"
 #include "services/lib/session/requests.h"
 #include "services/lib/session/time.h"
@@ -59,12 +60,6 @@ absl::StatusOr<absl::Time> BoundOf(const google::protobuf::Timestamp& time, cons
     return absl::InvalidArgumentError(std::string(field) + " is out of range");
   }
   return FromProto(time);
-}
-
-int64_t BigEndian(absl::string_view bytes) {
-  uint64_t value = 0;
-  for (const char byte : bytes) value = value << 8 | static_cast<unsigned char>(byte);
-  return static_cast<int64_t>(value);
 }
 
 class Search {
@@ -127,7 +122,9 @@ class Search {
                      db_.Query(kConfirm, {std::exchange(candidates_, {}), tenant_, since_, before_,
                                           states_, limit_ - found_.size()}));
     const absl::string_view ids = rows.at(0).String("ids");
-    for (size_t at = 0; at < ids.size(); at += 8) found_.push_back(BigEndian(ids.substr(at, 8)));
+    for (size_t at = 0; at < ids.size(); at += 8) {
+      found_.push_back(static_cast<int64_t>(FromBigEndian(ids.substr(at, 8))));
+    }
     return absl::OkStatus();
   }
 
