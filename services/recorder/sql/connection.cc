@@ -132,14 +132,15 @@ bool EndsConnection(absl::string_view sqlstate) {
 }
 
 absl::StatusCode CodeFor(absl::string_view sqlstate) {
-  // Deadlocks and serialization; resources; the lock and statement timeouts; failing storage.
-  if (EndsConnection(sqlstate) || IsAnyOf(sqlstate, {"40", "53", "55P03", "57", "58"})) {
+  // Deadlocks and serialization; resources; a full queue of notifications, or transaction ids that
+  // have run out until a vacuum; the lock and statement timeouts; failing storage.
+  if (EndsConnection(sqlstate) || IsAnyOf(sqlstate, {"40", "53", "54000", "55P03", "57", "58"})) {
     return absl::StatusCode::kUnavailable;
   }
   // A row that was just looked up has been deleted, as a blob is when it expires.
   if (sqlstate == "23503") return absl::StatusCode::kUnavailable;
-  // Bad data; a value too large.
-  if (IsAnyOf(sqlstate, {"22", "54"})) return absl::StatusCode::kInvalidArgument;
+  // Bad data.
+  if (absl::StartsWith(sqlstate, "22")) return absl::StatusCode::kInvalidArgument;
   return absl::StatusCode::kInternal;
 }
 

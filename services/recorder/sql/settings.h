@@ -21,7 +21,8 @@ inline constexpr absl::Duration kReconnectPause = absl::Milliseconds(100);
 // Run on each new connection. The first two settings free the locks of a recorder that is frozen or
 // cut off, before those who wait for them give up. Every statement has an index, and a plan that is
 // made while the tables are small must still use it later. It is made once, since planning an
-// append takes longer than running it. A commit must be durable. libpqxx 7 reads only hex.
+// append takes longer than running it. A commit must be durable, on a synchronous standby too, and
+// stay so when the server reloads its settings. libpqxx 7 reads only hex.
 inline constexpr char kSessionSettings[] = R"sql(
   SET idle_in_transaction_session_timeout = '3s';
   SET tcp_user_timeout = '3s';
@@ -35,8 +36,9 @@ inline constexpr char kSessionSettings[] = R"sql(
   SET enable_seqscan = off;
   SET plan_cache_mode = force_generic_plan;
   SET jit = off;
-  SELECT set_config('synchronous_commit', 'on', false)
-  WHERE current_setting('synchronous_commit') = 'off')sql";
+  SELECT set_config('synchronous_commit',
+                    CASE WHEN given IN ('off', 'local') THEN 'on' ELSE given END, false)
+  FROM current_setting('synchronous_commit') AS given)sql";
 
 // libpq's connection string for `url`, with our defaults for what that leaves out. An error does
 // not repeat the URL, which may hold a password.

@@ -191,9 +191,10 @@ TEST_F(ServiceTest, ErrorsThatMayPassAreUnavailableAndWriteNothing) {
   CreateAndClaim("a");
   const wire::AppendRequest request = Next("a", {kLeased, kSucceeded});
   const auto db = Connect();
-  for (const char* error : {"disk_full", "out_of_memory", "io_error", "deadlock_detected",
-                            "serialization_failure", "query_canceled", "lock_not_available",
-                            "read_only_sql_transaction", "cannot_connect_now"}) {
+  for (const char* error :
+       {"disk_full", "out_of_memory", "io_error", "deadlock_detected", "serialization_failure",
+        "query_canceled", "lock_not_available", "read_only_sql_transaction", "cannot_connect_now",
+        "program_limit_exceeded"}) {
     Must(db->RunScript(absl::StrCat(
         "CREATE OR REPLACE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ",
         error,
@@ -253,6 +254,16 @@ TEST_F(ServiceTest, OverridesTheServersSettingsAndTakesNoStandby) {
   const sql::Rows rows =
       Must(Must(open("options=-cbytea_output%3Descape"))->Query("SHOW bytea_output"));
   EXPECT_EQ(rows.at(0).String("bytea_output"), "hex");
+
+  // Only what a session has set itself outlasts a reload of the server's settings.
+  for (const auto& [given, used] : std::map<std::string, std::string>{
+           {"off", "on"}, {"local", "on"}, {"on", "on"}, {"remote_apply", "remote_apply"}}) {
+    const sql::Rows setting =
+        Must(Must(open("options=-csynchronous_commit%3D" + given))
+                 ->Query("SELECT * FROM pg_settings WHERE name = 'synchronous_commit'"));
+    EXPECT_EQ(setting.at(0).String("setting"), used) << given;
+    EXPECT_EQ(setting.at(0).String("source"), "session") << given;
+  }
 
   Must(Connect()->RunScript("COPY (SELECT) TO PROGRAM 'cat >standby.signal'"));
   server_->Stop(SIGINT, absl::Seconds(60));
