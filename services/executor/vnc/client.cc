@@ -268,4 +268,6 @@ uint64_t Client::Probe() {
 
 void Client::Rouse() { state_->Queue(&State::Rouse); }
 
+void Client::AskForChanges() { state_->Queue(&State::AskForChanges); }
+
 }  // namespace steadyhand::executor::vnc

@@ -35,6 +35,8 @@ class Client {
   uint64_t Probe();
   // An idle QEMU looks at its screen only every three seconds. This makes it look at once.
   void Rouse();
+  // Renews the standing request for what changes on the screen.
+  void AskForChanges();
 
  private:
   struct State;

@@ -64,6 +64,7 @@ absl::StatusOr<std::optional<image::Rect>> Connection::AwaitDamage(const void* r
   const absl::Time deadline = SteadyNow() + timeout;
   while (true) {
     if (timeout > absl::ZeroDuration()) client_.Rouse();
+    if (tunnel_->TakeEmptyUpdate()) client_.AskForChanges();
     const absl::Duration turn = std::min(deadline - SteadyNow(), kRousingInterval);
     ASSIGN_OR_RETURN(std::optional<image::Rect> damage, mirror_->AwaitDamage(reader, turn, stop));
     if (damage || stop.stop_requested() || SteadyNow() >= deadline) return damage;

@@ -101,6 +101,7 @@ absl::Status Inspector::OnMessage() {
 
 absl::Status Inspector::OnUpdate() {
   rectangles_left_ = NumberAt(0, 2);
+  if (rectangles_left_ == 0) saw_empty_update_ = true;
   return GoOnAfter(0);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include <absl/status/status.h>
 #include <absl/strings/string_view.h>
@@ -18,6 +19,8 @@ class Inspector {
 
   // The next bytes, in pieces of any size. After an error they must not be passed on.
   absl::Status Inspect(absl::string_view bytes);
+  // Whether an update without rectangles has come since the last call.
+  bool TakeEmptyUpdate() { return std::exchange(saw_empty_update_, false); }
 
  private:
   using Step = absl::Status (Inspector::*)();
@@ -43,6 +46,7 @@ class Inspector {
   Step step_ = nullptr;
   std::string head_;
   uint32_t rectangles_left_ = 0;
+  bool saw_empty_update_ = false;
   // Of the present rectangle.
   uint64_t pixels_ = 0;
 };

@@ -19,7 +19,7 @@ absl::Status CheckAbsolute(const Facts& facts) {
 absl::Status CheckButton(const Facts& facts, Button button) {
   if (button >= Button::kBack) {
     return absl::FailedPreconditionError(
-        "VNC has no back or forward button. Press alt+Left or alt+Right instead");
+        "VNC servers may drop the back and forward buttons. Press alt+Left or alt+Right instead");
   }
   if (facts.is_qemu && button > Button::kWheelDown) {
     return absl::FailedPreconditionError(

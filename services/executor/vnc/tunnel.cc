@@ -104,10 +104,12 @@ absl::Status ChooseSecurity(Wire& wire, int minor, uint32_t wanted) {
 
 absl::Status ChooseVencrypt(Wire& wire, uint32_t wanted) {
   constexpr uint32_t kVersion = 0x0002;
-  RETURN_IF_ERROR(ReadNumber(wire, 2).status());
+  constexpr char kOtherVersion[] = "it does not speak VeNCrypt 0.2";
+  ASSIGN_OR_RETURN(const uint32_t highest, ReadNumber(wire, 2));
+  if (highest < kVersion) return absl::FailedPreconditionError(kOtherVersion);
   RETURN_IF_ERROR(wire.Write(ToBigEndian(kVersion, 2)));
   ASSIGN_OR_RETURN(const uint32_t objection, ReadNumber(wire, 1));
-  if (objection != 0) return absl::FailedPreconditionError("it does not speak VeNCrypt 0.2");
+  if (objection != 0) return absl::FailedPreconditionError(kOtherVersion);
   ASSIGN_OR_RETURN(const uint32_t count, ReadNumber(wire, 1));
   ASSIGN_OR_RETURN(const SecurityTypes offered, ReadTypes(wire, count, 4));
   RETURN_IF_ERROR(Require(wanted, offered));
@@ -128,8 +130,8 @@ absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(
   if (!options.ca_file.empty()) {
     RETURN_IF_ERROR(ChooseVencrypt(wire, inner == kOpen ? kX509Open : kX509Password));
     RETURN_IF_ERROR(wire.StartTls(options));
-    // What follows inside TLS always ends with a verdict, as under 3.8.
-    minor = 8;
+    // Inside TLS a verdict follows even without a password, as otherwise only under 3.8.
+    if (inner == kOpen) minor = 8;
   }
 
   int ends[2];
@@ -148,6 +150,7 @@ absl::StatusOr<std::unique_ptr<Tunnel>> Tunnel::Open(
     const auto admits = [&](absl::string_view bytes) {
       const absl::Status verdict = inspector.Inspect(bytes);
       if (!verdict.ok() && on_breach) on_breach(verdict);
+      if (inspector.TakeEmptyUpdate()) self.saw_empty_update_ = true;
       return verdict.ok();
     };
     wire.Relay(self.relayed_, VersionLine(minor) + offer, kVersionBytes + (minor == 3 ? 0 : 1),

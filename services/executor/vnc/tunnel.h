@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -29,10 +30,14 @@ class Tunnel {
   UniqueFd TakeEntrance() { return std::move(entrance_); }
   // Hangs up on both sides. Thread-safe.
   void Close() const;
+  // Whether an update without rectangles has come since the last call. It uses up the client's
+  // request like any other, but libgvnc neither reports it nor asks again. Thread-safe.
+  bool TakeEmptyUpdate() { return saw_empty_update_.exchange(false); }
 
  private:
   UniqueFd entrance_;
   UniqueFd relayed_;
+  std::atomic<bool> saw_empty_update_ = false;
   std::jthread relay_;
 };
 

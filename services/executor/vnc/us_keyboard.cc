@@ -31,7 +31,7 @@ constexpr auto kNamedKeys = std::to_array<std::pair<keys::Keysym, uint16_t>>({
     {XKB_KEY_Control_R, 0x9D}, {XKB_KEY_Alt_L, 0x38}, {XKB_KEY_Alt_R, 0xB8},
     {XKB_KEY_ISO_Level3_Shift, 0xB8}, {XKB_KEY_Super_L, 0xDB}, {XKB_KEY_Super_R, 0xDC},
     {XKB_KEY_Menu, 0xDD}, {XKB_KEY_Caps_Lock, 0x3A}, {XKB_KEY_Num_Lock, 0x45},
-    {XKB_KEY_Scroll_Lock, 0x46}, {XKB_KEY_Print, 0xB7}, {XKB_KEY_Pause, 0xC6},
+    {XKB_KEY_Scroll_Lock, 0x46}, {XKB_KEY_Print, 0x54}, {XKB_KEY_Pause, 0xC6},
     {XKB_KEY_F1, 0x3B}, {XKB_KEY_F2, 0x3C}, {XKB_KEY_F3, 0x3D}, {XKB_KEY_F4, 0x3E},
     {XKB_KEY_F5, 0x3F}, {XKB_KEY_F6, 0x40}, {XKB_KEY_F7, 0x41}, {XKB_KEY_F8, 0x42},
     {XKB_KEY_F9, 0x43}, {XKB_KEY_F10, 0x44}, {XKB_KEY_F11, 0x57}, {XKB_KEY_F12, 0x58},

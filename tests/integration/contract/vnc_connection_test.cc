@@ -4,6 +4,7 @@
 #include <map>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
 #include "services/lib/base/files.h"
@@ -95,9 +96,11 @@ class ScriptedServerTest : public ::testing::Test {
   // Returns once the client has connected.
   std::future<Connected> Dial(absl::Duration timeout) {
     std::future<Connected> client = std::async(std::launch::async, [this, timeout] {
-      return executor::ConnectToVnc(
-          {.address = absl::StrCat("127.0.0.1:", port_), .reply_timeout = timeout},
-          std::make_shared<std::set<keys::Keysym>>(), absl::ZeroDuration(), {});
+      return executor::ConnectToVnc({.address = absl::StrCat("127.0.0.1:", port_),
+                                     .ca_file = ca_file_,
+                                     .reply_timeout = timeout},
+                                    std::make_shared<std::set<keys::Keysym>>(),
+                                    absl::ZeroDuration(), {});
     });
     if (process::AwaitReadable(listener_.get(), kStagePatience))
       socket_.Reset(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -127,6 +130,14 @@ class ScriptedServerTest : public ::testing::Test {
         .IgnoreError();
   }
 
+  // What the client has sent since the last call.
+  std::string Receive() const {
+    std::string bytes(1 << 20, '\0');
+    bytes.resize(
+        std::max<ssize_t>(recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT), 0));
+    return bytes;
+  }
+
   // Updates: the screen is now 1x2, and then its pixels one by one.
   static constexpr char kOnlyTheSize[] = "00000001 0000 0000 0001 0002 ffffff21";
   static constexpr char kUpperPixel[] = "00000001 0000 0000 0001 0001 00000000 33221100";
@@ -135,6 +146,7 @@ class ScriptedServerTest : public ::testing::Test {
   const int port_ = Must(process::FreePort());
   const UniqueFd listener_ = ListenOn(port_);
   UniqueFd socket_;
+  std::filesystem::path ca_file_;
 };
 
 TEST_F(ScriptedServerTest, GivesNoPictureUntilPixelsCoverTheScreen) {
@@ -156,6 +168,35 @@ TEST_F(ScriptedServerTest, GivesNoPictureUntilPixelsCoverTheScreen) {
   Send("00000001 0000 0000 ffff ffff ffffff21");
   EXPECT_TRUE(Eventually([&] { return !desktop->connected(); }));
   EXPECT_THAT(desktop->Refresh(), IsError(absl::StatusCode::kUnavailable, "65535x65535"));
+}
+
+TEST_F(ScriptedServerTest, AsksAgainAfterAnUpdateWithoutRectangles) {
+  const auto desktop = Must(AnswerWith(kUpperPixel, Greet(kStagePatience)));
+  // The requests that follow each update end once the client has read all of them.
+  Send("00000001 0000 0000 0001 0001 00000000 77777700");
+  ASSERT_TRUE(Eventually([&] { return Must(desktop->Capture({0, 0, 1, 1})).Row(0)[0] == 0x77; }));
+  const std::string request = absl::HexStringToBytes("03010000000000010001");
+  for (int round = 0; round < 10; ++round) {
+    Receive();
+    Send("00000000");
+    std::string received;
+    ASSERT_TRUE(Eventually([&] {
+      Must(desktop->AwaitDamage(absl::ZeroDuration(), {}));
+      received += Receive();
+      return absl::StrContains(received, request);
+    }));
+  }
+  socket_.Reset();
+}
+
+TEST_F(ScriptedServerTest, AsksForNoNewerVencryptThanTheServerHas) {
+  const Credentials credentials;
+  ca_file_ = credentials.Path("ca-cert.pem");
+  std::future<Connected> client = Dial(kStagePatience);
+  Must(WriteAll(socket_.get(), "RFB 003.008\n"));
+  Send("0113 0001");
+  EXPECT_THAT(client.get(), IsError(absl::StatusCode::kFailedPrecondition, "VeNCrypt 0.2"));
+  EXPECT_EQ(Receive(), "RFB 003.008\n\x13");
 }
 
 TEST_F(ScriptedServerTest, HangsUpOnWhatLibgvncWouldTrust) {
