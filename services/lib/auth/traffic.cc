@@ -23,7 +23,8 @@ absl::Status TooMany(const std::string& finding, absl::string_view flag) {
 absl::StatusOr<Traffic::Place> Traffic::Enter(const std::string& tenant, CallKind kind) {
   const bool streams = kind == CallKind::kStream;
   const int most = streams ? limits_.streams : limits_.calls;
-  const char* what = streams ? " streams and waits open" : " calls open";
+  const char* calls = kind == CallKind::kControls ? " calls for the controls open" : " calls open";
+  const char* what = streams ? " streams and waits open" : calls;
   const char* flag = streams ? "--max-streams" : "--max-calls";
 
   const std::lock_guard lock(mutex_);

@@ -13,16 +13,19 @@
 namespace steadyhand::auth {
 
 // A stream also stands for a call that waits, which must not keep out the call that would end it.
-enum class CallKind { kCall, kStream };
+// Those by which a person takes, uses and returns the controls wait too, but no watcher may keep
+// them out. Each kind is counted by itself.
+enum class CallKind { kCall, kStream, kControls };
 
 // What one tenant may ask of one process. All tenants together may have twice as much open.
 struct TrafficLimits {
   // The threads that a server needs for all of that, and for calls that are yet to be judged.
-  int Threads() const { return 2 * (streams + calls) + 512; }
+  int Threads() const { return 2 * (streams + 2 * calls) + 512; }
 
   int streams = 1024;
+  // Of `kCall`, and as many of `kControls`.
   int calls = 256;
-  // Of both kinds, each second. What is left unused is saved up for ten seconds.
+  // Of all kinds, each second. What is left unused is saved up for ten seconds.
   int rate = 2000;
 };
 
@@ -39,7 +42,7 @@ class Traffic {
 
  private:
   // By `CallKind`.
-  using Counts = std::array<int, 2>;
+  using Counts = std::array<int, 3>;
   struct Tenant {
     Counts open{};
     // When the calls so far would have been over, had they come at the highest rate.

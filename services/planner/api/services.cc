@@ -17,6 +17,7 @@ namespace {
 using Context = grpc::ServerContext;
 
 constexpr auth::CallKind kStream = auth::CallKind::kStream;
+constexpr auth::CallKind kControls = auth::CallKind::kControls;
 
 Caller CallerOf(const Context& context, const auth::Pass& pass) {
   const auto& headers = context.client_metadata();
@@ -105,23 +106,23 @@ class PlannerService : public v1::Planner::Service {
 
   grpc::Status Act(Context* context, const v1::ActRequest* request,
                    v1::ActResponse* response) override {
-    return TakeTurn(*context, *request, response);
+    return TakeTurn(*context, *request, kStream, response);
   }
   grpc::Status Predict(Context* context, const v1::PredictRequest* request,
                        v1::PredictResponse* response) override {
-    return TakeTurn(*context, *request, response);
+    return TakeTurn(*context, *request, kStream, response);
   }
   grpc::Status SendInput(Context* context, const v1::SendInputRequest* request,
                          v1::ActResponse* response) override {
-    return TakeTurn(*context, *request, response);
+    return TakeTurn(*context, *request, kControls, response);
   }
   grpc::Status TakeControls(Context* context, const v1::TakeControlsRequest* request,
                             v1::Session* response) override {
-    return TakeTurn(*context, *request, response);
+    return TakeTurn(*context, *request, kControls, response);
   }
   grpc::Status ReturnControls(Context* context, const v1::ReturnControlsRequest* request,
                               v1::Session* response) override {
-    return TakeTurn(*context, *request, response);
+    return TakeTurn(*context, *request, kControls, response);
   }
 
   grpc::Status UploadFile(Context* context, grpc::ServerReader<v1::UploadFileRequest>* reader,
@@ -167,8 +168,9 @@ class PlannerService : public v1::Planner::Service {
   }
 
   template <typename Request, typename Response>
-  grpc::Status TakeTurn(const Context& context, const Request& request, Response* response) {
-    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request, kStream);
+  grpc::Status TakeTurn(const Context& context, const Request& request, auth::CallKind kind,
+                        Response* response) {
+    absl::StatusOr<auth::Pass> pass = gate_.Admit(context, request, kind);
     if (!pass.ok()) return rpc::ToGrpc(pass.status());
     absl::StatusOr<Response> result =
         turn_desk_.Handle(CallerOf(context, *pass), request, AudienceWith(context, *pass));

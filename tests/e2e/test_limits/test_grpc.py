@@ -101,6 +101,21 @@ def test_a_tenants_streams_leave_room_for_its_calls_and_for_others(stack, rpc):
         eventually(lambda: wait() == ("OK", ""), "the place of a stream that was closed")
 
 
+def test_watchers_cannot_keep_a_person_from_the_controls(stack, rpc):
+    home = rpc.new_tenant("watched")
+    home.call("PauseQueue")
+    name = home.call("CreateSession", spec={"mode": "MODE_DIRECT"}).name
+    with other_planner(stack, "--max-streams=1") as address, connect(stack, address) as small:
+        tenant = small.using(home.key)
+        watch = tenant.start("WatchSession", [request_of("WatchSession", {"name": name})])
+        next(watch)
+        assert tenant.attempt("WaitSession", name=name, timeout="0s")[0] == "RESOURCE_EXHAUSTED"
+        # Only a call that was let in learns that there is no such session.
+        for method in "TakeControls", "SendInput", "ReturnControls":
+            assert tenant.attempt(method, name="sessions/absent")[0] == "NOT_FOUND"
+        watch.cancel()
+
+
 def test_a_tenant_has_a_rate(stack, paused):
     with other_planner(stack, "--max-rate=1") as address, connect(stack, address) as slow:
         assert [slow.attempt("GetCaller") for _ in range(10)] == [("OK", "")] * 10
