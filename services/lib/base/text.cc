@@ -44,9 +44,7 @@ std::string ToValidUtf8(absl::string_view bytes) {
 
 std::string Abbreviate(absl::string_view bytes, size_t max_bytes) {
   if (bytes.size() <= max_bytes) return ToValidUtf8(bytes);
-  size_t end = max_bytes;
-  while (end > 0 && max_bytes - end < 3 && ContinuesCharacter(bytes[end])) --end;
-  return ToValidUtf8(bytes.substr(0, end)) + "...";
+  return ToValidUtf8(bytes.substr(0, StartOfCharacter(bytes, max_bytes))) + "...";
 }
 
 std::string Quote(absl::string_view bytes) {
