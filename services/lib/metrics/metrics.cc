@@ -5,8 +5,6 @@
 #include <memory>
 #include <mutex>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <prometheus/counter.h>
 #include <prometheus/exposer.h>
@@ -14,6 +12,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include "services/lib/base/address.h"
 #include "services/lib/base/text.h"
 
 namespace steadyhand::metrics {
@@ -35,17 +34,6 @@ Store& TheStore() {
 template <typename Builder, typename Metric>
 auto& FamilyOf(Builder builder, const Metric& metric) {
   return builder.Name(metric.name).Help(metric.help).Register(*TheStore().registry);
-}
-
-// The server would also take lists, a bare port, and letters that turn on other behaviour.
-bool IsHostAndPort(absl::string_view address) {
-  const size_t colon = address.rfind(':');
-  if (colon == 0 || colon == absl::string_view::npos) return false;
-  const absl::string_view digits = address.substr(colon + 1);
-  int port = 0;
-  return address.find(',') == absl::string_view::npos &&
-         std::ranges::all_of(digits, absl::ascii_isdigit) && absl::SimpleAtoi(digits, &port) &&
-         port > 0 && port <= UINT16_MAX;
 }
 
 }  // namespace
@@ -77,7 +65,7 @@ void Histogram::Observe(const Labels& labels, absl::Duration duration) const {
 
 absl::Status Serve(const std::string& address) {
   if (address.empty()) return absl::OkStatus();
-  if (!IsHostAndPort(address)) {
+  if (const auto parts = ParseHostAndPort(address); !parts || parts->port == 0) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--metrics-listen ", Quote(address), " is not HOST:PORT with a port from 1 to 65535"));
   }

@@ -11,7 +11,9 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "services/lib/base/address.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/text.h"
 #include "services/lib/rpc/call_metrics.h"
 #include "services/lib/rpc/credentials.h"
 #include "services/lib/rpc/limits.h"
@@ -32,6 +34,11 @@ class NoPlugins final : public grpc::ServerBuilderOption {
     plugins->clear();
   }
 };
+
+absl::Status CheckAddress(const std::string& address) {
+  if (ParseHostAndPort(address)) return absl::OkStatus();
+  return absl::InvalidArgumentError("cannot listen on " + Quote(address) + ": it is not HOST:PORT");
+}
 
 absl::Status CheckExposure(const Server::Options& options) {
   if (IsLoopback(options.address) || options.allow_insecure) return absl::OkStatus();
@@ -69,6 +76,7 @@ Server::Server() = default;
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                                                       const std::vector<grpc::Service*>& services) {
+  RETURN_IF_ERROR(CheckAddress(options.address));
   RETURN_IF_ERROR(CheckExposure(options));
   ASSIGN_OR_RETURN(const auto credentials, options.is_public
                                                ? PublicPortCredentials(options.tls_dir)
@@ -104,6 +112,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
 
 absl::Status Server::StartProbes(const std::string& address) {
   constexpr int kMaxProbeBytes = 1024;
+  RETURN_IF_ERROR(CheckAddress(address));
   grpc::ServerBuilder builder;
   builder.SetOption(std::make_unique<NoPlugins>());
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);

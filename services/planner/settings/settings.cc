@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include "services/lib/base/address.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/json/json.h"
@@ -50,11 +50,8 @@ void CheckPools(Resolver& resolver, const wire::PlannerConfig& config) {
     resolver.Require(names.insert(pool.name()).second,
                      absl::StrCat("the pool name ", Quote(pool.name()), " is empty or repeated"));
     for (const std::string& address : pool.executors()) {
-      const size_t colon = address.rfind(':');
-      int port = 0;
-      resolver.Require(colon != std::string::npos && colon > 0 &&
-                           absl::SimpleAtoi(address.substr(colon + 1), &port) && port > 0 &&
-                           port <= UINT16_MAX,
+      const std::optional<HostAndPort> parts = ParseHostAndPort(address);
+      resolver.Require(parts && parts->port > 0,
                        absl::StrCat("the executor ", Quote(address), " is not HOST:PORT"));
     }
   }

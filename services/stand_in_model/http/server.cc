@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/time/clock.h>
 
+#include "services/lib/base/address.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/stand_in_model/http/connection.h"
@@ -15,9 +16,7 @@
 namespace steadyhand::stand_in {
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(Options options) {
-  // CivetWeb would take a bare port to mean every interface.
-  const size_t colon = options.listen.rfind(':');
-  if (colon == std::string::npos || colon == 0) {
+  if (!ParseHostAndPort(options.listen)) {
     return absl::InvalidArgumentError(Quote(options.listen) + " is not HOST:PORT");
   }
   ASSIGN_OR_RETURN(RequestLog log,
