@@ -1,13 +1,11 @@
-#include <cstdlib>
 #include <functional>
 
 #include <CLI/CLI.hpp>
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
 
 #include "services/lib/auth/traffic_flags.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
@@ -44,13 +42,6 @@ struct Flags {
   bool allow_insecure = false;
   auth::TrafficLimits traffic;
 };
-
-std::string Variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  // A Secret that was made from a file keeps that file's byte order mark and last line break.
-  return std::string(
-      absl::StripAsciiWhitespace(absl::StripPrefix(value == nullptr ? "" : value, "\uFEFF")));
-}
 
 absl::StatusOr<Settings> LoadSettings(const Flags& flags) {
   wire::PlannerConfig config;
@@ -198,7 +189,8 @@ int main(int argc, char** argv) try {
   const absl::Status status = steadyhand::planner::Serve(flags);
   if (status.ok()) return 0;
   steadyhand::LogError("cannot start", {{"error", status.message()}});
-  return 2;
+  // Apart from a port that cannot be had, every cause is in the flags or in a file that they name.
+  return absl::IsUnavailable(status) ? 1 : 2;
 } catch (const std::exception& error) {
   steadyhand::LogError("crashed", {{"error", error.what()}});
   return 1;

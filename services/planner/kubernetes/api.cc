@@ -1,12 +1,12 @@
 #include "services/planner/kubernetes/api.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/environment.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -19,8 +19,7 @@ constexpr size_t kMaxAnswerBytes = 32 << 20;
 constexpr size_t kMaxTokenBytes = 64 << 10;
 
 absl::StatusOr<std::string> NeededVariable(const char* name) {
-  const char* value = std::getenv(name);
-  if (value != nullptr && *value != 0) return value;
+  if (std::string value = Variable(name); !value.empty()) return value;
   return absl::InvalidArgumentError(absl::StrCat("--scaler-lease needs the variable ", name));
 }
 

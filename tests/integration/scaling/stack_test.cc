@@ -215,14 +215,15 @@ TEST_F(OperatedStackTest, ScalesCountsAndLogs) {
 
 TEST(OperatingFlagsTest, APlannerSaysWhatItLacks) {
   const TempDir empty;
-  const auto refusal = [&](const std::string& flag, const process::Environment& environment) {
+  const auto refusal = [&](const std::string& flag, const process::Environment& environment,
+                           int status = 2) {
     const process::Finished run = Must(
         process::Run({.arguments = {ProgramPath("steadyhand-planner"), "--listen", FreeAddress(),
                                     "--journal", FreeAddress(), "--pool", "a=" + FreeAddress(),
                                     "--service-account-dir", empty.path(), flag},
                       .environment = environment},
                      absl::Seconds(30)));
-    EXPECT_EQ(run.status, 2) << flag;
+    EXPECT_EQ(run.status, status) << flag;
     return run.output;
   };
   const process::Environment pod = {
@@ -235,7 +236,7 @@ TEST(OperatingFlagsTest, APlannerSaysWhatItLacks) {
   EXPECT_THAT(refusal("--scaler-lease=scaler", pod), HasSubstr("service account's token"));
   EXPECT_THAT(refusal("--metrics-listen=nonsense", {}), HasSubstr("is not HOST:PORT"));
   const MockKubernetes occupant;
-  EXPECT_THAT(refusal("--metrics-listen=" + occupant.AccessFor("").server, {}),
+  EXPECT_THAT(refusal("--metrics-listen=" + occupant.AccessFor("").server, {}, 1),
               AllOf(HasSubstr("cannot serve metrics"), HasSubstr("in use")));
 }
 

@@ -1,0 +1,16 @@
+#include "services/lib/base/environment.h"
+
+#include <cstdlib>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+
+namespace steadyhand {
+
+std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr) return "";
+  return std::string(absl::StripAsciiWhitespace(absl::StripPrefix(value, "\uFEFF")));
+}
+
+}  // namespace steadyhand
