@@ -166,6 +166,18 @@ def test_a_session_in_doubt_is_retried_only_once_it_is_resolved(day):
     assert day.client.resolve_sessions(posted=True, labels=day.labels) == [retry.name]
 
 
+def test_a_repeat_with_a_request_id_retries_nothing_twice_and_takes_no_age(day):
+    (failed,) = day.finish("Enter invoice 4")
+    flags = [day.label, "--yes", f"--request-id={failed}"]
+    for command in ["retry", "--until=1s"], ["resolve", "--posted", "--since=1d"]:
+        assert "cannot go with --request-id" in day.cli(*command, *flags, status=2).stderr
+    since = day.cli("retry", "--since=1d", *flags, status=2).stderr.split()[-1]
+    (first,) = day.json("retry", f"--since={since}", *flags)
+    eventually(lambda: day.names("--state=failed") == [first["retry"], failed])
+    assert day.json("retry", f"--since={since}", *flags) == [first]
+    assert day.names() == [first["retry"], failed]
+
+
 def test_a_filter_needs_leave_and_one_refusal_keeps_no_other_back(day):
     doubtful, failed = day.finish(POSTING, "Enter invoice 3")
     dry = day.cli("retry", day.label, "--dry-run")

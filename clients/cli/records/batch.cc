@@ -3,7 +3,9 @@
 #include <absl/hash/hash.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/substitute.h>
+#include <absl/time/clock.h>
 
+#include "clients/cli/options.h"
 #include "clients/cli/prompt.h"
 #include "clients/cli/records/sessions.h"
 
@@ -29,6 +31,23 @@ absl::StatusOr<Census> TakeCensus(const BatchOptions& options, const v1::Session
 }
 
 }  // namespace
+
+absl::StatusOr<v1::SessionFilter> MakeBatchFilter(const BatchOptions& options) {
+  const absl::Time now = absl::Now();
+  ASSIGN_OR_RETURN(v1::SessionFilter filter, MakeFilter(options.filter, now));
+  if (options.request_id.empty()) return filter;
+  for (const auto& [flag, text] :
+       {std::pair{"--since", options.filter.since}, {"--until", options.filter.until}}) {
+    const std::optional<absl::Duration> age = ParseSpan(text);
+    if (!age) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(flag, " ", text,
+                     " would be another time in a repeat, so it cannot go with --request-id. Give "
+                     "a day or a time, such as ",
+                     flag, " ", absl::FormatTime("%FT%TZ", now - *age, absl::UTCTimeZone())));
+  }
+  return filter;
+}
 
 absl::StatusOr<bool> ConfirmBatch(const BatchOptions& options, const v1::SessionFilter& filter,
                                   absl::string_view deed,

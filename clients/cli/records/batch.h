@@ -19,6 +19,9 @@ struct BatchOptions : ListOptions {
   bool dry_run = false;
 };
 
+// With a request id it refuses an age, which would make a repeat another request.
+absl::StatusOr<v1::SessionFilter> MakeBatchFilter(const BatchOptions& options);
+
 // Counts the sessions that match, showing each to `inspect`, and gets leave to `deed` them, which
 // has a "$0" for their number. Returns whether to go on. A dry run lists them instead.
 absl::StatusOr<bool> ConfirmBatch(const BatchOptions& options, const v1::SessionFilter& filter,

@@ -1,7 +1,6 @@
 #include "clients/cli/records/resolve.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
 
 #include "clients/cli/describe.h"
 #include "clients/cli/next_steps.h"
@@ -56,7 +55,7 @@ absl::Status ResolvePages(const ResolveOptions& options, const Recorder& recorde
 absl::Status ResolveMany(const ResolveOptions& options) {
   auto request = ResolvingRequest<v1::ResolveSessionsRequest>(options);
   v1::SessionFilter& filter = *request.mutable_filter();
-  ASSIGN_OR_RETURN(filter, MakeFilter(options.filter, absl::Now()));
+  ASSIGN_OR_RETURN(filter, MakeBatchFilter(options));
   filter.clear_in_doubt();
   if (filter.ByteSizeLong() == 0) {
     return absl::InvalidArgumentError(

@@ -1,7 +1,6 @@
 #include "clients/cli/records/retry.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
 
 #include "clients/cli/long_call.h"
 #include "clients/cli/next_steps.h"
@@ -84,7 +83,7 @@ absl::StatusOr<ExitCode> RetryPages(const RetryOptions& options, const Planner& 
 absl::StatusOr<ExitCode> RetryMany(const RetryOptions& options, const EditMaker& maker) {
   v1::RetrySessionsRequest request;
   v1::SessionFilter& filter = *request.mutable_filter();
-  ASSIGN_OR_RETURN(filter, MakeFilter(options.filter, absl::Now()));
+  ASSIGN_OR_RETURN(filter, MakeBatchFilter(options));
   if (filter.ByteSizeLong() == 0) {
     return absl::InvalidArgumentError(
         "say what to retry: a session, or a filter such as --failure, --label or --state failed");
