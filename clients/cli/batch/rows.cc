@@ -41,8 +41,9 @@ std::string DigestOfAll(const std::vector<std::string>& texts) {
 }
 
 // In threes, since the planner would replace four digits that happen to be a secret's value.
-std::string ForLabel(const std::string& digest, size_t digits) {
-  return absl::StrJoin(absl::StrSplit(digest.substr(0, digits), absl::ByLength(3)), ".");
+std::string ForLabel(const std::string& digest) {
+  constexpr size_t kDigits = 18;
+  return absl::StrJoin(absl::StrSplit(digest.substr(0, kDigits), absl::ByLength(3)), ".");
 }
 
 class RowMaker {
@@ -84,7 +85,7 @@ class RowMaker {
             .values = std::move(read.values),
             .key = Abbreviate(absl::StrJoin(key, " | "), kLongestKey),
             .request_id = "batch-" + DigestOfAll(identity)};
-    row.digest = absl::StrCat(columns_digest_, "/", ForLabel(DigestOfAll(row.values), 15));
+    row.digest = ForLabel(DigestOfAll({columns_digest_, DigestOfAll(row.values)}));
     RETURN_IF_ERROR(CheckUnique(row));
     return row;
   }
@@ -97,7 +98,7 @@ class RowMaker {
       const std::u32string folded = table::FoldName(column);
       names.push_back(absl::StrJoin(std::vector<uint32_t>(folded.begin(), folded.end()), " "));
     }
-    columns_digest_ = ForLabel(DigestOfAll(names), 6);
+    columns_digest_ = DigestOfAll(names);
   }
 
   size_t PlaceOf(const std::string& column) const {

@@ -22,8 +22,7 @@ struct Row {
   std::string digest;
   Standing standing;
 
-  // Whether its session was made from other values. Unknown, so false, if the spec has come to use
-  // other columns.
+  // Whether its session was made from other values, or from other columns.
   bool IsEdited() const;
 };
 
