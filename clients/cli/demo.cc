@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <iostream>
 #include <optional>
 #include <random>
@@ -20,6 +19,7 @@
 #include "clients/cli/run.h"
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/config/proto_file.h"
@@ -122,8 +122,7 @@ absl::StatusOr<process::Child> StartStandIn(const fs::path& folder,
 }
 
 absl::Status Introduce(bool live, const v1::SessionSpec& spec) {
-  const char* key = std::getenv("ANTHROPIC_API_KEY");
-  if (live && (key == nullptr || *key == '\0')) {
+  if (live && Variable("ANTHROPIC_API_KEY").empty()) {
     return absl::FailedPreconditionError("--live needs your key in ANTHROPIC_API_KEY");
   }
   std::cout << "This demo fills in a form in a real application (yad), placed at random on a real\n"

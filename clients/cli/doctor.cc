@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "services/lib/base/environment.h"
 #include "services/local/stack/folder.h"
 
 namespace steadyhand::cli {

@@ -8,6 +8,7 @@
 
 #include "clients/cli/doctor.h"
 #include "clients/cli/local_stacks.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/files.h"
 #include "services/local/postgres/programs.h"
 

@@ -5,6 +5,7 @@
 
 #include "clients/cli/commands/invoke.h"
 #include "clients/cli/terminal.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 

@@ -1,8 +1,5 @@
 #include "clients/cli/options.h"
 
-#include <cstdlib>
-
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -10,6 +7,7 @@
 #include "clients/cli/terminal.h"
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/duration.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/session/names.h"
@@ -41,11 +39,6 @@ absl::StatusOr<Target> FindTarget(const std::string& dir, const char* variable,
 }
 
 }  // namespace
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
-}
 
 absl::StatusOr<Target> Location::FindPlanner() const {
   return FindTarget(dir, local::kPlannerVariable, &local::Endpoints::planner);

@@ -13,9 +13,6 @@
 // What several commands' flags have in common.
 namespace steadyhand::cli {
 
-// A variable of the environment, without space at its ends. Empty if it is not set.
-std::string Variable(const char* name);
-
 // A public port, and what to show there.
 struct Target {
   std::string address;

@@ -1,11 +1,10 @@
-#include <cstdlib>
 #include <string>
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/ascii.h>
-#include <absl/strings/strip.h>
 
 #include "services/lib/auth/traffic_flags.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/log.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text_file.h"
@@ -25,8 +24,8 @@ absl::StatusOr<std::string> DatabaseUrl(const std::string& file) {
   std::string url;
   if (!file.empty()) {
     ASSIGN_OR_RETURN(url, ReadTextFile(file, kMaxFileBytes));
-  } else if (const char* value = std::getenv("STEADYHAND_DATABASE_URL")) {
-    url = std::string(absl::StripPrefix(value, "\uFEFF"));
+  } else {
+    url = Variable("STEADYHAND_DATABASE_URL");
   }
   absl::StripAsciiWhitespace(&url);
   if (url.empty()) {

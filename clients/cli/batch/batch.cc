@@ -14,6 +14,7 @@
 #include "clients/cli/next_steps.h"
 #include "clients/cli/run.h"
 #include "clients/cli/terminal.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/files.h"
 #include "services/lib/session/batch_labels.h"
 #include "services/local/stack/folder.h"

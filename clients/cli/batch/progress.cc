@@ -11,6 +11,7 @@
 
 #include "clients/cli/describe.h"
 #include "clients/cli/terminal.h"
+#include "services/lib/base/environment.h"
 #include "services/lib/base/wait.h"
 
 namespace steadyhand::cli::batch {

@@ -1,19 +1,13 @@
-#include <cstdlib>
 #include <iostream>
 
 #include <CLI/CLI.hpp>
-#include <absl/strings/ascii.h>
 
+#include "services/lib/base/environment.h"
 #include "services/lib/base/status.h"
 #include "tests/apps/access_check/checks.h"
 
 namespace steadyhand::access_check {
 namespace {
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
-}
 
 absl::Status Check(const InternalPorts& internal_ports, Tally& tally) {
   PublicPorts ports{Variable("STEADYHAND_PLANNER"), Variable("STEADYHAND_RECORDER")};
