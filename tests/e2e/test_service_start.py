@@ -21,8 +21,12 @@ def refusal(program, *flags):
 
 @pytest.mark.parametrize("flag", ["--listen", "--health-listen", "--metrics-listen", "--pool=a"])
 def test_an_address_is_a_host_and_a_port(flag):
-    others = [] if flag == "--listen" else ["--listen=127.0.0.1:0"]
-    for address in ["7410", "localhost", "::1:80", "[::1:80", "localhost:65536", "localhost:80s"]:
+    addresses, others = ["localhost", "localhost:65536", "localhost:80s"], []
+    # `--listen` first refuses these as being no loopback address.
+    if flag != "--listen":
+        addresses += ["7410", "::1:80", "[::1:80"]
+        others = ["--listen=127.0.0.1:0"]
+    for address in addresses:
         code, cause = refusal(*PLANNER, *others, f"{flag}={address}")
         assert code == 2 and f'"{address}"' in cause and "is not HOST:PORT" in cause
 

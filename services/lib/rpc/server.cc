@@ -76,8 +76,8 @@ Server::Server() = default;
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                                                       const std::vector<grpc::Service*>& services) {
-  RETURN_IF_ERROR(CheckAddress(options.address));
   RETURN_IF_ERROR(CheckExposure(options));
+  RETURN_IF_ERROR(CheckAddress(options.address));
   ASSIGN_OR_RETURN(const auto credentials, options.is_public
                                                ? PublicPortCredentials(options.tls_dir)
                                                : InternalPortCredentials(options.tls_dir));
