@@ -1,4 +1,4 @@
-// The bytes of an HTTP connection, sent to a gateway in this process that reaches no service.
+// The bytes of an HTTP connection, sent to a gateway in this process whose calls all fail.
 
 #include <sys/socket.h>
 
@@ -6,12 +6,13 @@
 #include <sstream>
 
 #include <absl/strings/match.h>
-#include <grpcpp/create_channel.h>
+#include <absl/strings/str_cat.h>
 
 #include "services/gateway/http/server.h"
 #include "services/gateway/router.h"
 #include "services/lib/process/child.h"
 #include "services/lib/process/port.h"
+#include "services/lib/rpc/server.h"
 #include "tests/fuzz/inputs.h"
 #include "tests/fuzz/promises.h"
 #include "tests/fuzz/targets.h"
@@ -40,9 +41,11 @@ class LoneGateway {
   }
 
  private:
-  // Without credentials, a channel dials nobody and fails each call.
-  const gateway::Upstreams upstreams_{grpc::CreateChannel("", nullptr),
-                                      grpc::CreateChannel("", nullptr)};
+  // It refuses each call at once, whereas the gateway would wait for a server that is away.
+  const std::unique_ptr<rpc::Server> refuser_ =
+      RequireOk(rpc::Server::Start({.address = "127.0.0.1:0"}, {}));
+  const std::string address_ = absl::StrCat("127.0.0.1:", refuser_->port());
+  const gateway::Upstreams upstreams_ = RequireOk(gateway::Upstreams::Dial(address_, address_, {}));
   gateway::Router router_{gateway::Options(), upstreams_};
   const std::unique_ptr<gateway::HttpServer> server_ = RequireOk(gateway::HttpServer::Start(
       {.listen = "127.0.0.1:0",
