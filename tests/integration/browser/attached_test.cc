@@ -17,6 +17,7 @@ class RunningBrowser {
   explicit RunningBrowser(const std::string& url)
       : child_(Must(process::Child::Start(
             {.arguments = {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+                           "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
                            "--disable-background-networking", "--disable-component-update",
                            "--remote-debugging-port=0",
                            "--user-data-dir=" + profile_.path().string(), url}}))) {

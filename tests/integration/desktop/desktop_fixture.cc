@@ -199,6 +199,7 @@ void DesktopTest::LaunchChromium(const std::string& url) {
                                         "--kiosk",
                                         "--test-type",
                                         "--disable-gpu",
+                                        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
                                         "--disable-quic",
                                         "--no-first-run",
                                         "--disable-background-networking",

@@ -99,7 +99,7 @@ TEST(PoolTest, ASecondSessionFindsNoCookieOfTheFirst) {
   const std::jthread server([&](const std::stop_token& stop) { ServeCookies(listener, stop); });
   const std::string visit = absl::StrCat(
       "[{name: bash, input: {command: 'chromium --headless --no-sandbox --disable-gpu "
-      "--no-proxy-server "
+      "--no-proxy-server --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup "
       "--disable-background-networking --host-resolver-rules=\"MAP * ~NOTFOUND, EXCLUDE "
       "127.0.0.1\" "
       "--password-store=basic --user-data-dir=$HOME/.config/chromium --dump-dom http://127.0.0.1:",

@@ -5,6 +5,8 @@ if [ "$(id -u)" = 0 ] || [ "${STEADYHAND_BROWSER_SANDBOX:-on}" = off ]; then
   # --test-type hides the bar that warns of the other flag.
   set -- --no-sandbox --test-type "$@"
 fi
+# The address bar's list is otherwise two hidden web pages, which double the cost of a start.
+set -- --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup "$@"
 for name in chromium chromium-browser google-chrome; do
   if command -v "$name" >/dev/null; then
     exec "$name" --no-first-run --no-default-browser-check --disable-search-engine-choice-screen \
