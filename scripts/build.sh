@@ -61,6 +61,8 @@ build_programs() {
 
 # What the end-to-end tests run beside the product.
 provide_test_tools() {
+  # PostgreSQL may have been upgraded since.
+  rm -rf "$build/blank-postgres"
   make_venv "$build/e2e-venv" "$root/tests/e2e/requirements.txt"
   # Each time, so that its stubs follow the protos.
   "$build/e2e-venv/bin/pip" install --quiet --disable-pip-version-check --no-index \

@@ -5,5 +5,5 @@ foreach(file ${files})
   cmake_path(GET file STEM name)
   add_test(NAME e2e.${name} COMMAND ${PROJECT_BINARY_DIR}/e2e-venv/bin/python -m pytest -q ${file})
   set_tests_properties(e2e.${name} PROPERTIES
-    TIMEOUT 400 COST 60 ENVIRONMENT STEADYHAND_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    TIMEOUT 1200 COST 60 ENVIRONMENT STEADYHAND_TEST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()

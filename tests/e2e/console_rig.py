@@ -1,10 +1,8 @@
-"""A stack with its gateway, and Chromium pages that must stay quiet and at home."""
+"""A stack with its gateway, and a Chromium for the console."""
 
 import contextlib
-import json
 import shutil
 import tempfile
-import urllib.request
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -28,15 +26,8 @@ class Rig:
         self.origin = stack.env["STEADYHAND_GATEWAY"]
         self.key = stack.env["STEADYHAND_API_KEY"]
 
-    def post(self, path, body):
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        request = urllib.request.Request(self.origin + path, json.dumps(body).encode(), headers)
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(request, timeout=product.PATIENCE) as answer:
-            return json.load(answer)
-
     def call(self, method, **request):
-        return self.post(f"/v1/{method}", request)
+        return self.stack.post(f"/v1/{method}", request)
 
     def create(self, task=None, **spec):
         goals = [{"task": task}] if task else []
@@ -74,29 +65,6 @@ class Rig:
             },
         }
 
-    @contextlib.contextmanager
-    def page(self, address="/", key=..., expected=(), **options):
-        """Fails on a request to another origin, and on an error that `expected` has no part of."""
-        options = {"viewport": {"width": 1440, "height": 900}, **options}
-        with self.browser.new_context(base_url=self.origin, **options) as context:
-            context.set_default_timeout(product.PATIENCE * 1000)
-            errors, urls = [], []
-            # Chromium reports a violation of the Content-Security-Policy as an error here.
-            context.on("console", lambda line: line.type == "error" and errors.append(line.text))
-            context.on("weberror", lambda error: errors.append(str(error.error)))
-            context.on("request", lambda request: urls.append(request.url))
-            if key is not None:
-                proof = {"key": self.key if key is ... else key}
-                assert context.request.post("/auth/sign-in", data=proof).ok
-            page = context.new_page()
-            page.goto(f"/#{address}")
-            try:
-                yield page
-            finally:
-                print("The page's errors:", errors)
-            assert [e for e in errors if not any(part in e for part in expected)] == []
-            assert [u for u in urls if not u.startswith((self.origin + "/", "data:"))] == []
-
 
 @contextlib.contextmanager
 def start(executors=2):
@@ -108,6 +76,6 @@ def start(executors=2):
         flags = [f"--share={shared}", f"--executors={executors}", "--screen={}x{}".format(*SCREEN)]
         with (
             product.start(script, flags=flags) as stack,
-            playwright.chromium.launch(executable_path=chromium) as browser,
+            playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]) as browser,
         ):
             yield Rig(stack, shared, browser)

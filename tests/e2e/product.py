@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,18 @@ class Product:
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
+    def post(self, path, body):
+        request = urllib.request.Request(
+            self.env["STEADYHAND_GATEWAY"] + path,
+            json.dumps(body).encode(),
+            {
+                "Authorization": "Bearer " + self.env["STEADYHAND_API_KEY"],
+                "Content-Type": "application/json",
+            },
+        )
+        with NO_PROXY.open(request, timeout=PATIENCE) as answer:
+            return json.load(answer)
+
     def model_requests(self):
         log = self.folder / "model.log"
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
@@ -67,16 +80,7 @@ class Product:
         desktop = {"settle": {"first_change": "30ms", "quiet": "10ms"}} | spec.get("desktop", {})
         text = json.dumps(spec | {"desktop": desktop})
         strict = self.cli("run", "--dry-run", "-f", "-", input=text).stdout
-        request = urllib.request.Request(
-            self.env["STEADYHAND_GATEWAY"] + "/v1/Planner/CreateSession",
-            f'{{"spec": {strict}}}'.encode(),
-            {
-                "Authorization": "Bearer " + self.env["STEADYHAND_API_KEY"],
-                "Content-Type": "application/json",
-            },
-        )
-        with NO_PROXY.open(request, timeout=PATIENCE) as answer:
-            return json.load(answer)["name"]
+        return self.post("/v1/Planner/CreateSession", {"spec": json.loads(strict)})["name"]
 
     def get(self, name):
         return json.loads(self.cli("get", name, "--json").stdout)
@@ -86,10 +90,13 @@ class Product:
 
         def probe():
             time.sleep(0.1)
-            session = self.get(name)
-            return (session.get(until) or session.get("endTime")) and session
+            # A planner may be starting again.
+            with contextlib.suppress(urllib.error.HTTPError):
+                session = self.post("/v1/Planner/GetSession", {"name": name})
+                return session.get(until) or session.get("endTime")
 
-        return eventually(probe, f"{until} of {name}")
+        eventually(probe, f"{until} of {name}")
+        return self.get(name)
 
     def events(self, name, kind):
         """The session's events of a kind such as "modelReplied"."""
@@ -146,6 +153,7 @@ def start(
         given = {"ANTHROPIC_BASE_URL": "$MODEL", "ANTHROPIC_API_KEY": "stand-in-key"} | (
             variables or {}
         )
+        subprocess.run([BIN / "blank-database", folder / "stack" / "postgres"], check=True)
         stack = scope.enter_context(
             running(
                 [BIN / "steadyhand", "up", "--dir=stack", "--config=planner.yaml", *flags],

@@ -17,7 +17,7 @@ def test_a_key_signs_in_and_a_link_does_so_once(rig, tab):
         button(page, "Sign out").click()
         expect(page.get_by_label("API key")).to_be_visible()
 
-        link = f"/#/inbox?ticket={rig.post('/auth/tickets', {})['ticket']}"
+        link = f"/#/inbox?ticket={rig.stack.post('/auth/tickets', {})['ticket']}"
         page.goto(link)
         expect(page.get_by_text("Nothing waits for you")).to_be_visible()
         assert "ticket" not in page.url
@@ -27,7 +27,7 @@ def test_a_key_signs_in_and_a_link_does_so_once(rig, tab):
 
 
 def test_a_link_opens_its_page_and_replaces_nobody(rig, tab):
-    link = f"/pools?ticket={rig.post('/auth/tickets', {})['ticket']}"
+    link = f"/pools?ticket={rig.stack.post('/auth/tickets', {})['ticket']}"
     with tab.at(link, key=rig.new_key("resident", "read")) as page:
         expect(page.get_by_role("heading", name="Pools")).to_be_visible()
         assert page.request.get("/v1/Planner/GetCaller").json()["owner"] == "resident"

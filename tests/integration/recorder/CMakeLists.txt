@@ -1,2 +1,2 @@
 steadyhand_tests(recorder_tests recorder local_postgres planner_journal)
-add_dependencies(recorder_tests next-recorder steadyhand-recorder)
+add_dependencies(recorder_tests blank-database next-recorder steadyhand-recorder)

@@ -19,6 +19,7 @@
 #include "services/recorder/sql/connection.h"
 #include "steadyhand/internal/v1/journal.grpc.pb.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
+#include "tests/support/blank_database.h"
 #include "tests/support/checks.h"
 #include "tests/support/temp_dir.h"
 
@@ -189,7 +190,7 @@ class RecorderTest : public ::testing::Test {
 
   TempDir temp_;
   const local::Postgres postgres_ =
-      Must(local::Postgres::Prepare({.folder = temp_.path(), .fsync = false}));
+      Must(local::Postgres::Prepare({.folder = BlankDatabase(temp_.path()), .fsync = false}));
   const int port_ = Must(process::FreePort());
   std::optional<process::Child> server_;
   Recorder recorder_{postgres_.Url(port_)};

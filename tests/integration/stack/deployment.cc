@@ -18,6 +18,7 @@
 #include "steadyhand/v1/keys.grpc.pb.h"
 #include "steadyhand/v1/planner.grpc.pb.h"
 #include "steadyhand/v1/recorder.grpc.pb.h"
+#include "tests/support/blank_database.h"
 #include "tests/support/paths.h"
 
 namespace steadyhand::testing {
@@ -61,6 +62,7 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
       .programs = ProgramPath(""),
       .on_death = [this](const std::string& message) { EXPECT_TRUE(expects_deaths_) << message; }};
   if (options.has_model_key) options_.environment["ANTHROPIC_API_KEY"] = model_.api_key();
+  BlankDatabase(options_.dir / "postgres");
   Restart();
 }
 

@@ -10,6 +10,7 @@
 #include <absl/strings/substitute.h>
 
 #include "services/lib/base/files.h"
+#include "tests/support/blank_database.h"
 #include "tests/support/paths.h"
 
 namespace steadyhand::testing {
@@ -27,6 +28,7 @@ conversations:
 
 TrustTest::TrustTest() : model_(absl::Substitute(kScript, shared_.path().string())) {
   chmod(shared_.path().c_str(), 0777);
+  BlankDatabase(shared_.path() / "stack" / "postgres");
   stack_ = Must(local::Stack::Start({.dir = shared_.path() / "stack",
                                      .screen = "640x480",
                                      .shared_folders = {shared_.path()},

@@ -11,6 +11,7 @@
 #include "services/lib/base/files.h"
 #include "services/lib/process/port.h"
 #include "services/local/stack/environment.h"
+#include "tests/support/blank_database.h"
 #include "tests/support/checks.h"
 #include "tests/support/paths.h"
 
@@ -43,7 +44,8 @@ Cluster::Cluster(Options options)
       model_(options_.script),
       database_folder_(options_.database_folder.empty() ? folder_.path() / "postgres"
                                                         : options_.database_folder),
-      database_(Must(local::Postgres::Prepare({.folder = database_folder_, .fsync = false}))),
+      database_(Must(
+          local::Postgres::Prepare({.folder = BlankDatabase(database_folder_), .fsync = false}))),
       database_port_(Must(process::FreePort())) {
   fs::create_directory(folder_.path() / "logs");
   chmod(shared().c_str(), 0777);

@@ -1,0 +1,1 @@
+steadyhand_program(blank-database local_postgres)
