@@ -9,11 +9,11 @@
 #include <cstring>
 #include <utility>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "services/lib/base/address.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
@@ -24,24 +24,13 @@ namespace {
 constexpr int kStopCheckMs = 50;
 constexpr int kRelayBytes = 64 << 10;
 
-struct Endpoint {
-  std::string host;
-  std::string port;
-};
-
-absl::StatusOr<Endpoint> SplitAddress(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  int port = 0;
-  if (colon == std::string::npos || host.empty() ||
-      (!bracketed && host.find(':') != std::string::npos) ||
-      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port < 1 || port > 65535) {
+absl::StatusOr<HostAndPort> ServerAt(const std::string& address) {
+  const std::optional<HostAndPort> server = ParseHostAndPort(address);
+  if (!server || server->port == 0) {
     return absl::InvalidArgumentError(
         absl::StrCat("the VNC address ", Quote(address), " is not HOST:PORT, such as vm:5900"));
   }
-  return Endpoint{host, absl::StrCat(port)};
+  return *server;
 }
 
 std::string TakeTlsError() {
@@ -107,16 +96,17 @@ struct Flow {
 }  // namespace
 
 absl::Status CheckWireOptions(const VncOptions& options) {
-  RETURN_IF_ERROR(SplitAddress(options.address).status());
+  RETURN_IF_ERROR(ServerAt(options.address).status());
   return options.ca_file.empty() ? absl::OkStatus() : MakeTlsContext(options).status();
 }
 
 absl::StatusOr<Wire> Wire::Dial(const VncOptions& options, absl::Time deadline,
                                 std::stop_token stop) {
-  ASSIGN_OR_RETURN(const Endpoint endpoint, SplitAddress(options.address));
+  ASSIGN_OR_RETURN(const HostAndPort endpoint, ServerAt(options.address));
+  const std::string port = absl::StrCat(endpoint.port);
   const addrinfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(endpoint.host.c_str(), endpoint.port.c_str(), &hints, &found))
+  if (const int error = getaddrinfo(endpoint.host.c_str(), port.c_str(), &hints, &found))
     return absl::UnavailableError(absl::StrCat("cannot find its host: ", gai_strerror(error)));
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> addresses(found, freeaddrinfo);
 
@@ -172,7 +162,7 @@ absl::Status Wire::Write(absl::string_view bytes) {
 }
 
 absl::Status Wire::StartTls(const VncOptions& options) {
-  ASSIGN_OR_RETURN(const Endpoint endpoint, SplitAddress(options.address));
+  ASSIGN_OR_RETURN(const HostAndPort endpoint, ServerAt(options.address));
   ASSIGN_OR_RETURN(const TlsContext context, MakeTlsContext(options));
   BIO* layer = BIO_new_ssl(context.get(), 1);
   if (layer == nullptr) return absl::InternalError("cannot set TLS up: " + TakeTlsError());

@@ -3,17 +3,15 @@
 #include <civetweb.h>
 #include <sys/resource.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "services/gateway/http/errors.h"
 #include "services/gateway/http/limits.h"
 #include "services/gateway/http/tls_relay.h"
+#include "services/lib/base/address.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 
@@ -51,16 +49,8 @@ HttpServer& ServerOf(const mg_connection* connection) {
 }  // namespace
 
 absl::Status CheckListenAddress(const std::string& address) {
-  // CivetWeb would also take lists, a bare port, and letters that turn on other behaviour.
-  const size_t colon = address.rfind(':');
-  const std::string digits = address.substr(colon + 1);
-  int port = 0;
-  if (colon == 0 || colon == std::string::npos || address.find(',') != std::string::npos ||
-      !std::ranges::all_of(digits, absl::ascii_isdigit) || !absl::SimpleAtoi(digits, &port) ||
-      port > UINT16_MAX) {
-    return absl::InvalidArgumentError("--listen " + Quote(address) + " is not HOST:PORT");
-  }
-  return absl::OkStatus();
+  if (ParseHostAndPort(address)) return absl::OkStatus();
+  return absl::InvalidArgumentError("--listen " + Quote(address) + " is not HOST:PORT");
 }
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(Options options) {

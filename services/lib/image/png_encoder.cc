@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "services/lib/base/big_endian.h"
 #include "services/lib/image/band_compressor.h"
 #include "services/lib/image/second_core.h"
 
@@ -16,22 +17,18 @@ namespace {
 // A band fits the processor's cache. Each starts without history, so smaller ones compress worse.
 constexpr int kBandPixels = 64'000;
 
-void AppendBigEndian(uint32_t value, std::string& bytes) {
-  for (int shift = 24; shift >= 0; shift -= 8) bytes.push_back(static_cast<char>(value >> shift));
-}
-
 void AppendChunk(std::string_view type, const std::vector<std::string_view>& parts,
                  std::string& png) {
   constexpr size_t kRoomForChecksumAndEnd = 24;
   size_t length = 0;
   for (const std::string_view part : parts) length += part.size();
-  AppendBigEndian(static_cast<uint32_t>(length), png);
+  png += ToBigEndian(length, 4);
   const size_t start = png.size();
   png.reserve(start + length + kRoomForChecksumAndEnd);
   png.append(type);
   for (const std::string_view part : parts) png.append(part);
   const auto* checked = reinterpret_cast<const uint8_t*>(png.data()) + start;
-  AppendBigEndian(crc32_gzip_refl(0, checked, png.size() - start), png);
+  png += ToBigEndian(crc32_gzip_refl(0, checked, png.size() - start), 4);
 }
 
 // The Adler-32 of all the bands' bytes, from that of each.
@@ -50,14 +47,14 @@ uint32_t JoinChecksums(const std::vector<Band>& bands) {
 std::string MakeFile(Size size, const std::vector<Band>& bands) {
   using std::string_view_literals::operator""sv;
   std::string header;
-  AppendBigEndian(size.width, header);
-  AppendBigEndian(size.height, header);
+  header += ToBigEndian(size.width, 4);
+  header += ToBigEndian(size.height, 4);
   header.append("\x08\x02\0\0\0"sv);  // Eight bits a channel, RGB, not interlaced.
 
   std::vector<std::string_view> zlib_stream = {"\x78\x01"};
   for (const Band& band : bands) zlib_stream.emplace_back(band.deflated);
   std::string checksum;
-  AppendBigEndian(JoinChecksums(bands), checksum);
+  checksum += ToBigEndian(JoinChecksums(bands), 4);
   zlib_stream.emplace_back(checksum);
 
   std::string png = "\x89PNG\r\n\x1a\n";

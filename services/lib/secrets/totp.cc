@@ -1,7 +1,5 @@
 #include "services/lib/secrets/totp.h"
 
-#include <array>
-#include <cstdlib>
 #include <map>
 
 #include <absl/strings/ascii.h>
@@ -10,9 +8,9 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
 
+#include "services/lib/base/big_endian.h"
+#include "services/lib/base/hmac.h"
 #include "services/lib/base/status.h"
 
 namespace steadyhand::secrets {
@@ -72,17 +70,8 @@ absl::StatusOr<Totp> Totp::Parse(absl::string_view seed) {
 
 std::string Totp::CodeAt(absl::Time time) const {
   const uint64_t step = absl::ToUnixSeconds(time) / period_seconds;
-  std::array<unsigned char, 8> counter{};
-  for (int i = 0; i < 8; ++i) counter[i] = static_cast<unsigned char>(step >> (56 - 8 * i));
-  std::array<unsigned char, EVP_MAX_MD_SIZE> mac{};
-  unsigned size = 0;
-  if (HMAC(EVP_get_digestbyname(algorithm.c_str()), key.data(), static_cast<int>(key.size()),
-           counter.data(), counter.size(), mac.data(), &size) == nullptr) {
-    std::abort();
-  }
-  const int offset = mac[size - 1] & 0xF;
-  uint32_t number = 0;
-  for (int i = 0; i < 4; ++i) number = number << 8 | mac[offset + i];
+  const std::string mac = Hmac(key, ToBigEndian(step, 8), algorithm.c_str());
+  const uint64_t number = FromBigEndian(mac.substr(mac.back() & 0xF, 4));
   return absl::StrFormat("%010u", number & 0x7FFFFFFF).substr(10 - digits);
 }
 

@@ -10,6 +10,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/big_endian.h"
 #include "services/lib/base/status.h"
 #include "services/lib/observation/decoding.h"
 
@@ -26,9 +27,7 @@ constexpr size_t kChunkHeadBytes = 8;
 constexpr size_t kChunkFrameBytes = 12;
 
 uint32_t BigEndianAt(absl::string_view file, size_t at) {
-  uint32_t number = 0;
-  for (const char byte : file.substr(at, 4)) number = number << 8 | static_cast<uint8_t>(byte);
-  return number;
+  return static_cast<uint32_t>(FromBigEndian(file.substr(at, 4)));
 }
 
 }  // namespace

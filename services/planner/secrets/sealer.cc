@@ -7,9 +7,9 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/hmac.h"
 #include "services/lib/base/text_file.h"
 
 namespace steadyhand::planner {
@@ -30,13 +30,6 @@ const unsigned char* Bytes(absl::string_view text) {
 // These calls fail only for want of memory.
 void Require(bool succeeded) {
   if (!succeeded) std::abort();
-}
-
-std::string Hmac(absl::string_view key, absl::string_view bytes) {
-  std::string mac(32, '\0');
-  Require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), Bytes(bytes), bytes.size(),
-               reinterpret_cast<unsigned char*>(mac.data()), nullptr) != nullptr);
-  return mac;
 }
 
 // Each session has a key of its own, which binds the bytes to it.

@@ -1,2 +1,2 @@
 steadyhand_library(planner_webhooks
-  PUBLIC planner_http planner_journal PRIVATE planner_settings OpenSSL::Crypto)
+  PUBLIC planner_http planner_journal PRIVATE planner_settings)

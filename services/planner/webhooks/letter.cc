@@ -1,15 +1,12 @@
 #include "services/planner/webhooks/letter.h"
 
-#include <array>
-
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
 
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/hmac.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/text_file.h"
@@ -44,10 +41,7 @@ std::string EndMembers(const v1::SessionEnded& ending) {
 }
 
 std::string Signature(const std::string& key, const std::string& content) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> mac{};
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-       reinterpret_cast<const unsigned char*>(content.data()), content.size(), mac.data(), nullptr);
-  return "v1," + absl::Base64Escape({reinterpret_cast<const char*>(mac.data()), mac.size()});
+  return "v1," + absl::Base64Escape(Hmac(key, content));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "services/stand_in_model/cloud/sigv4.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <vector>
 
@@ -13,9 +12,9 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
-#include <openssl/hmac.h>
 
 #include "services/lib/base/crypto.h"
+#include "services/lib/base/hmac.h"
 #include "services/lib/base/status.h"
 #include "services/stand_in_model/cloud/aws_credentials.h"
 #include "services/stand_in_model/http/url.h"
@@ -28,13 +27,6 @@ constexpr absl::Duration kMaxSkew = absl::Minutes(5);
 
 absl::Status BadSignature(absl::string_view message) {
   return WithReason(absl::PermissionDeniedError(message), "InvalidSignatureException");
-}
-
-std::string Hmac(absl::string_view key, absl::string_view text) {
-  std::array<unsigned char, 32> mac{};
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-       reinterpret_cast<const unsigned char*>(text.data()), text.size(), mac.data(), nullptr);
-  return {mac.begin(), mac.end()};
 }
 
 std::string CanonicalRequest(const HttpRequest& http, const std::vector<std::string>& names) {

@@ -6,6 +6,8 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
+#include "services/lib/base/big_endian.h"
+
 namespace steadyhand::stand_in {
 namespace {
 
@@ -18,11 +20,7 @@ std::string Peek(absl::string_view base64, size_t offset, size_t count) {
 }
 
 int BigEndian(absl::string_view bytes, size_t offset, size_t count) {
-  uint32_t value = 0;
-  for (const char byte : absl::ClippedSubstr(bytes, offset, count)) {
-    value = value << 8 | static_cast<uint8_t>(byte);
-  }
-  return static_cast<int>(value);
+  return static_cast<int>(FromBigEndian(absl::ClippedSubstr(bytes, offset, count)));
 }
 
 int LittleEndian(absl::string_view bytes, size_t offset, size_t count) {
