@@ -51,9 +51,11 @@ Router::Router(const Options& options, const Upstreams& upstreams)
       sign_in_(upstreams, absl::Seconds(options.ticket_seconds)),
       long_requests_(options.max_streams, GaugeOf("streams")),
       short_requests_(options.max_calls, GaugeOf("calls")),
+      steering_requests_(options.max_calls, GaugeOf("controls")),
       streams_{"streams and waits", long_requests_, draining_.get_token()},
       blocking_calls_{"streams and waits", long_requests_, aborting_.get_token()},
-      calls_{"calls", short_requests_, aborting_.get_token()} {}
+      calls_{"calls", short_requests_, aborting_.get_token()},
+      controls_{"calls of the controls", steering_requests_, aborting_.get_token()} {}
 
 void Router::Answer(Exchange& exchange) {
   const absl::Time start = SteadyNow();
@@ -131,22 +133,27 @@ absl::Status Router::DispatchApi(Exchange& exchange, std::string& route) {
   route = method->name;
   RETURN_IF_ERROR(CheckSameOrigin(exchange));
   RETURN_IF_ERROR(method->only_reads ? exchange.Allow({"GET", "POST"}) : exchange.Allow({"POST"}));
-  Lane& unary = method->blocks ? blocking_calls_ : calls_;
-  absl::Status status =
-      Admit(method->lasts ? streams_ : unary, exchange,
-            [&](const Caller& caller) { return Forward(upstreams_, *method, caller, exchange); });
+
+  absl::Status status = Admit(LaneOf(*method), exchange, [&](const Caller& caller) {
+    return Forward(upstreams_, *method, caller, exchange);
+  });
   if (!status.ok() && exchange.status() == 0 && method->sends_events) {
     RefuseStream(status, exchange);
   }
   return status;
 }
 
+Router::Lane& Router::LaneOf(const Method& method) {
+  if (method.lasts) return streams_;
+  if (method.steers) return controls_;
+  return method.blocks ? blocking_calls_ : calls_;
+}
+
 absl::Status Router::Admit(Lane& lane, Exchange& exchange,
                            absl::FunctionRef<absl::Status(const Caller&)> serve) {
   if (draining_.stop_requested()) return Stopping();
-  const Quota::Share share = lane.quota.Take();
+  const Quota::Share share = exchange.TakePlace(lane.quota);
   if (!share) {
-    exchange.MakeRoom();
     return Busy(absl::StrCat("its ", lane.quota.limit(), " ", lane.name, " are open"));
   }
   const auto check = [&] {

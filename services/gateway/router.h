@@ -41,6 +41,7 @@ class Router {
   absl::Status DispatchPage(Exchange& exchange, std::string& route);
   absl::Status DispatchAuth(Exchange& exchange, std::string& route);
   absl::Status DispatchApi(Exchange& exchange, std::string& route);
+  Lane& LaneOf(const Method& method);
   absl::Status Admit(Lane& lane, Exchange& exchange,
                      absl::FunctionRef<absl::Status(const Caller&)> serve);
 
@@ -53,10 +54,13 @@ class Router {
   std::stop_source aborting_;
   Quota long_requests_;
   Quota short_requests_;
+  Quota steering_requests_;
   Lane streams_;
   // They must not starve the calls that would release them, and yet get those calls' grace.
   Lane blocking_calls_;
   Lane calls_;
+  // Watchers must not keep a person from the controls.
+  Lane controls_;
 };
 
 }  // namespace steadyhand::gateway

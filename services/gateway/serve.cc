@@ -50,7 +50,7 @@ absl::Status Serve(const Options& options) {
   ASSIGN_OR_RETURN(const std::unique_ptr<HttpServer> server,
                    HttpServer::Start({.listen = options.listen,
                                       .tls_dir = options.public_tls_dir,
-                                      .long_requests = options.max_streams + options.max_calls,
+                                      .long_requests = options.max_streams + 2 * options.max_calls,
                                       .handler = [&](Exchange& asked) { router.Answer(asked); }}));
   const std::jthread planner = Attend(upstreams.planner);
   const std::jthread recorder = Attend(upstreams.recorder);

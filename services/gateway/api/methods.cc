@@ -15,9 +15,8 @@ namespace {
 
 namespace pb = google::protobuf;
 
-constexpr auto kBlockingMethods =
-    std::to_array<absl::string_view>({"Planner/Act", "Planner/Predict", "Planner/SendInput",
-                                      "Planner/TakeControls", "Planner/ReturnControls"});
+constexpr auto kSteeringMethods = std::to_array<absl::string_view>(
+    {"Planner/TakeControls", "Planner/SendInput", "Planner/ReturnControls"});
 
 // A role does not tell: `Respond` needs only ROLE_READ. Any other verb counts as a change.
 constexpr auto kReadingVerbs =
@@ -34,7 +33,8 @@ Method Describe(const pb::MethodDescriptor& descriptor) {
   method.sends_events = descriptor.server_streaming() && !method.exports;
   method.lasts = method.sends_events || absl::StartsWith(descriptor.name(), "Wait");
   method.blocks =
-      method.exports || std::ranges::count(kBlockingMethods, absl::string_view(method.name)) > 0;
+      method.exports || method.name == "Planner/Act" || method.name == "Planner/Predict";
+  method.steers = std::ranges::count(kSteeringMethods, absl::string_view(method.name)) > 0;
   method.supersedes = descriptor.output_type() == v1::LiveFrame::descriptor();
   if (!method.only_reads) method.request_id = request.FindFieldByName("request_id");
   if (descriptor.server_streaming()) {

@@ -24,6 +24,8 @@ struct Method {
   bool lasts = false;
   // It changes state, and may wait for long for a desktop, a model, a person or its reader.
   bool blocks = false;
+  // It is a part of a person's taking over.
+  bool steers = false;
   // Each of its messages makes the ones before it worthless.
   bool supersedes = false;
   // The fields of its request, if it has them, that `Idempotency-Key`, `Last-Event-ID` and a body

@@ -90,6 +90,11 @@ class QueuedCall final : public UpstreamCall {
       return absl::UnavailableError(
           absl::StrCat("cannot reach the ", service_, " service: ", status.message()));
     }
+    if (absl::IsUnimplemented(status) && status.message().empty()) {
+      return absl::UnimplementedError(
+          absl::StrCat("nothing serves ", path_, " at the address of the ", service_,
+                       " service: it is an older release, or another service"));
+    }
     return status;
   }
 

@@ -46,6 +46,11 @@ bool Client::was_cut_off() const {
   return cut_off_;
 }
 
+void Client::CountAgainst(const Quota* quota) {
+  const std::lock_guard lock(clients_.mutex_);
+  quota_ = quota;
+}
+
 int Client::FindSocket() const {
   const mg_request_info& info = *mg_get_request_info(connection_);
   return SocketOf(info, SocketsAt(info.server_port));
@@ -61,9 +66,10 @@ Clients::Clients(size_t crowd)
         }
       }) {}
 
-void Clients::CutOffSlowBodies() {
-  CutOff([](const Client& client) {
-    return client.owes_ == Client::Owes::kBody && IsLongAgo(client.since_);
+void Clients::CutOffSlowBodies(const Quota& quota) {
+  CutOff([&](const Client& client) {
+    return client.quota_ == &quota && client.owes_ == Client::Owes::kBody &&
+           IsLongAgo(client.since_);
   });
 }
 

@@ -12,6 +12,7 @@ struct mg_connection;
 namespace steadyhand::gateway {
 
 class Clients;
+class Quota;
 
 // One connection, and what its thread is waiting for from the other end.
 class Client {
@@ -25,6 +26,8 @@ class Client {
   // Call it again after each piece, to say that the client keeps up. At `deadline`, it is cut off.
   void Await(Owes owes, absl::Time deadline = absl::InfiniteFuture());
   bool was_cut_off() const;
+  // Says in which quota its request has a place, if any.
+  void CountAgainst(const Quota* quota);
 
   // -1 once it has been reset.
   int FindSocket() const;
@@ -40,6 +43,7 @@ class Client {
   absl::Time since_;
   absl::Time deadline_ = absl::InfiniteFuture();
   bool cut_off_ = false;
+  const Quota* quota_ = nullptr;
 };
 
 // A server's connections. Each takes a thread, so while there are too many, those whose clients
@@ -49,7 +53,7 @@ class Clients {
   explicit Clients(size_t crowd);
 
   // For a quota that is full: frees the shares of requests whose bodies only trickle in.
-  void CutOffSlowBodies();
+  void CutOffSlowBodies(const Quota& quota);
 
  private:
   friend class Client;

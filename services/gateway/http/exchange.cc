@@ -201,6 +201,13 @@ absl::Status Exchange::Write(absl::string_view bytes) {
   return absl::OkStatus();
 }
 
+Quota::Share Exchange::TakePlace(Quota& quota) {
+  Quota::Share place = quota.Take();
+  state_.client.CountAgainst(place ? &quota : nullptr);
+  if (!place) state_.clients.CutOffSlowBodies(quota);
+  return place;
+}
+
 int Exchange::Socket() {
   if (!state_.socket) {
     state_.socket = state_.client.FindSocket();

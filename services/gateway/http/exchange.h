@@ -69,8 +69,8 @@ class Exchange {
   bool streams() const { return streams_; }
 
   bool ClientLeft();
-  // After a refusal for want of room, so that the next try finds some.
-  void MakeRoom() { state_.clients.CutOffSlowBodies(); }
+  // Null if `quota` is full. Its slow holders are then cut off, so that the next try finds room.
+  Quota::Share TakePlace(Quota& quota);
 
  private:
   // Returns as `mg_read` does.

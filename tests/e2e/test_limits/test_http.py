@@ -12,7 +12,7 @@ from test_gateway.helpers import CALLER, CREATE, UPLOAD, replica
 from .rig import KIB, MIB, cap_memory
 
 LIST = "/v1/Recorder/ListSessions"
-# With room for one stream and one call, a gateway has 130 threads.
+# With room for one stream and one call, a gateway has 131 threads.
 MORE_THAN_THREADS = 140
 # Below the 30 s after which it drops such clients in any case.
 SOONER = ("--max-time", "25")
@@ -120,3 +120,23 @@ def test_a_slow_body_gives_way_when_its_place_is_wanted(small):
         eventually(lambda: small.api.ask(CALLER).status == 200, "room for another call")
         refusal = slow.makefile("rb").read()
     assert refusal.startswith(b"HTTP/1.1 429") and b"so slowly" in refusal
+
+
+def test_watchers_crowd_out_neither_the_controls_nor_a_slow_body(small):
+    def begin(client, path, kind):
+        small.await_open(kind, 0)
+        head = [f"POST {path} HTTP/1.0", f"Authorization: Bearer {small.api.key}"]
+        head += ["Content-Type: application/json", "Content-Length: 2", "", "{"]
+        client.sendall("\r\n".join(head).encode())
+        small.await_open(kind, 1)
+
+    wait = "/v1/Planner/WaitSession"
+    with connection(small.port) as slow, connection(small.port) as watcher:
+        begin(slow, CALLER, "calls")
+        begin(watcher, wait, "streams")
+        taking = small.api.ask("/v1/Planner/TakeControls", "--json", "{}")
+        assert taking.status == 400, "it has reached the planner"
+        # The watcher gives way only once it has become slow, and the other body is older.
+        eventually(lambda: small.api.ask(wait).status != 429, "room for another watcher")
+        slow.sendall(b"}")
+        assert slow.makefile("rb").read().startswith(b"HTTP/1.1 200")
