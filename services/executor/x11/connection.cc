@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 #include <future>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -34,7 +35,11 @@ Dialled Dial(X11Options options) {
   std::string scheme = "MIT-MAGIC-COOKIE-1";
   xcb_auth_info_t cookie = {static_cast<int>(scheme.size()), scheme.data(),
                             static_cast<int>(options.cookie.size()), options.cookie.data()};
-  Dialled dialled;
+  // Without a cookie, libXau looks for one through a static buffer. An earlier dial may still run.
+  static std::mutex authority_mutex;
+  std::unique_lock lock(authority_mutex, std::defer_lock);
+  if (options.cookie.empty()) lock.lock();
+Dialled dialled;
   dialled.xcb.reset(xcb_connect_to_display_with_auth_info(
       options.display.c_str(), options.cookie.empty() ? nullptr : &cookie, &dialled.screen));
   return dialled;
