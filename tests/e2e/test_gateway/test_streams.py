@@ -105,9 +105,12 @@ def test_streams_starve_no_call_and_leave_with_their_clients(stack, quiet):
             with api.open(watch, headers={"Last-Event-ID": 1}) as resumed:
                 (busy,) = resumed.events()
             assert (busy["event"], busy["data"]["error"]["reason"]) == ("failure", "GATEWAY_BUSY")
-            for method in ("Act", "Predict", "SendInput", "TakeControls", "ReturnControls"):
+            for method in ("Act", "Predict"):
                 assert api.post(f"/v1/Planner/{method}", {}).refusal == (429, "GATEWAY_BUSY")
-            assert api.ask(CALLER).status == 200
+            for method in ("SendInput", "TakeControls", "ReturnControls"):
+                assert api.post(f"/v1/Planner/{method}", {}).refusal == (400, "INVALID_ARGUMENT")
+                gateway.await_open("controls", 0)
+assert api.ask(CALLER).status == 200
             gateway.await_open("calls", 0)
             # A body that never comes.
             with api.open(CALLER, "--json", "{", "-H", "Content-Length: 2"):
