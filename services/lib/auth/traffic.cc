@@ -4,6 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "services/lib/base/reasons.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/wait.h"
 
@@ -15,7 +16,7 @@ constexpr absl::Duration kBurst = absl::Seconds(10);
 absl::Status TooMany(const std::string& finding, absl::string_view flag) {
   const absl::Status status = absl::ResourceExhaustedError(
       absl::StrCat(finding, ", which is the most that ", flag, " allows. Nothing was done"));
-  return WithRetryDelay(WithReason(status, "TOO_MANY_CALLS"), absl::Seconds(1));
+  return WithRetryDelay(WithReason(status, reasons::kTooManyCalls), absl::Seconds(1));
 }
 
 }  // namespace

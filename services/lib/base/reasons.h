@@ -32,6 +32,7 @@ inline constexpr absl::string_view kSessionInDoubt = "SESSION_IN_DOUBT";
 inline constexpr absl::string_view kSessionNotEnded = "SESSION_NOT_ENDED";
 inline constexpr absl::string_view kSessionNotFound = "SESSION_NOT_FOUND";
 inline constexpr absl::string_view kSessionSucceeded = "SESSION_SUCCEEDED";
+inline constexpr absl::string_view kTooManyCalls = "TOO_MANY_CALLS";
 inline constexpr absl::string_view kTurnRejected = "TURN_REJECTED";
 inline constexpr absl::string_view kUnexplainedText = "UNEXPLAINED_TEXT";
 inline constexpr absl::string_view kWaitClosed = "WAIT_CLOSED";
