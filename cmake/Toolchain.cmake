@@ -12,6 +12,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Abseil's and protobuf's layouts must match the distribution's builds.
 add_compile_definitions(NDEBUG)
+# The services read what strangers send. A sanitizer has its own checks, and these would hide faults.
+if(NOT STEADYHAND_SANITIZER AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+  add_link_options(LINKER:-z,relro,-z,now)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -39,7 +39,7 @@ Dialled Dial(X11Options options) {
   static std::mutex authority_mutex;
   std::unique_lock lock(authority_mutex, std::defer_lock);
   if (options.cookie.empty()) lock.lock();
-Dialled dialled;
+  Dialled dialled;
   dialled.xcb.reset(xcb_connect_to_display_with_auth_info(
       options.display.c_str(), options.cookie.empty() ? nullptr : &cookie, &dialled.screen));
   return dialled;
