@@ -41,7 +41,7 @@ bool Examine(int parent, const char* name, struct statx& info) {
 
 void MendPermissions(int parent, const char* name, const struct statx& info) {
   if (S_ISDIR(info.stx_mode) && (info.stx_mode & S_IRWXU) != S_IRWXU) {
-    fchmodat(parent, name, (info.stx_mode & ALLPERMS) | S_IRWXU, 0);
+    std::ignore = fchmodat(parent, name, (info.stx_mode & ALLPERMS) | S_IRWXU, 0);
   }
 }
 
