@@ -1,11 +1,13 @@
 #include "services/lib/process/port.h"
 
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <fstream>
 #include <mutex>
 #include <random>
-#include <set>
+#include <string>
+#include <vector>
 
 #include "services/lib/base/unique_fd.h"
 
@@ -23,11 +25,21 @@ bool CanBind(int port) {
          bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
+// Binds an abstract name for the port, which other processes see and which ends with this one.
+UniqueFd Reserve(int port) {
+  UniqueFd mark(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address = {.sun_family = AF_UNIX};
+  const std::string name = "steadyhand-port-" + std::to_string(port);
+  name.copy(&address.sun_path[1], name.size());
+  if (bind(mark.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
+  return mark;
+}
+
 }  // namespace
 
 absl::StatusOr<int> FreePort() {
   static std::mutex mutex;
-  static std::set<int> given;
+  static std::vector<UniqueFd> given;
   const std::lock_guard lock(mutex);
 
   int first_ephemeral = 32768;
@@ -39,7 +51,10 @@ absl::StatusOr<int> FreePort() {
     // On some machines the kernel's range leaves nothing outside it.
     const bool picky = tried < kTries / 2;
     if (picky && port >= first_ephemeral && port <= last_ephemeral) continue;
-    if (CanBind(port) && given.insert(port).second) return port;
+    UniqueFd mark = Reserve(port);
+    if (!mark.valid() || !CanBind(port)) continue;
+    given.push_back(std::move(mark));
+    return port;
   }
   return absl::ResourceExhaustedError("cannot find a free TCP port on 127.0.0.1");
 }

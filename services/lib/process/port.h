@@ -6,9 +6,9 @@
 
 namespace steadyhand::process {
 
-// A loopback TCP port that nothing uses and that this process has not been given before. It lies
-// outside the range that the kernel gives to outgoing connections, so a program that is restarted
-// finds it free again.
+// A loopback TCP port that nothing uses and that no living process has been given. It lies outside
+// the range that the kernel gives to outgoing connections, so a program that is restarted finds it
+// free again. Each port takes a file descriptor until the process ends.
 absl::StatusOr<int> FreePort();
 
 // 127.0.0.1 with that port.
