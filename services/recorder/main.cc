@@ -67,7 +67,8 @@ int Main(int argc, char** argv) {
   app.add_flag("--allow-insecure", options.allow_insecure,
                "Listen beyond loopback without TLS or without authentication");
   app.add_option("--database-url-file", url_file,
-                 "A file with PostgreSQL's URL, instead of STEADYHAND_DATABASE_URL");
+                 "A file with PostgreSQL's URL, instead of STEADYHAND_DATABASE_URL")
+      ->check(CLI::ExistingFile);
   app.add_option("--database-connections", options.database_connections,
                  "The size of the connection pool")
       ->check(CLI::Range(1, 1000));

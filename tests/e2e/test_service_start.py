@@ -37,6 +37,12 @@ def test_a_missing_file_is_a_wrong_setting(flag, tmp_path):
     assert code == 2 and "missing" in cause
 
 
+def test_so_is_a_missing_database_url(tmp_path):
+    command = [BIN / "steadyhand-recorder", f"--database-url-file={tmp_path}/missing"]
+    done = subprocess.run(command, env={}, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 2 and "missing" in done.stderr
+
+
 def test_a_port_in_use_is_not():
     with socket.create_server(("127.0.0.1", 0)) as occupant:
         code, cause = refusal(*PLANNER, f"--listen=127.0.0.1:{occupant.getsockname()[1]}")
