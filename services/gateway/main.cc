@@ -45,7 +45,8 @@ int Main(int argc, char** argv) {
                  "loopback only localhost");
   app.add_option("--max-streams", options.max_streams, "Streams and calls that wait, open at once")
       ->check(CLI::Range(1, 10'000));
-  app.add_option("--max-calls", options.max_calls, "Other calls that may be open at once")
+  app.add_option("--max-calls", options.max_calls,
+                 "Other calls that may be open at once. The controls get as many again")
       ->check(CLI::Range(1, 10'000));
   app.add_option("--ticket-seconds", options.ticket_seconds, "How long a sign-in link works")
       ->check(CLI::Range(1, 3600));

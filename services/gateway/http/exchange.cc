@@ -36,6 +36,7 @@ Exchange::Exchange(mg_connection* connection, ConnectionState& state)
     : connection_(connection), state_(state) {
   const mg_request_info& info = *mg_get_request_info(connection_);
   state_.kept.reset();
+  state_.client.CountAgainst(nullptr);
   state_.client.Await(Client::Owes::kNothing);
   method_ = info.request_method;
   path_ = info.local_uri;
