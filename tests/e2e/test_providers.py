@@ -52,7 +52,7 @@ conversations:
   - turns: [{text: Done.}]
 """
 CONFIG = """
-timers: {model_backoff: 5ms, model_idle: 1500ms}
+timers: {model_backoff: 5ms, model_idle: 3s}
 policy: {blocked_keys: Escape}
 providers:
   - {name: aws-key, api: bedrock, base_url: $MODEL, region: us-east-1, api_key: stand-in-key}

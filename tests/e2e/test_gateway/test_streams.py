@@ -110,7 +110,7 @@ def test_streams_starve_no_call_and_leave_with_their_clients(stack, quiet):
             for method in ("SendInput", "TakeControls", "ReturnControls"):
                 assert api.post(f"/v1/Planner/{method}", {}).refusal == (400, "INVALID_ARGUMENT")
                 gateway.await_open("controls", 0)
-assert api.ask(CALLER).status == 200
+            assert api.ask(CALLER).status == 200
             gateway.await_open("calls", 0)
             # A body that never comes.
             with api.open(CALLER, "--json", "{", "-H", "Content-Length: 2"):

@@ -134,7 +134,7 @@ def test_watchers_do_not_cut_off_the_slow_body_of_a_call(small):
     with connection(small.port) as slow, connection(small.port) as watcher:
         begin(slow, CALLER, "calls")
         begin(watcher, wait, "streams")
-        
+
         # The watcher gives way only once it has become slow, and the other body is older.
         eventually(lambda: small.api.ask(wait).status != 429, "room for another watcher")
         slow.sendall(b"}")

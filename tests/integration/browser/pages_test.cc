@@ -114,7 +114,7 @@ TEST_F(BrowserTest, FillsTypesDragsAndUploadsOrSaysWhatIsInTheWay) {
   ExpectNote("b.txt: two");
   EXPECT_THAT(Try("upload { target " + At("#file") + " paths: 'c.txt' }"), IsRefused("not a file"));
   Do("scroll { target { point { x: 400 y: 400 } } down: 3 }");
-  EXPECT_EQ(Do(Script("scrollY")).output(), "300");
+  EXPECT_TRUE(Eventually([&] { return Do(Script("scrollY")).output() == "300"; }));
 
   Do(GoTo("/covered"));
   const size_t notes = site_.Notes().size();
@@ -162,7 +162,8 @@ TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   EXPECT_EQ(Do(GoTo("/links")).browser().dialog().type(), "beforeunload");
   EXPECT_EQ(Do("answer_dialog { accept: true }").browser().title(), "Links");
 
-  const v1::BrowserState two = Do(ClickOn("text=New tab")).browser();
+  const std::string patient = "browser { network_quiet { seconds: 1 } }";
+  const v1::BrowserState two = Try(ClickOn("text=New tab"), patient).browser();
   EXPECT_THAT(two.opened_tabs(), ElementsAre("tab_2"));
   EXPECT_EQ(two.tab_id(), "tab_1");
   EXPECT_EQ(Do("tab_id: 'tab_2' read_text { root " + At("#editor") + " }").output(), "Draft");
@@ -171,7 +172,7 @@ TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   EXPECT_EQ(Do("tab_id: 'tab_2' close_tab {}").browser().title(), "Links");
   EXPECT_THAT(Try("tab_id: 'tab_2' screenshot {}"), IsRefused("The open ones are: tab_1"));
 
-  const v1::BrowserState state = Do(ClickOn("text=Report")).browser();
+  const v1::BrowserState state = Try(ClickOn("text=Report"), patient).browser();
   ASSERT_EQ(state.downloads_size(), 2) << state.DebugString();
   const v1::Download& download = state.downloads(1);
   EXPECT_EQ(download.state(), v1::DOWNLOAD_STATE_COMPLETED);

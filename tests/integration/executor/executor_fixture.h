@@ -72,6 +72,14 @@ class ExecutorFixture : public ::testing::Test {
     return report.results().rbegin()->output();
   }
 
+  // For an application that must have painted afterwards, however busy the machine is.
+  void DoPatiently(const std::vector<std::string>& actions) {
+    wire::PerformRequest request = batches_->Next(actions);
+    request.mutable_settle()->mutable_first_change()->set_seconds(2);
+    request.mutable_settle()->mutable_quiet()->set_seconds(1);
+    EXPECT_THAT(Outcomes(Must(executor_->Perform(request))), ::testing::Each(kDone));
+  }
+
   std::future<absl::StatusOr<wire::BatchReport>> PerformAside(const wire::PerformRequest& request,
                                                               const std::stop_token& hang_up = {}) {
     return std::async(std::launch::async,

@@ -134,9 +134,10 @@ TEST_F(StaleScreenTest, AWindowThatIsDimmedTakesNoKeysButATerminalThatPrintsDoes
 }
 
 TEST_F(StaleScreenTest, TheTooltipUnderTheSessionsPointerStopsNothing) {
-  Do({absl::StrCat("launch { command: ['yad', '--geometry=200x50+200+175', '--undecorated', ",
-                   "'--no-buttons', '--form', '--field=Pay!!Pays the invoice:FBTN', 'touch ",
-                   PathOf("paid"), "'] }")});
+  DoPatiently(
+      {absl::StrCat("launch { command: ['yad', '--geometry=200x50+200+175', '--undecorated', ",
+                    "'--no-buttons', '--form', '--field=Pay!!Pays the invoice:FBTN', 'touch ",
+                    PathOf("paid"), "'] }")});
   std::string before;
   AwaitChangeAt(290, 225, [&] {
     before = FrameOf(On(Screenshot(), {"move { target { point { x: 300 y: 195 } } }"}));

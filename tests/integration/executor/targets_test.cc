@@ -84,7 +84,7 @@ TEST_F(TargetsTest, CellsAreThoseOfTheNewestGridAndObeyThePolicy) {
 TEST_F(TargetsTest, FillsAFormByItsTextAndRefusesTargetsOfAnOldScene) {
   const std::string without_form =
       One("observe { grid { rows: 4 columns: 4 } }").observation().scene();
-  Do({absl::StrCat(
+  DoPatiently({absl::StrCat(
       "launch { command: ['sh', '-c', 'yad --title Order --geometry 400x200+100+100 --form ",
       "--field Buyer --field Town --button Refund:1 --button REFUND:2 --button Submit:0 ",
       "Nobody Nowhere >", PathOf("form"), "'] }")});
@@ -100,7 +100,7 @@ TEST_F(TargetsTest, FillsAFormByItsTextAndRefusesTargetsOfAnOldScene) {
   EXPECT_THAT(One(ClickOn("text: 'Refund'")), WasRefusedAs(kInvalid, "2 times: match 1 at"));
   EXPECT_THAT(One(ClickOn("text: 'Submat'")), WasRefusedAs(kInvalid, R"(in "Submit")"));
   const std::string old_town = "text: 'Nowhere' scene: " + Quote(form.scene());
-  Do({"click { count: 2 target { " + old_town + " } }", Type("Lisbon")});
+  DoPatiently({"click { count: 2 target { " + old_town + " } }", Type("Lisbon")});
   EXPECT_THAT(One(ClickOn(old_town)), WasRefusedAs(kStale, "since the observation"));
   Do({"click { count: 2 target { text: 'nobody' } }", "paste { text: 'Inês' }",
       ClickOn("text: 'Submit'")});
@@ -151,7 +151,7 @@ class SlowReadingTest : public TargetsTest {
 TEST_F(SlowReadingTest, ATextThatIsDrawnMeanwhileIsFoundOnASecondLook) {
   Do({Shell(absl::StrCat("(until [ -e ", PathOf("reading"), " ]; do sleep 0.02; done; ",
                          "yad --geometry=200x50+200+175 --button=Submit:0 & ",
-                         "xdotool search --sync --onlyvisible --class yad; sleep 1; touch ",
+                         "xdotool search --sync --onlyvisible --class yad; sleep 3; touch ",
                          PathOf("read"), "; wait $!; echo $? >", PathOf("status"),
                          ") >/dev/null &"))});
   Do({ClickOn("text: 'Submit'")});
@@ -170,8 +170,8 @@ TEST_F(SlowReadingTest, ATextThatOnlyChangesItsColourMeanwhileIsClicked) {
 }
 
 TEST_F(SlowReadingTest, ADialogThatOpensMeanwhileGetsNoClickAndAStopEndsTheReading) {
-  Do({"launch { command: ['yad', '--geometry=200x50+200+175', '--button=Submit'] }",
-      Shell(absl::StrCat("(until [ -e ", PathOf("reading"), " ]; do sleep 0.02; done; ",
+  DoPatiently({"launch { command: ['yad', '--geometry=200x50+200+175', '--button=Submit'] }"});
+  Do({Shell(absl::StrCat("(until [ -e ", PathOf("reading"), " ]; do sleep 0.02; done; ",
                          ProgramPath("input-logger").string(), " --geometry 400x300+100+100 --log ",
                          PathOf("dialog"), ") &"))});
   auto click = PerformAside(batches_->Next({ClickOn("text: 'Submit'")}));

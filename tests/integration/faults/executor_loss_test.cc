@@ -4,7 +4,7 @@ namespace steadyhand::testing {
 namespace {
 
 TEST(ExecutorLossTest, ARestartAtTheSameAddressLeavesTypingInDoubtAndEndsTheSession) {
-  Scene scene({.planners = 1});
+  Scene scene({.planners = 1, .timers = "{}"});
   Hold answer = scene.HoldInTurn(1, "after Perform");
   const std::string name = scene.Create("typing", kSlowLogger);
   AwaitTyping(scene.observer, "typing");

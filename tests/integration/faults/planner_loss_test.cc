@@ -37,7 +37,7 @@ TEST(PlannerLossTest, SigtermInLongTypingHandsOverWithoutWaitingForTheClaim) {
 }
 
 TEST(PlannerLossTest, LostRepliesRepeatNoSessionClickOrEvent) {
-  Scene scene({.planners = 1});
+  Scene scene({.planners = 1, .timers = "{}"});
   Hold created(scene.cluster.network(), "after Submit");
   Hold clicked = scene.HoldInTurn(1, "after Perform");
   Hold recorded = scene.HoldInTurn(1, "after Append batch_finished");

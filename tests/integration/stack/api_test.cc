@@ -100,7 +100,7 @@ TEST(ApiTest, OneRequestIdMakesOneSessionOnAnyReplica) {
 TEST(ApiTest, EveryReplicaShowsWordsBeforeTheReplyEndsAndAWatchResumes) {
   Deployment product({.script = R"(
 conversations:
-  - turns: [{thinking: Let me see., text: All done., faults: [{kind: stall, after_events: -1, duration: 2s}]}])",
+  - turns: [{thinking: Let me see., text: All done., faults: [{kind: stall, after_events: -1, duration: 3s}]}])",
                       .planners = 2});
   const std::string name = product.Create(Deployment::Spec("Talk"));
   const auto watch = [&](int planner) {

@@ -124,12 +124,15 @@ TEST(ControlsTest, ADirectCallerIsToldBeforeItsInputRunsAndTheControlsTimeOut) {
 }
 
 TEST(ControlsTest, TheyChangeHandsBetweenBatchesAndACallersToolRunsOnlyIfItWasAsked) {
-  Deployment product({.script = R"(
+  // The controls must be asked for while this is typed.
+  const std::string long_text(150, 'a');
+  Deployment product({.script = absl::StrCat(R"(
 conversations:
   - turns:
-      - calls: [{name: type, input: {text: abcdefghijklmnopqrstuvwxyz}}, post]
+      - calls: [{name: type, input: {text: )",
+                                             long_text, R"(}}, post]
       - {expect: no longer the one, calls: [post, {name: give_up, input: {reason: Stale}}]}
-      - {expect: [Posted as 7, no longer the one], text: Done.})"});
+      - {expect: [Posted as 7, no longer the one], text: Done.})")});
   const std::string name = product.Create(
       product.WithLogger(Deployment::Spec("Post", "tools: {caller_tools: {name: post}}"), 20));
   ASSERT_TRUE(Eventually([&] { return !product.Typed().empty(); }));

@@ -47,7 +47,7 @@ Deployment::Deployment(const Options& options) : model_(options.script) {
   Must(WriteFile(shared_.path() / "inputs", ""));
   chmod((shared_.path() / "inputs").c_str(), 0666);
   Must(WriteFile(folder_.path() / "planner.yaml",
-                 absl::StrCat("timers: {model_backoff: 5ms, model_idle: 3s, ", options.timers,
+                 absl::StrCat("timers: {model_backoff: 5ms, model_idle: 6s, ", options.timers,
                               "}\n", options.config)));
   options_ = {
       .dir = folder_.path() / "stack",

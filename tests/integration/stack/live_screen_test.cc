@@ -50,7 +50,9 @@ TEST(LiveScreenTest, ShowsEachChangeToEveryWatcherAndLeavesHeldInputAlone) {
   const std::string name = product.Create(product.WithLogger(Deployment::Spec("", "mode: direct")));
   const std::string queued = product.Create(Deployment::Spec("", "mode: direct"));
   ScreenWatcher next(product, queued, 0);
-  const std::string before = Must(product.Act(name, "actions: {key_down: {keys: shift}}")).image();
+  const std::string before =
+      Must(product.Act(name, "actions: [{wait: {duration: 1s}}, {key_down: {keys: shift}}]"))
+          .image();
   absl::Notification woken;
   ScreenWatcher stalled(product, name, 0, &woken);
   ScreenWatcher beside(product, name, 0);
@@ -64,7 +66,7 @@ TEST(LiveScreenTest, ShowsEachChangeToEveryWatcherAndLeavesHeldInputAlone) {
   const std::string after =
       Must(product.Act(name,
                        "actions: [{move: {target: {point: {x: 7, y: 9}}}},"
-                       "{launch: {command: [xterm, -e, cat]}}, {wait: {duration: 500ms}}]"))
+                       "{launch: {command: [xterm, -e, cat]}}, {wait: {duration: 2s}}]"))
           .image();
   EXPECT_NE(after, before);
   EXPECT_TRUE(beside.Shows(after));

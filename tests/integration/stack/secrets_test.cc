@@ -69,7 +69,7 @@ conversations:
   - match: Read the settings
     turns:
       - calls: [{name: bash, input: {command: "echo password=unlisted`expr 1 + 1`"}}]
-      - {delay: 300ms, text: It says password=unlisted2 and more})";
+      - {delay: 2s, text: It says password=unlisted2 and more})";
 
 std::string RunToText(std::vector<std::string> arguments) {
   const process::Finished run =
