@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <memory>
 #include <string>
+#include <tuple>
 
 #include <absl/functional/function_ref.h>
 
@@ -41,6 +42,7 @@ bool Examine(int parent, const char* name, struct statx& info) {
 
 void MendPermissions(int parent, const char* name, const struct statx& info) {
   if (S_ISDIR(info.stx_mode) && (info.stx_mode & S_IRWXU) != S_IRWXU) {
+    // If this fails, so does the removal, which reports it.
     std::ignore = fchmodat(parent, name, (info.stx_mode & ALLPERMS) | S_IRWXU, 0);
   }
 }
