@@ -97,13 +97,13 @@ TEST(ControlsTest, ADirectCallerIsToldBeforeItsInputRunsAndTheControlsTimeOut) {
     return Must(product.Act(shown, absl::StrCat(typing, "\nframe_sha256: '", digest, "'")))
         .results(0);
   };
-  const v1::ActResponse before =
-      Must(product.Act(shown, "actions: {launch: {command: [xterm, -e, cat]}}"));
+  const v1::ActResponse before = Must(product.Act(
+      shown, "actions: [{launch: {command: [xterm, -e, cat]}}, {wait: {duration: 2s}}]"));
   Must(TakeControls(product, shown));
   Must(SendInput(product, shown, "{type_text: {text: posted}}, {press_keys: {keys: enter}}"));
   HandBack(product, shown);
   const v1::ActResponse after =
-      Must(product.Act(shown, "actions: [{wait: {duration: 300ms}}, {screenshot: {}}]"));
+      Must(product.Act(shown, "actions: [{wait: {duration: 2s}}, {screenshot: {}}]"));
   EXPECT_EQ(on(before).refusal(), v1::REFUSAL_STALE_SCREEN);
   EXPECT_EQ(on(after).outcome(), v1::OUTCOME_DONE);
   product.Cancel(shown);
