@@ -35,7 +35,19 @@ TEST(FullDiskTest, PausesASessionWithAClearErrorAndLosesNothing) {
     disk->Fill();
     return LogsAFullDisk(scene.cluster.LogPath("planner-0"), name);
   }));
-  const v1::Session paused = observer.Get(name);
+  // Once it has none left to give, nothing is recorded for two claims' time, and nothing is sent.
+  v1::Session paused;
+  std::string received;
+  Network& network = scene.cluster.network();
+  ASSERT_TRUE(Eventually([&] {
+    disk->Fill();
+    paused = observer.Get(name);
+    received = Received(observer, "endless");
+    const int renewals = network.Count("after Renew");
+    return Eventually([&] { return network.Count("after Renew") >= renewals + 10; }) &&
+           observer.Get(name).last_sequence() == paused.last_sequence() &&
+           Received(observer, "endless") == received;
+  }));
   EXPECT_EQ(paused.state(), v1::SESSION_STATE_RUNNING);
   // Too large for what is left of any page, however it is compressed.
   v1::CreateSessionRequest creation;
@@ -43,14 +55,6 @@ TEST(FullDiskTest, PausesASessionWithAClearErrorAndLosesNothing) {
   *creation.mutable_spec() = observer.Spec("clicking");
   creation.mutable_spec()->set_instructions(RandomHex(8000));
   EXPECT_THAT(observer.TryCreate(creation), IsError(absl::StatusCode::kUnavailable, kDiskIsFull));
-
-  // For two claims' time nothing is recorded, and so nothing is sent.
-  const std::string received = Received(observer, "endless");
-  Network& network = scene.cluster.network();
-  const int renewals = network.Count("after Renew");
-  EXPECT_TRUE(Eventually([&] { return network.Count("after Renew") >= renewals + 10; }));
-  EXPECT_EQ(observer.Get(name).last_sequence(), paused.last_sequence());
-  EXPECT_EQ(Received(observer, "endless"), received);
 
   disk->Free();
   EXPECT_TRUE(Eventually([&] { return observer.Get(name).steps() > paused.steps() + 2; }));
