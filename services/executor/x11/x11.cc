@@ -17,6 +17,7 @@
 #include "services/executor/x11/stack_reader.h"
 #include "services/executor/x11/windows.h"
 #include "services/lib/base/status.h"
+#include "services/lib/base/wait.h"
 
 namespace steadyhand::executor {
 namespace {
@@ -112,10 +113,7 @@ class X11Desktop final : public Desktop {
   }
 
   absl::StatusOr<Point> PointerPosition() override {
-    ASSIGN_OR_RETURN(
-        const auto pointer,
-        connection_->Await(xcb_query_pointer_reply,
-                           xcb_query_pointer(connection_->xcb(), connection_->root())));
+    ASSIGN_OR_RETURN(const auto pointer, QueryPointer());
     return Point{pointer->root_x, pointer->root_y};
   }
 
@@ -129,7 +127,7 @@ class X11Desktop final : public Desktop {
   absl::Status SetButton(Button button, Stroke stroke) override {
     connection_->FakeInput(stroke == Stroke::kDown ? XCB_BUTTON_PRESS : XCB_BUTTON_RELEASE,
                            static_cast<uint8_t>(button));
-    return connection_->Sync();
+    return stroke == Stroke::kDown ? connection_->Sync() : AwaitReleased(button);
   }
 
   absl::Status SetKey(keys::Keysym key, Stroke stroke) override {
@@ -145,6 +143,28 @@ class X11Desktop final : public Desktop {
   absl::Status RestoreKeyboard() override { return keyboard_.Restore(); }
 
  private:
+  // A window manager freezes the pointer at a press until it has passed that on, and keys would
+  // overtake the click meanwhile. Until then the button counts as down. X shows only the first
+  // five.
+  absl::Status AwaitReleased(Button button) {
+    if (button > Button::kWheelDown) return connection_->Sync();
+    const int down = XCB_BUTTON_MASK_1 << (static_cast<int>(button) - 1);
+    const absl::Time deadline = SteadyNow() + options_.reply_timeout;
+    for (bool late = false; !late; Pause(absl::Milliseconds(1), {})) {
+      late = SteadyNow() >= deadline;
+      ASSIGN_OR_RETURN(const auto pointer, QueryPointer());
+      if ((pointer->mask & down) == 0) return absl::OkStatus();
+    }
+    return absl::AbortedError(
+        "the button was let go, but the window manager has held it back for " +
+        absl::FormatDuration(options_.reply_timeout) + ". It may still arrive");
+  }
+
+  absl::StatusOr<x11::Reply<xcb_query_pointer_reply_t>> QueryPointer() {
+    return connection_->Await(xcb_query_pointer_reply,
+                              xcb_query_pointer(connection_->xcb(), connection_->root()));
+  }
+
   const X11Options options_;
   std::unique_ptr<x11::Connection> connection_;
   const bool draws_directly_;

@@ -19,7 +19,7 @@ struct X11Options {
   bool use_shared_memory = true;
   // Leaves held input alone, for a second connection that only looks.
   bool only_looks = false;
-  // A server that is silent for this long counts as lost.
+  // A server that is silent for this long counts as lost, and a click held back as stuck.
   absl::Duration reply_timeout = absl::Seconds(10);
 };
 

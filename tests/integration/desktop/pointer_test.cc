@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "tests/integration/desktop/desktop_fixture.h"
 
 namespace steadyhand::testing {
@@ -27,6 +29,19 @@ TEST_F(PointerTest, ClicksLandOnTheirPixelWithTheirButtonAndModifiers) {
                           "button-down 2 1279 799 ctrl+shift", "button-down 8 1279 799 -",
                           "button-down 9 1279 799 -", "button-down 9 1279 799 -"));
   EXPECT_THAT(Logged("button-up"), SizeIs(6));
+}
+
+TEST_F(PointerTest, NoKeyOvertakesAClickThatTheWindowManagerHoldsBack) {
+  options_.reply_timeout = absl::Seconds(3);
+  Connect();
+  process::Child& window_manager = programs_.front();
+  window_manager.Signal(SIGSTOP);
+  EXPECT_THAT(Try(Click(10, 20)), Ended(v1::OUTCOME_FAILED, "held it back for 3s"));
+  EXPECT_THAT(LoggedSoFar("button"), IsEmpty());
+  window_manager.Signal(SIGCONT);
+  EXPECT_TRUE(Eventually([&] { return !LoggedSoFar("button-up").empty(); }));
+  Do(Click(30, 40));
+  EXPECT_THAT(Logged("button-down"), ElementsAre("button-down 1 10 20 -", "button-down 1 30 40 -"));
 }
 
 TEST_F(PointerTest, AButtonStaysDownAcrossMovesAndThePositionIsReported) {
