@@ -153,6 +153,9 @@ absl::StatusOr<std::string> Exchange::ReadJson(int64_t max_bytes) {
     absl::StrAppend(&json, piece);
     return json_bytes_ ? absl::OkStatus() : Busy("it holds too many large requests");
   }));
+  // Windows' editors save a file with a byte order mark, and curl sends it as it is.
+  constexpr absl::string_view kMark = "\xEF\xBB\xBF";
+  if (absl::StartsWith(json, kMark)) json.erase(0, kMark.size());
   return json;
 }
 

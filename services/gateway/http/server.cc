@@ -22,7 +22,7 @@ namespace {
 int RefuseMalformed(mg_connection* connection, int /*status*/, const char* cause) {
   Response response = ErrorResponse(absl::InvalidArgumentError(
       absl::StrCat("this is not an HTTP/1.1 request with a head of at most ", kMaxHeadBytes,
-                   " bytes: ", cause)));
+                   " bytes, sent within ", absl::FormatDuration(kStallTimeout), ": ", cause)));
   response.headers = {{"Content-Length", absl::StrCat(response.body.size())},
                       {"Connection", "close"}};
   const std::string bytes = HeadOf(response) + response.body;

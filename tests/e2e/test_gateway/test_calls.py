@@ -116,6 +116,11 @@ def test_a_mistake_is_named(api, path, flags, status, words):
     assert ("allow" in answer.headers) == (status == 405)
 
 
+def test_a_body_may_start_with_a_byte_order_mark(api, tmp_path):
+    (tmp_path / "body").write_text("{}\r\n", encoding="utf-8-sig")
+    assert api.ask(CALLER, "--json", f"@{tmp_path}/body").status == 200
+
+
 def test_bodies_have_a_limit(api, tmp_path):
     body = tmp_path / "body"
     chunked = ["-H", "Transfer-Encoding: chunked", "-H", "Expect:"]
