@@ -43,18 +43,21 @@ class IdentityVerifier final : public experimental::ExternalCertificateVerifier 
   const std::string identity_;
 };
 
-// Sets up either end of an internal connection.
-absl::Status RequirePeer(experimental::TlsCredentialsOptions& options, const fs::path& tls_dir,
-                         const std::string& identity) {
+// Comes before the options are made, since gRPC frees only those that become credentials.
+absl::Status CheckInternalFiles(const fs::path& tls_dir) {
   RETURN_IF_ERROR(CheckKeyPair(tls_dir / kCertificateFile, tls_dir / kKeyFile));
-  RETURN_IF_ERROR(ReadCertificates(tls_dir / kAuthorityFile).status());
+  return ReadCertificates(tls_dir / kAuthorityFile).status();
+}
+
+// Sets up either end of an internal connection.
+void RequirePeer(experimental::TlsCredentialsOptions& options, const fs::path& tls_dir,
+                 const std::string& identity) {
   options.set_certificate_provider(std::make_shared<experimental::FileWatcherCertificateProvider>(
       tls_dir / kKeyFile, tls_dir / kCertificateFile, tls_dir / kAuthorityFile, kReloadSeconds));
   options.watch_root_certs();
   options.watch_identity_key_cert_pairs();
   options.set_certificate_verifier(
       experimental::ExternalCertificateVerifier::Create<IdentityVerifier>(identity));
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -79,8 +82,9 @@ absl::StatusOr<Credentials> CallerCredentials(const std::string& api_key, const 
 absl::StatusOr<Credentials> ServiceCredentials(const fs::path& tls_dir,
                                                const std::string& server_identity) {
   if (tls_dir.empty()) return Credentials{};
+  RETURN_IF_ERROR(CheckInternalFiles(tls_dir));
   experimental::TlsChannelCredentialsOptions options;
-  RETURN_IF_ERROR(RequirePeer(options, tls_dir, server_identity));
+  RequirePeer(options, tls_dir, server_identity);
   options.set_check_call_host(false);
   return Credentials{.tls = experimental::TlsCredentials(options), .server_name = server_identity};
 }
@@ -103,8 +107,9 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> PublicPortCredentials(
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> InternalPortCredentials(
     const fs::path& tls_dir) {
   if (tls_dir.empty()) return grpc::InsecureServerCredentials();
+  RETURN_IF_ERROR(CheckInternalFiles(tls_dir));
   experimental::TlsServerCredentialsOptions options(nullptr);
-  RETURN_IF_ERROR(RequirePeer(options, tls_dir, kPlannerIdentity));
+  RequirePeer(options, tls_dir, kPlannerIdentity);
   options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
   return experimental::TlsServerCredentials(options);
 }
