@@ -37,6 +37,8 @@ mkdir -m 1777 "$reports"
 status=0
 STEADYHAND_SANITIZED=1 ctest --test-dir "$build" -j2 --output-on-failure --no-tests=error "$@" ||
   status=$?
+# gtk-vnc switches stacks, of which ASan gives notice. That alone is no fault.
+find "$reports" -type f -size +0 ! -exec grep -qv "support makecontext/swapcontext" {} \; -delete
 if [[ -n $(ls "$reports") ]]; then
   tail --verbose --lines=+1 "$reports"/* >&2 || true
   fail "" "The sanitizers reported faults, which are kept in $reports"

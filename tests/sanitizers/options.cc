@@ -12,6 +12,11 @@ const char* __ubsan_default_options() { return "log_path=" REPORTS "/report:prin
 
 const char* __tsan_default_options() { return "log_path=" REPORTS "/report:handle_abort=1"; }
 
+// Debian 12's c-ares loses 10 bytes when gRPC has it look up localhost.
+const char* __lsan_default_suppressions() { return "leak:libcares.so\n"; }
+
+const char* __lsan_default_options() { return "print_suppressions=0"; }
+
 // The search for leaks traces the process, which the desktop host forbids.
 int __lsan_is_turned_off() { return prctl(PR_GET_DUMPABLE) == 1 ? 0 : 1; }
 }
