@@ -12,8 +12,8 @@ const char* __ubsan_default_options() { return "log_path=" REPORTS "/report:prin
 
 const char* __tsan_default_options() { return "log_path=" REPORTS "/report:handle_abort=1"; }
 
-// Debian 12's c-ares loses 10 bytes when gRPC has it look up localhost.
-const char* __lsan_default_suppressions() { return "leak:libcares.so\n"; }
+// Leaks inside Debian 12's libraries. See docs/hardening.md.
+const char* __lsan_default_suppressions() { return "leak:libcares.so\nleak:PQmakeEmptyPGresult\n"; }
 
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 

@@ -164,6 +164,8 @@ void Cluster::AddPlanner() {
     // nss_wrapper answers getaddrinfo from this file.
     environment["LD_PRELOAD"] = "libnss_wrapper.so";
     environment["NSS_WRAPPER_HOSTS"] = folder_.path() / "hosts";
+    // ASan ends a program that loads a library in that way.
+    environment["NSS_WRAPPER_DISABLE_DEEPBIND"] = "1";
   }
   relays_.push_back(FreeAddress());
   AddArguments(planner,
