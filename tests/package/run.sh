@@ -80,7 +80,8 @@ test_clone() {
   # The same release has the same compiler and headers, so nearly all of the build is there already.
   if [[ $release == "$(os_release VERSION_ID)" ]] && command -v ccache >/dev/null; then
     objects=$(ccache --get-config cache_dir)
-    settings=(CCACHE_MAXSIZE="$(ccache --get-config max_size)")
+    settings=(CCACHE_MAXSIZE="$(ccache --get-config max_size)"
+      STEADYHAND_WERROR="${STEADYHAND_WERROR:-OFF}")
     mkdir -p "$objects"
   fi
   publish_head "$given/steadyhand.git"
