@@ -1,5 +1,6 @@
 #include "services/recorder/store/append.h"
 
+#include <algorithm>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -10,6 +11,7 @@
 #include "services/recorder/store/append_write.h"
 #include "services/recorder/store/ending.h"
 #include "services/recorder/store/locks.h"
+#include "services/recorder/store/standby.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -24,7 +26,10 @@ absl::StatusOr<bool> TryAppend(sql::Connection& db, const evidence::SigningKey& 
                                const ParsedAppend& append) {
   ASSIGN_OR_RETURN(auto plans, PlanAppends(db, {&append, 1}));
   ASSIGN_OR_RETURN(const AppendPlan plan, std::move(plans.front()));
-  if (plan.done) return true;
+  if (plan.done) {
+    RETURN_IF_ERROR(AwaitStandby(db));
+    return true;
+  }
   bool written = false;
   const auto write = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const auto ids, WriteAppends(db, {{plan.id, &plan}}, IfLocked::kWait));
@@ -75,6 +80,9 @@ absl::StatusOr<wire::AppendTogetherResponse> AppendTogether(
     if (plan.ok() && !plan->done && !HasEnded(plan->summary)) chosen.emplace(plan->id, &*plan);
   }
   ASSIGN_OR_RETURN(const std::set<int64_t> written, WriteAppends(db, chosen, IfLocked::kSkip));
+  if (std::ranges::any_of(plans, [](const auto& plan) { return plan.ok() && plan->done; })) {
+    RETURN_IF_ERROR(AwaitStandby(db));
+  }
   wire::AppendTogetherResponse response;
   response.mutable_stored()->Resize(request.appends_size(), false);
   for (size_t i = 0; i < plans.size(); ++i) {

@@ -11,6 +11,7 @@
 #include "services/recorder/store/queue.h"
 #include "services/recorder/store/retries.h"
 #include "services/recorder/store/routines.h"
+#include "services/recorder/store/standby.h"
 
 namespace steadyhand::recorder {
 namespace {
@@ -48,6 +49,7 @@ absl::StatusOr<v1::RequestAnswer> ReadAnswer(sql::Connection& db, const std::str
                                                " was used for another request. Nothing was done"),
                       reasons::kRequestIdReused);
   }
+  RETURN_IF_ERROR(AwaitStandby(db));
   v1::RequestAnswer answer;
   RETURN_IF_ERROR(ParseStored(rows[0].String("answer"), answer));
   return answer;
