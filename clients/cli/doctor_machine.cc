@@ -97,7 +97,7 @@ void CheckModelKey(Findings& findings) {
   }
   if (!has_one) {
     findings.Warn("there is no model key",
-                  "Set ANTHROPIC_API_KEY, or see docs/models.md. Only `demo` works without.");
+                  "Set ANTHROPIC_API_KEY, or see docs/models.md. `demo` and `open` need none.");
   } else {
     findings.Fine("a model key is set; it was not tried");
   }

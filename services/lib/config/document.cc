@@ -78,7 +78,8 @@ std::string Explain(absl::string_view complaint, absl::string_view text, int num
     return ". YAML is indented with spaces, not tabs";
   }
   if (absl::StrContains(line, "“") || absl::StrContains(line, "‘")) {
-    return R"(. Only " and ' quote, and curly quotes do not)";
+    const bool said = absl::StrContains(complaint, "curly");
+    return said ? "" : R"(. Only " and ' quote, and curly quotes do not)";
   }
   if (absl::StartsWith(line, "```")) return ". Remove the lines of Markdown's ```";
   // The parser notices these a line late.

@@ -71,7 +71,7 @@ bool MayBeCut(const YAML::Mark& mark, absl::string_view source, absl::string_vie
   }
   if (absl::ascii_isdigit(rest.front()) || (!is_key && absl::StrContains(plain, ' '))) {
     throw YAML::ParserException(
-        mark, R"("#" starts a comment. Quote the text, or put a space after the "#")");
+        mark, R"("#" starts a comment. Quote the text, or write "# " if a comment is meant)");
   }
   return true;
 }
