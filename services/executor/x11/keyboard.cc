@@ -52,6 +52,9 @@ absl::Status Keyboard::Recover() {
   for (size_t key = 0; key < 8 * sizeof(down->keys); ++key) {
     if ((down->keys[key / 8] >> key % 8 & 1) != 0) connection_.FakeInput(XCB_KEY_RELEASE, key);
   }
+  // XTest's first event makes the server announce a new keymap, and a window manager drops its
+  // shortcuts while it reloads that. So the first is a release that no application gets.
+  connection_.FakeInput(XCB_KEY_RELEASE, xcb_get_setup(connection_.xcb())->min_keycode);
   if (!spares_.lent().empty()) RETURN_IF_ERROR(LoadLayout());
   return Restore();
 }

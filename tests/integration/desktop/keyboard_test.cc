@@ -1,6 +1,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include "services/executor/x11/connection.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/text.h"
 #include "tests/integration/desktop/desktop_fixture.h"
@@ -206,6 +207,17 @@ TEST_F(KeyboardTest, AKeyboardWithoutUnusedKeysSaysHowFarTypingGot) {
   EXPECT_THAT(Logged("key"), IsEmpty());
   EXPECT_THAT(Try(Type("abж")), Ended(v1::OUTCOME_FAILED, "after 2 of 3 characters"));
   EXPECT_EQ(LoggedText(), Quote("ab"));
+}
+
+// Otherwise the window manager would be reloading its shortcuts while the first one is pressed.
+TEST_F(KeyboardTest, TheFirstKeyAnnouncesNoNewKeymap) {
+  const executor::x11::XcbConnection watcher(xcb_connect(options_.display.c_str(), nullptr));
+  ASSERT_EQ(xcb_connection_has_error(watcher.get()), 0);
+  Do(Press("shift"));
+  const executor::x11::Reply<xcb_get_input_focus_reply_t> round_trip(
+      xcb_get_input_focus_reply(watcher.get(), xcb_get_input_focus(watcher.get()), nullptr));
+  const executor::x11::Reply<xcb_generic_event_t> event(xcb_poll_for_event(watcher.get()));
+  EXPECT_EQ(event, nullptr);
 }
 
 }  // namespace
