@@ -70,8 +70,11 @@ class Tenant(console_rig.Rig):
     def new_file(self, suffix: str = ".tar") -> Path:
         return self.stack.folder / (uuid.uuid4().hex + suffix)
 
-    def cancelled(self, **spec: object) -> str:
-        name = self.create(mode="MODE_DIRECT", **spec)
+    def cancelled(self) -> str:
+        """It never starts, so its record is the same each time and has no screenshot."""
+        labels = {"starts": "never"}
+        self.call("Planner/PauseQueue", selector={"labels": labels})
+        name = self.create(mode="MODE_DIRECT", labels=labels)
         self.call("Planner/CancelSession", name=name)
         self.ended(name)
         return name
