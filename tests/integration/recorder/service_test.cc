@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <csignal>
 
 #include <absl/cleanup/cleanup.h>
@@ -176,6 +178,12 @@ TEST_F(ServiceTest, AFrozenRecorderLosesItsLocks) {
     EXPECT_TRUE(Eventually(
         [&] { return Value("SELECT count(*) AS value FROM pg_locks WHERE NOT granted") == "1"; }));
     frozen.process->Signal(SIGSTOP);
+    // Its other threads run on until one of them has taken the signal.
+    EXPECT_TRUE(Eventually([&] {
+      siginfo_t stopped = {};
+      waitid(P_PID, frozen.process->pid(), &stopped, WSTOPPED | WNOHANG | WNOWAIT);
+      return stopped.si_pid != 0;
+    }));
     return absl::OkStatus();
   }));
   EXPECT_TRUE(Eventually([&] {
