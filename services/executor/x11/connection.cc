@@ -202,6 +202,10 @@ xcb_window_t Connection::FrameOf(xcb_window_t window) {
   return XCB_NONE;
 }
 
+absl::StatusOr<Reply<xcb_query_pointer_reply_t>> Connection::QueryPointer() {
+  return Await(xcb_query_pointer_reply, xcb_query_pointer(xcb(), root()));
+}
+
 void Connection::FakeInput(uint8_t type, uint8_t code) {
   // A release and a press with one timestamp are how X reports a held key, and LibreOffice drops
   // such pairs. So the server is asked to let its clock move on between them.

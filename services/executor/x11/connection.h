@@ -78,6 +78,7 @@ class Connection {
   bool Lists(xcb_window_t window, xcb_atom_t name, uint32_t value);
   // The child of the root that holds the window. None if it has vanished.
   xcb_window_t FrameOf(xcb_window_t window);
+  absl::StatusOr<Reply<xcb_query_pointer_reply_t>> QueryPointer();
 
   // Queues an event for the window's application.
   template <typename Event>

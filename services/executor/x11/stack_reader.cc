@@ -54,11 +54,8 @@ absl::StatusOr<WindowId> StackReader::FocusedChild(xcb_window_t focus,
                                                    const std::vector<Window>& visible) {
   if (focus == known_focus_ && std::ranges::count(visible, known_child_, &Window::id) > 0)
     return known_child_;
-  xcb_connection_t* xcb = connection_.xcb();
   if (focus == XCB_INPUT_FOCUS_POINTER_ROOT) {
-    ASSIGN_OR_RETURN(
-        const auto pointer,
-        connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
+    ASSIGN_OR_RETURN(const auto pointer, connection_.QueryPointer());
     return pointer->child;
   }
   known_focus_ = focus;

@@ -48,9 +48,7 @@ absl::StatusOr<Windows::Focus> Windows::FindFocus() {
                    connection_.Await(xcb_get_input_focus_reply, xcb_get_input_focus(xcb)));
   xcb_window_t window = focus->focus;
   if (window == XCB_INPUT_FOCUS_POINTER_ROOT) {
-    ASSIGN_OR_RETURN(
-        const auto pointer,
-        connection_.Await(xcb_query_pointer_reply, xcb_query_pointer(xcb, connection_.root())));
+    ASSIGN_OR_RETURN(const auto pointer, connection_.QueryPointer());
     window = pointer->child;
   }
   absl::StatusOr<Focus> found = TopLevelOf(window);

@@ -113,7 +113,7 @@ class X11Desktop final : public Desktop {
   }
 
   absl::StatusOr<Point> PointerPosition() override {
-    ASSIGN_OR_RETURN(const auto pointer, QueryPointer());
+    ASSIGN_OR_RETURN(const auto pointer, connection_->QueryPointer());
     return Point{pointer->root_x, pointer->root_y};
   }
 
@@ -152,17 +152,12 @@ class X11Desktop final : public Desktop {
     const absl::Time deadline = SteadyNow() + options_.reply_timeout;
     for (bool late = false; !late; Pause(absl::Milliseconds(1), {})) {
       late = SteadyNow() >= deadline;
-      ASSIGN_OR_RETURN(const auto pointer, QueryPointer());
+      ASSIGN_OR_RETURN(const auto pointer, connection_->QueryPointer());
       if ((pointer->mask & down) == 0) return absl::OkStatus();
     }
     return absl::AbortedError(
         "the button was let go, but the window manager has held it back for " +
         absl::FormatDuration(options_.reply_timeout) + ". It may still arrive");
-  }
-
-  absl::StatusOr<x11::Reply<xcb_query_pointer_reply_t>> QueryPointer() {
-    return connection_->Await(xcb_query_pointer_reply,
-                              xcb_query_pointer(connection_->xcb(), connection_->root()));
   }
 
   const X11Options options_;
