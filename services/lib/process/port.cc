@@ -1,7 +1,6 @@
 #include "services/lib/process/port.h"
 
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include <fstream>
 #include <mutex>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "services/lib/base/unique_fd.h"
+#include "services/lib/process/name_lock.h"
 
 namespace steadyhand::process {
 namespace {
@@ -23,16 +23,6 @@ bool CanBind(int port) {
   const sockaddr_in address = LoopbackAddress(port);
   return probe.valid() &&
          bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
-
-// Binds an abstract name for the port, which other processes see and which ends with this one.
-UniqueFd Reserve(int port) {
-  UniqueFd mark(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address = {.sun_family = AF_UNIX};
-  const std::string name = "steadyhand-port-" + std::to_string(port);
-  name.copy(&address.sun_path[1], name.size());
-  if (bind(mark.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
-  return mark;
 }
 
 }  // namespace
@@ -51,7 +41,7 @@ absl::StatusOr<int> FreePort() {
     // On some machines the kernel's range leaves nothing outside it.
     const bool picky = tried < kTries / 2;
     if (picky && port >= first_ephemeral && port <= last_ephemeral) continue;
-    UniqueFd mark = Reserve(port);
+    UniqueFd mark = LockName("steadyhand-port-" + std::to_string(port));
     if (!mark.valid() || !CanBind(port)) continue;
     given.push_back(std::move(mark));
     return port;

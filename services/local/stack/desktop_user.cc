@@ -2,12 +2,12 @@
 
 #include <grp.h>
 #include <pwd.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #include <random>
 
 #include <absl/strings/str_cat.h>
+
+#include "services/lib/process/name_lock.h"
 
 namespace steadyhand::local {
 namespace {
@@ -15,16 +15,6 @@ namespace {
 // Neither Debian nor systemd hands these out, and they fit a container's 16-bit range.
 constexpr uid_t kFirstId = 60706;
 constexpr uid_t kIdCount = 478;
-
-// An abstract socket's name is a lock that needs no file and ends with its process.
-UniqueFd Lock(uid_t id) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  absl::StrCat("steadyhand-desktop-user-", id)
-      .copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  UniqueFd lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (bind(lock.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
-  return lock;
-}
 
 }  // namespace
 
@@ -34,7 +24,9 @@ absl::StatusOr<DesktopUser> DesktopUser::Reserve() {
   for (uid_t i = 0; i < kIdCount; ++i) {
     const uid_t id = kFirstId + (start + i) % kIdCount;
     if (getpwuid(id) != nullptr || getgrgid(id) != nullptr) continue;
-    if (UniqueFd lock = Lock(id); lock.valid()) return DesktopUser(id, std::move(lock));
+    if (UniqueFd lock = process::LockName(absl::StrCat("steadyhand-desktop-user-", id));
+        lock.valid())
+      return DesktopUser(id, std::move(lock));
   }
   return absl::ResourceExhaustedError(absl::StrCat(
       "no user id from ", kFirstId, " to ", kFirstId + kIdCount - 1, " is free for a desktop"));
