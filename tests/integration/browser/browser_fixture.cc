@@ -78,8 +78,8 @@ v1::ActionResult BrowserTest::Try(const std::string& action, const std::string& 
   return result;
 }
 
-v1::ActionResult BrowserTest::Do(const std::string& action) {
-  v1::ActionResult result = Try(action);
+v1::ActionResult BrowserTest::Do(const std::string& action, const std::string& fields) {
+  v1::ActionResult result = Try(action, fields);
   EXPECT_THAT(result, IsDone()) << action;
   return result;
 }

@@ -51,7 +51,7 @@ class BrowserTest : public ::testing::Test {
   // Performs a browser action, and checks that the result has a state and a picture.
   v1::ActionResult Try(const std::string& action, const std::string& fields = "");
   // The same, and it must be done.
-  v1::ActionResult Do(const std::string& action);
+  v1::ActionResult Do(const std::string& action, const std::string& fields = "");
   std::string Text(const std::string& selector = "");
   std::string Shell(const std::string& command);
   // Whether the message of `result`, or of a later one, has the words.

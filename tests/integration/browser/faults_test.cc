@@ -89,7 +89,7 @@ TEST_F(BrowserTest, AKilledTabOrBrowserIsReportedAndStartsAfreshWithoutLeftovers
   EXPECT_THAT(entries[1].headers, HasSubstr("Cookie: sid=cookie-1"));
 
   kill(ProcessesWith(*executor_, "--remote-debugging-pipe").at(0), SIGKILL);
-  EXPECT_TRUE(Eventually([&] { return ProcessesWith(*executor_, "").size() <= idle_processes; }));
+  EXPECT_TRUE(Eventually([&] { return ProcessesWith(*executor_, "").size() == idle_processes; }));
   EXPECT_THAT(Try("screenshot {}"),
               IsFailed("No input was sent. The next browser action starts it"));
   Do("screenshot {}");

@@ -163,7 +163,7 @@ TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   EXPECT_EQ(Do("answer_dialog { accept: true }").browser().title(), "Links");
 
   const std::string patient = "browser { network_quiet { seconds: 1 } }";
-  const v1::BrowserState two = Try(ClickOn("text=New tab"), patient).browser();
+  const v1::BrowserState two = Do(ClickOn("text=New tab"), patient).browser();
   EXPECT_THAT(two.opened_tabs(), ElementsAre("tab_2"));
   EXPECT_EQ(two.tab_id(), "tab_1");
   EXPECT_EQ(Do("tab_id: 'tab_2' read_text { root " + At("#editor") + " }").output(), "Draft");
@@ -172,7 +172,7 @@ TEST_F(BrowserTest, TellsOfDialogsTabsAndDownloads) {
   EXPECT_EQ(Do("tab_id: 'tab_2' close_tab {}").browser().title(), "Links");
   EXPECT_THAT(Try("tab_id: 'tab_2' screenshot {}"), IsRefused("The open ones are: tab_1"));
 
-  const v1::BrowserState state = Try(ClickOn("text=Report"), patient).browser();
+  const v1::BrowserState state = Do(ClickOn("text=Report"), patient).browser();
   ASSERT_EQ(state.downloads_size(), 2) << state.DebugString();
   const v1::Download& download = state.downloads(1);
   EXPECT_EQ(download.state(), v1::DOWNLOAD_STATE_COMPLETED);
