@@ -47,6 +47,10 @@ class Product:
     env: dict[str, str]
     model_url: str = ""
 
+    def with_key(self, key):
+        """The same stack, as another caller."""
+        return Product(self.folder, self.env | {"STEADYHAND_API_KEY": key})
+
     def cli(self, *arguments, status=0, wrapper=(), **options):
         done = subprocess.run(
             [*wrapper, BIN / "steadyhand", *arguments],

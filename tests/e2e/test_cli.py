@@ -195,7 +195,7 @@ def test_predict_says_what_to_do_on_the_callers_screen(stack, shared, tmp_path):
 
 def test_an_idle_session_ends_and_filters_find_it(stack):
     key = stack.cli("keys", "create", "--owner=robot", "--roles=run,read").stdout.strip()
-    robot = product.Product(stack.folder, stack.env | {"STEADYHAND_API_KEY": key})
+    robot = stack.with_key(key)
     session = robot.cli("open", "--idle=100ms").stdout.strip()
     assert "failed (idle)" in stack.cli("watch", session, status=1).stdout
     stack.cli("cancel", stack.cli("open").stdout.strip())

@@ -7,7 +7,7 @@ import time
 from playwright.sync_api import expect
 
 from console_rig import Rig
-from product import Product, eventually
+from product import eventually
 
 from .helpers import (
     LOST,
@@ -203,8 +203,7 @@ def test_many_sessions_are_retried_page_by_page_and_each_once(rig, tab):
 def test_a_held_session_without_images_says_so_and_an_auditor_saves_it(rig, tab):
     roles = [f"ROLE_{role}" for role in ("READ", "RUN", "AUDIT", "ADMIN")]
     key = rig.call("Keys/CreateKey", tenant="brief", owner="auditor", roles=roles)["secret"]
-    stack = Product(rig.stack.folder, rig.stack.env | {"STEADYHAND_API_KEY": key})
-    own = Rig(stack, rig.shared, rig.browser)
+    own = Rig(rig.stack.with_key(key), rig.shared, rig.browser)
     name = own.create("Pay attention", desktop=QUICK)
     own.ended(name)
     # Setting a retention starts a sweep, and the next one is 5 s away.

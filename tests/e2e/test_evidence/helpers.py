@@ -63,7 +63,7 @@ class Tenant(console_rig.Rig):
         self.name = "t" + uuid.uuid4().hex[:8]
         roles = [f"ROLE_{role}" for role in ("RUN", "READ", "APPROVE", "AUDIT", "ADMIN")]
         key = rig.call("Keys/CreateKey", tenant=self.name, owner="clerk", roles=roles)["secret"]
-        stack = product.Product(rig.stack.folder, rig.stack.env | {"STEADYHAND_API_KEY": key})
+        stack = rig.stack.with_key(key)
         super().__init__(stack, rig.shared, rig.browser)
         self.public_keys = stack.folder / "stack" / "signing.pub"
 
