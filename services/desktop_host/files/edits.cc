@@ -9,12 +9,13 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
+#include "services/lib/base/byte_order_mark.h"
+
 namespace steadyhand::desktop_host {
 namespace {
 
 constexpr size_t kNone = absl::string_view::npos;
 constexpr size_t kMaxMatchesNamed = 20;
-constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string WithLf(absl::string_view text) { return absl::StrReplaceAll(text, {{"\r\n", "\n"}}); }
 
@@ -117,7 +118,7 @@ absl::StatusOr<Edit> Replace(absl::string_view content, absl::string_view old_te
 }
 
 absl::StatusOr<Edit> Insert(absl::string_view content, int after_line, absl::string_view text) {
-  const size_t top = absl::StartsWith(content, kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const size_t top = ByteOrderMarkLength(content);
   const int lines = CountLines(content);
   if (after_line < 0 || after_line > lines) {
     return absl::InvalidArgumentError(

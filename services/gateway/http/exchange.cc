@@ -13,6 +13,7 @@
 
 #include "services/gateway/http/errors.h"
 #include "services/gateway/http/sockets.h"
+#include "services/lib/base/byte_order_mark.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
 #include "services/lib/base/wait.h"
@@ -154,8 +155,7 @@ absl::StatusOr<std::string> Exchange::ReadJson(int64_t max_bytes) {
     return json_bytes_ ? absl::OkStatus() : Busy("it holds too many large requests");
   }));
   // Windows' editors save a file with a byte order mark, and curl sends it as it is.
-  constexpr absl::string_view kMark = "\xEF\xBB\xBF";
-  if (absl::StartsWith(json, kMark)) json.erase(0, kMark.size());
+  json.erase(0, ByteOrderMarkLength(json));
   return json;
 }
 

@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "services/lib/base/byte_order_mark.h"
 #include "services/lib/base/files.h"
 #include "services/lib/base/status.h"
 #include "services/lib/base/text.h"
@@ -36,6 +37,13 @@ absl::StatusOr<std::string> FromUtf16(std::string_view bytes) {
   return text;
 }
 
+// Two Latin letters, each with its NUL on the same side.
+bool LooksLikeUtf16(std::string_view bytes) {
+  if (bytes.size() < 4) return false;
+  const auto is_nul = [&](size_t offset) { return bytes[offset] == '\0'; };
+  return is_nul(0) != is_nul(1) && is_nul(0) == is_nul(2) && is_nul(1) == is_nul(3);
+}
+
 absl::Status CheckIsText(absl::string_view text) {
   for (absl::string_view rest = text; !rest.empty();) {
     const size_t offset = text.size() - rest.size();
@@ -50,12 +58,13 @@ absl::Status CheckIsText(absl::string_view text) {
 }  // namespace
 
 absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
-  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
   std::string text;
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     ASSIGN_OR_RETURN(text, FromUtf16(bytes));
+  } else if (LooksLikeUtf16(bytes)) {
+    return ErrorAtLine(1, "this looks like UTF-16 with no byte order mark. Save the file as UTF-8");
   } else {
-    text = bytes.substr(bytes.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+    text = bytes.substr(ByteOrderMarkLength({bytes.data(), bytes.size()}));
   }
   RETURN_IF_ERROR(CheckIsText(text));
   return text;

@@ -33,7 +33,10 @@ TEST(TextFileTest, DecodesEachEncodingAndKeepsLineEnds) {
 
 TEST(TextFileTest, NamesTheLineOfWhatIsNotText) {
   EXPECT_THAT(DecodeText("a\r\nb\rcaf\xE9\n"), IsRefusedWith("3: not valid UTF-8"));
-  EXPECT_THAT(DecodeText(Utf16(u"no mark", false)), IsRefusedWith("1: not valid UTF-8"));
+  for (const bool order : {false, true}) {
+    EXPECT_THAT(DecodeText(Utf16(u"no mark", order)), IsRefusedWith("1: this looks like UTF-16"));
+  }
+  EXPECT_THAT(DecodeText(std::string("a\nb\0c", 5)), IsRefusedWith("2: not valid UTF-8"));
   EXPECT_THAT(DecodeText(Utf16(u"\uFEFFa\n\xD83Dz", true)), IsRefusedWith("2: not valid UTF-16"));
   EXPECT_THAT(DecodeText(Utf16(u"\uFEFFa\n", false) + "b"), IsRefusedWith("2: not valid UTF-16"));
 }
