@@ -78,8 +78,7 @@ std::string Explain(absl::string_view complaint, absl::string_view text, int num
     return ". YAML is indented with spaces, not tabs";
   }
   if (absl::StrContains(line, "“") || absl::StrContains(line, "‘")) {
-    const bool said = absl::StrContains(complaint, "curly");
-    return said ? "" : R"(. Only " and ' quote, and curly quotes do not)";
+    return R"(. Only " and ' quote, and curly quotes do not)";
   }
   if (absl::StartsWith(line, "```")) return ". Remove the lines of Markdown's ```";
   // The parser notices these a line late.
@@ -100,12 +99,15 @@ std::string Explain(absl::string_view complaint, absl::string_view text, int num
   return "";
 }
 
+int LineNumberOf(const YAML::Exception& error, absl::string_view text) {
+  return std::clamp(error.mark.line + 1, 1, LineNumberAt(text, text.size() - 2));
+}
+
 absl::Status SyntaxError(absl::string_view text, const YAML::Exception& error, int last_node_line) {
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
     return ErrorAtLine(last_node_line, "a quote that opens on this line or later is never closed");
   }
-  const int last_line = LineNumberAt(text, text.size() - 2);
-  const int number = std::clamp(error.mark.line + 1, 1, last_line);
+  const int number = LineNumberOf(error, text);
   // What follows a colon is from the file.
   const std::string complaint = error.msg.substr(0, error.msg.find(": "));
   return ErrorAtLine(number, complaint + Explain(complaint, text, number));
@@ -121,6 +123,8 @@ absl::StatusOr<std::shared_ptr<const Node>> ParseDocument(absl::string_view byte
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
+  } catch (const Refusal& refusal) {
+    return ErrorAtLine(LineNumberOf(refusal, text), refusal.msg);
   } catch (const YAML::Exception& error) {
     return SyntaxError(text, error, builder.line());
   }

@@ -33,7 +33,7 @@ std::string MendEscapes(absl::string_view value) {
 // To YAML, "!urgent call" is "call".
 void CheckTag(const YAML::Mark& mark, const std::string& tag) {
   if (tag == "?" || tag == "!" || tag.starts_with("tag:yaml.org,2002:")) return;
-  throw YAML::ParserException(mark, R"("!" starts a tag, and none is known. Quote the text)");
+  throw Refusal(mark, R"("!" starts a tag, and none is known. Quote the text)");
 }
 
 // Word processors and web pages put these in place of quotes and spaces, which to YAML they are
@@ -41,13 +41,12 @@ void CheckTag(const YAML::Mark& mark, const std::string& tag) {
 void CheckTypography(const YAML::Mark& mark, absl::string_view plain) {
   for (const char* quote : {"“", "”", "„", "‘", "’"}) {
     if (!absl::StartsWith(plain, quote)) continue;
-    throw YAML::ParserException(
+    throw Refusal(
         mark, R"(a curly quote does not quote. Use " or ' in its place, or around the whole text)");
   }
   if (absl::StartsWith(plain, "\u00A0") || absl::StartsWith(plain, "-\u00A0") ||
       absl::StrContains(plain, ":\u00A0")) {
-    throw YAML::ParserException(
-        mark, "a no-break space is no space to YAML. Use a plain one, or quote the text");
+    throw Refusal(mark, "a no-break space is no space to YAML. Use a plain one, or quote the text");
   }
 }
 
@@ -70,8 +69,8 @@ bool MayBeCut(const YAML::Mark& mark, absl::string_view source, absl::string_vie
     return false;
   }
   if (absl::ascii_isdigit(rest.front()) || (!is_key && absl::StrContains(plain, ' '))) {
-    throw YAML::ParserException(
-        mark, R"("#" starts a comment. Quote the text, or write "# " if a comment is meant)");
+    throw Refusal(mark,
+                  R"("#" starts a comment. Quote the text, or write "# " if a comment is meant)");
   }
   return true;
 }
@@ -94,7 +93,7 @@ void MergeMembers(const YAML::Mark& mark, Nodes& members) {
   for (size_t i = 0; i < own.size() && !sources.empty(); i += 2) keys.insert(own[i]->text);
   for (const std::shared_ptr<const Node>& source : sources) {
     if (source->kind != Node::Kind::kMap) {
-      throw YAML::ParserException(mark, R"("<<" takes keys with values, or a list of such)");
+      throw Refusal(mark, R"("<<" takes keys with values, or a list of such)");
     }
     const Nodes& merged = source->children;
     for (size_t i = 0; i < merged.size(); i += 2) {
@@ -133,7 +132,7 @@ void TreeBuilder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML:
 
 void TreeBuilder::OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) {
   const auto found = anchors_.find(anchor);
-  if (found == anchors_.end()) throw YAML::ParserException(mark, "an alias contains itself");
+  if (found == anchors_.end()) throw Refusal(mark, "an alias contains itself");
   Attach(found->second, mark);
 }
 
@@ -156,7 +155,7 @@ void TreeBuilder::OnMapEnd() {
 
 Node& TreeBuilder::Open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
   if (documents_ > 1 && kind != Node::Kind::kNull) {
-    throw YAML::ParserException(mark, "a second document starts here, but a file holds one");
+    throw Refusal(mark, "a second document starts here, but a file holds one");
   }
   line_ = mark.line + 1;
   open_.push_back({std::make_shared<Node>(Node{kind, line_}), mark, anchor});
@@ -190,15 +189,15 @@ void TreeBuilder::Attach(const Subtree& child, const YAML::Mark& mark) {
     bytes += level.bytes;
   }
   if (values > kMaxValues || bytes > kMaxExpandedBytes) {
-    throw YAML::ParserException(
-        mark, absl::StrCat("too large. With its aliases expanded, a file may hold ", kMaxValues,
-                           " values and ", kMaxExpandedBytes >> 20, " MiB of text"));
+    throw Refusal(mark,
+                  absl::StrCat("too large. With its aliases expanded, a file may hold ", kMaxValues,
+                               " values and ", kMaxExpandedBytes >> 20, " MiB of text"));
   }
 }
 
 void TreeBuilder::CheckDepth(size_t below, const YAML::Mark& mark) const {
   if (open_.size() + below <= kMaxDepth) return;
-  throw YAML::ParserException(mark, absl::StrCat("nested more than ", kMaxDepth, " deep"));
+  throw Refusal(mark, absl::StrCat("nested more than ", kMaxDepth, " deep"));
 }
 
 }  // namespace steadyhand::config

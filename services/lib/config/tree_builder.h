@@ -15,8 +15,14 @@ namespace steadyhand::config {
 
 inline constexpr size_t kMaxValues = 200'000;
 
+// Unlike the parser's own complaints, its message states the whole cause.
+class Refusal : public YAML::ParserException {
+ public:
+  using YAML::ParserException::ParserException;
+};
+
 // Makes nodes of a parser's events. It refuses what is too large, and text that YAML would alter
-// in silence, by throwing YAML::ParserException, as the parser that calls it does.
+// in silence, by throwing, as the parser that calls it does.
 class TreeBuilder : public YAML::EventHandler {
  public:
   // `text` is what the parser reads.
