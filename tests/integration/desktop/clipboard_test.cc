@@ -1,7 +1,6 @@
-#include <csignal>
-
 #include "services/lib/base/files.h"
 #include "tests/integration/desktop/desktop_fixture.h"
+#include "tests/support/freeze.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -65,7 +64,7 @@ TEST_F(ClipboardTest, ReadsWhatAnApplicationCopiedUnlessItIsHugeOrStuck) {
   EXPECT_EQ(AskWithXclip("UTF8_STRING").size(), 3 << 20);
 
   CopyWithXclip("今天 🙂");
-  programs_.back().Signal(SIGSTOP);
+  Freeze(programs_.back());
   EXPECT_THAT(TryRead(), Ended(v1::OUTCOME_REFUSED, "did not hand its text over"));
   Do(Write("mine again"));
   EXPECT_EQ(TryRead().result.output(), "mine again");

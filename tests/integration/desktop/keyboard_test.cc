@@ -5,6 +5,7 @@
 #include "services/lib/base/files.h"
 #include "services/lib/base/text.h"
 #include "tests/integration/desktop/desktop_fixture.h"
+#include "tests/support/freeze.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -187,7 +188,7 @@ TEST_F(KeyboardTest, AnApplicationThatWasFrozenStillGetsTheRightCharacters) {
   StartLogger();
   const std::string keysyms = Keysyms();
   Do(Press("ж"));
-  programs_.back().Signal(SIGSTOP);
+  Freeze(programs_.back());
   view_.settle.mutable_timeout()->set_nanos(100'000'000);
   EXPECT_THAT(Try(Press("é")), Ended(v1::OUTCOME_DONE, "busy"));
   programs_.back().Signal(SIGCONT);

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "tests/integration/desktop/desktop_fixture.h"
+#include "tests/support/freeze.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -35,7 +36,7 @@ TEST_F(PointerTest, NoKeyOvertakesAClickThatTheWindowManagerHoldsBack) {
   options_.reply_timeout = absl::Seconds(3);
   Connect();
   process::Child& window_manager = programs_.front();
-  window_manager.Signal(SIGSTOP);
+  Freeze(window_manager);
   EXPECT_THAT(Try(Click(10, 20)), Ended(v1::OUTCOME_FAILED, "held it back for 3s"));
   EXPECT_THAT(LoggedSoFar("button"), IsEmpty());
   window_manager.Signal(SIGCONT);

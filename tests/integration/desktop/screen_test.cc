@@ -5,6 +5,7 @@
 #include "services/lib/base/crypto.h"
 #include "services/lib/base/files.h"
 #include "tests/integration/desktop/desktop_fixture.h"
+#include "tests/support/freeze.h"
 #include "tests/support/paths.h"
 
 namespace steadyhand::testing {
@@ -153,7 +154,7 @@ TEST_F(ScreenTest, InputDuringWhichTheDisplayIsLostHasAnUnknownOutcome) {
 TEST_F(ScreenTest, AFrozenServerIsALostDisplayAndNotAHang) {
   options_.reply_timeout = absl::Seconds(2);
   Connect();
-  server_.value().Signal(SIGSTOP);
+  Freeze(server_.value());
   EXPECT_THAT(Try(Click(1, 1)), Ended(v1::OUTCOME_REFUSED, "did not answer within 2s"));
   EXPECT_THAT(computer_->CheckAlive(), IsError(absl::StatusCode::kUnavailable, "did not answer"));
   options_.reply_timeout = absl::Milliseconds(100);

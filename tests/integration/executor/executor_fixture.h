@@ -64,8 +64,10 @@ class ExecutorFixture : public ::testing::Test {
   }
 
   // Returns the output of the last action. All must be done.
-  std::string Do(const std::vector<std::string>& actions) {
-    const wire::BatchReport report = Perform(actions);
+  std::string Do(const std::vector<std::string>& actions) { return DoAll(batches_->Next(actions)); }
+
+  std::string DoAll(const wire::PerformRequest& request) {
+    const wire::BatchReport report = Must(executor_->Perform(request));
     for (const v1::ActionResult& result : report.results()) {
       if (result.outcome() != kDone) throw std::runtime_error(result.DebugString());
     }
@@ -77,7 +79,7 @@ class ExecutorFixture : public ::testing::Test {
     wire::PerformRequest request = batches_->Next(actions);
     request.mutable_settle()->mutable_first_change()->set_seconds(2);
     request.mutable_settle()->mutable_quiet()->set_seconds(1);
-    EXPECT_THAT(Outcomes(Must(executor_->Perform(request))), ::testing::Each(kDone));
+    DoAll(request);
   }
 
   std::future<absl::StatusOr<wire::BatchReport>> PerformAside(const wire::PerformRequest& request,

@@ -1,5 +1,3 @@
-#include <sys/wait.h>
-
 #include <csignal>
 
 #include <absl/cleanup/cleanup.h>
@@ -11,6 +9,7 @@
 #include "services/recorder/sql/settings.h"
 #include "services/recorder/store/locks.h"
 #include "tests/integration/recorder/fixture.h"
+#include "tests/support/freeze.h"
 
 namespace steadyhand::testing {
 namespace {
@@ -177,13 +176,7 @@ TEST_F(ServiceTest, AFrozenRecorderLosesItsLocks) {
         std::jthread([&] { frozen.Call(&Journal::ClaimSessions, ClaimRequest()).IgnoreError(); });
     EXPECT_TRUE(Eventually(
         [&] { return Value("SELECT count(*) AS value FROM pg_locks WHERE NOT granted") == "1"; }));
-    frozen.process->Signal(SIGSTOP);
-    // Its other threads run on until one of them has taken the signal.
-    EXPECT_TRUE(Eventually([&] {
-      siginfo_t stopped = {};
-      waitid(P_PID, frozen.process->pid(), &stopped, WSTOPPED | WNOHANG | WNOWAIT);
-      return stopped.si_pid != 0;
-    }));
+    Freeze(*frozen.process);
     return absl::OkStatus();
   }));
   EXPECT_TRUE(Eventually([&] {
