@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <span>
+#include <string_view>
 
 namespace steadyhand::image {
 namespace {
@@ -65,21 +66,26 @@ void BandCompressor::MakeScanlines(BitmapView source, Size size, int top, int bo
 }
 
 void BandCompressor::Deflate(bool last, std::string& deflated) {
-  // Room for stored blocks, which ISA-L falls back to, so it cannot fail.
-  output_.resize(scanlines_.size() + scanlines_.size() / 1024 + 1024);
-  isal_deflate_stateless_init(&stream_);
+  // Deflate's fixed code takes at most nine bits a byte, so the band always fits.
+  output_.resize(scanlines_.size() + scanlines_.size() / 4 + 1024);
+  isal_deflate_init(&stream_);
   stream_.level = 1;
   stream_.level_buf = level_buffer_.data();
   stream_.level_buf_size = static_cast<uint32_t>(level_buffer_.size());
   // A full flush ends on a byte boundary, where the next band can follow.
   stream_.flush = last ? NO_FLUSH : FULL_FLUSH;
   stream_.end_of_stream = last ? 1 : 0;
-  stream_.next_in = scanlines_.data();
-  stream_.avail_in = static_cast<uint32_t>(scanlines_.size());
+  // With no history, ISA-L hashes the address of `stream_` in place of the third byte, and equal
+  // pixels could give unequal files. So the first byte is stored as it is, and is the history.
+  constexpr std::string_view kStoredBlockOfOneByte("\x00\x01\x00\xFE\xFF", 5);
+  deflated.assign(kStoredBlockOfOneByte).push_back(static_cast<char>(scanlines_.front()));
+  isal_deflate_set_dict(&stream_, scanlines_.data(), 1);
+  stream_.next_in = scanlines_.data() + 1;
+  stream_.avail_in = static_cast<uint32_t>(scanlines_.size() - 1);
   stream_.next_out = output_.data();
   stream_.avail_out = static_cast<uint32_t>(output_.size());
-  if (isal_deflate_stateless(&stream_) != COMP_OK) std::abort();
-  deflated.assign(reinterpret_cast<const char*>(output_.data()), stream_.total_out);
+  if (isal_deflate(&stream_) != COMP_OK || stream_.avail_out == 0) std::abort();
+  deflated.append(reinterpret_cast<const char*>(output_.data()), stream_.total_out);
 }
 
 }  // namespace steadyhand::image

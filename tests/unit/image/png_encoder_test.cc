@@ -182,6 +182,19 @@ TEST_F(PngEncoderTest, GivesTheSameBytesWithAnyInstructionSetAndAfterAnyOtherPic
   }
 }
 
+TEST_F(PngEncoderTest, GivesTheSameBytesWhereverTheEncoderLiesInMemory) {
+  std::vector<PngEncoder> others(64);
+  for (int trial = 0; trial < 100; ++trial) {
+    // Few values and few pixels, so that the first bytes recur and each match counts.
+    Picture picture({Between(4, 12), Between(2, 4)});
+    for (uint8_t& byte : picture.bytes) byte = Between(0, 1);
+    const std::string expected = encoder_.Encode(picture.view(), picture.size);
+    for (PngEncoder& other : others) {
+      ASSERT_EQ(other.Encode(picture.view(), picture.size), expected) << "trial " << trial;
+    }
+  }
+}
+
 TEST_F(PngEncoderTest, GivesTheSameBytesForAChangedPictureAsForANewOne) {
   for (int trial = 0; trial < 6; ++trial) {
     // Wide, so that the bands are low and many changes lie at their edges.
