@@ -3,14 +3,15 @@
 #include <cstdlib>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/strip.h>
+
+#include "services/lib/base/byte_order_mark.h"
 
 namespace steadyhand {
 
 std::string Variable(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   if (value == nullptr) return "";
-  return std::string(absl::StripAsciiWhitespace(absl::StripPrefix(value, "\uFEFF")));
+  return std::string(absl::StripAsciiWhitespace(value + ByteOrderMarkLength(value)));
 }
 
 }  // namespace steadyhand

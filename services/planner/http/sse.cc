@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
+#include "services/lib/base/byte_order_mark.h"
 #include "services/lib/base/status.h"
 
 namespace steadyhand::http {
@@ -22,7 +23,8 @@ absl::Status SseParser::Feed(absl::string_view bytes,
       continue;
     }
     // A stream may start with a byte order mark.
-    absl::string_view line = absl::StripPrefix(line_, "\uFEFF");
+    absl::string_view line = line_;
+    line.remove_prefix(ByteOrderMarkLength(line));
     if (absl::ConsumePrefix(&line, "data:")) {
       absl::StrAppend(&data_, absl::StripPrefix(line, " "), "\n");
     } else if (line.empty() && !data_.empty()) {
