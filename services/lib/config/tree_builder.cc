@@ -155,7 +155,8 @@ void TreeBuilder::OnMapEnd() {
 
 Node& TreeBuilder::Open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
   if (documents_ > 1 && kind != Node::Kind::kNull) {
-    throw Refusal(mark, "a second document starts here, but a file holds one");
+    // It may be stray text after JSON, for which the parser's complaints get a hint.
+    throw YAML::ParserException(mark, "a second document starts here, but a file holds one");
   }
   line_ = mark.line + 1;
   open_.push_back({std::make_shared<Node>(Node{kind, line_}), mark, anchor});

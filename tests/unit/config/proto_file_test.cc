@@ -145,10 +145,13 @@ TEST(ConfigTest, AnErrorGivesFileLineAndCause) {
            {"```yaml\ninstructions: a\n```", ":1: unknown token. Remove the lines of Markdown"},
            {"{\n// why\n\"instructions\": \"a\"}",
             R"(:2: end of map flow not found. A comment starts with "#")"},
+           {"{\"instructions\": \"a\"}\n// why",
+            R"(:2: a second document starts here, but a file holds one. A comment starts with)"},
            {",", ":1: "},
        }) {
     EXPECT_THAT(Refusal(text), HasSubstr("spec.yaml" + message));
   }
+  EXPECT_THAT(Refusal("instructions: “Pay”"), ::testing::EndsWith("or around the whole text"));
 }
 
 TEST(ConfigTest, AOneofTakesOneMember) {
