@@ -58,6 +58,15 @@ Observer::Observer(Cluster& cluster)
                        {ConnectToAll(cluster.recorders())},
                        {Connect(cluster.journal_address())}}) {
   if (!AllExecutorsBecomeIdle()) throw std::runtime_error("an executor does not start");
+  // A test's first call may be one that is not repeated.
+  for (const Program& planner : cluster.planners()) {
+    v1::Planner::Stub stub(Connect(planner.address()));
+    Insist(stub, &v1::Planner::Stub::ListPools, v1::ListPoolsRequest());
+  }
+  for (const Program& recorder : cluster.recorders()) {
+    v1::Recorder::Stub stub(Connect(recorder.address()));
+    Insist(stub, &v1::Recorder::Stub::ListSessions, v1::ListSessionsRequest());
+  }
 }
 
 Observer::~Observer() = default;

@@ -17,7 +17,7 @@ namespace steadyhand::testing {
 // proxies, are repeated while services are away, and throw if they fail. Thread-safe.
 class Observer {
  public:
-  // Waits until every executor is idle.
+  // Waits until every executor is idle, and every planner and recorder answers.
   explicit Observer(Cluster& cluster);
   ~Observer();
 
