@@ -1,23 +1,21 @@
 # What the stand-in plays in the console's tests. It finds the form's parts by their colours.
 conversations:
-  - match: voucher V-2041
+  # A window is shown before it is painted, so these go by the screen. "X=" ends the entry.
+  - {match: voucher V-, match_last: "X=", turns: [{text: It is entered., repeat: forever}]}
+  - match: voucher V-
+    capture: 'voucher (V-\d+)'
+    match_screen: {color: "#ffe119"}
     turns:
-      - calls:
+      - repeat: forever
+        calls:
           - {name: left_click, input: {coordinate: {find: {color: "#3cb44b"}, offset: [120, 0]}}}
-          - {name: type, input: {text: V-2041}}
+          - {name: type, input: {text: "{1}"}}
           - {name: key, input: {text: Tab}}
           - {name: type, input: {text: "17"}}
           - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
-      - text: It is entered.
-  - match: voucher V-7777
-    turns:
-      - calls:
-          - {name: left_click, input: {coordinate: {find: {color: "#3cb44b"}, offset: [120, 0]}}}
-          - {name: type, input: {text: V-7777}}
-          - {name: key, input: {text: Tab}}
-          - {name: type, input: {text: "17"}}
-          - {name: left_click, input: {coordinate: {find: {color: "#ffe119"}}}}
-      - text: It is entered.
+          - cursor_position
+  - match: voucher V-
+    turns: [{calls: [{name: wait, input: {duration: 0.3}}], repeat: forever}]
   - match: invoice
     turns:
       - thinking: The form is open, and its first field is the vendor's. I click it and type the name.

@@ -109,7 +109,10 @@ class Product:
 
     def pid(self, process):
         """That of one of the stack's processes, such as "planner-0"."""
-        pid = int((self.folder / "stack" / "run" / f"{process}.pid").read_text())
+        file = self.folder / "stack" / "run" / f"{process}.pid"
+        # A process that was started again may answer before its file is written.
+        eventually(file.exists, file.name)
+        pid = int(file.read_text())
         assert pid > 1
         return pid
 

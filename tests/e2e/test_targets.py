@@ -84,6 +84,13 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     def preview(target):
         return inspect({"preview": {"actions": [{"click": {"target": target}}]}})["results"][0]
 
+    looks = []
+
+    def painted():
+        looks.append(stack.cli("act", screen, "observe", "words").stdout)
+        return "Submit" in looks[-1]
+
+    product.eventually(painted, "the form")
     first = carry_out()
     grid = {"words": True, "grid": {"rows": 2, "columns": 4}}
     answer = inspect({"observe": grid}, screenshot=first, note="A first look")
@@ -116,7 +123,7 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     answer = http.call("Planner/Predict", name=name, screenshot=carry_out(click), lastGoal=True)
     assert answer["state"] == "SESSION_STATE_SUCCEEDED", answer
     assert http.call("Planner/Act", name=screen, done={})["grade"]["reached"]
-    assert [stack.get(session)["steps"] for session in (screen, name)] == [4, 4]
+    assert [stack.get(session)["steps"] for session in (screen, name)] == [4 + len(looks), 4]
     assert "A first look" in stack.cli("history", name).stdout
 
 

@@ -120,6 +120,7 @@ def test_streams_starve_no_call_and_leave_with_their_clients(stack, quiet):
         gateway.await_open("streams", 0)
         gateway.await_open("calls", 0)
         counted = 'steadyhand_http_requests_total{code="429",route="Planner/WatchSession"}'
+        eventually(lambda: metric(gateway.metrics, counted) >= 2, "both refusals to be counted")
         assert metric(gateway.metrics, counted) == 2
 
 

@@ -204,10 +204,14 @@ TEST_F(HostTest, TheShortcutsAndThePanelOpenATerminalAndABrowser) {
     xcb_flush(x.get());
   };
   constexpr uint8_t kCtrl = 37, kAlt = 64, kT = 28, kB = 56;
+  // XTest's first event announces a new keymap, and openbox drops its shortcuts while it reloads.
+  xcb_grab_server(x.get());
   for (const uint8_t letter : {kT, kB}) {
     for (const uint8_t key : {kCtrl, kAlt, letter}) send(XCB_KEY_PRESS, key);
     for (const uint8_t key : {letter, kAlt, kCtrl}) send(XCB_KEY_RELEASE, key);
   }
+  xcb_ungrab_server(x.get());
+  xcb_flush(x.get());
   EXPECT_TRUE(Eventually([&] { return Processes("xterm").size() == 1; }));
   ASSERT_TRUE(Eventually([&] { return !ReadFile(shared() / "flags").value_or("").empty(); }));
   const std::string flags = Must(ReadFile(shared() / "flags"));

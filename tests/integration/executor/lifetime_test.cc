@@ -100,7 +100,9 @@ TEST_F(LifetimeTest, ASecondSessionFindsNothingOfTheFirst) {
             "setsid tail -f /dev/null >/dev/null 2>&1 &\n"
             "echo secret | xclip -selection clipboard >/dev/null 2>&1; setxkbmap de"),
       "key_down { keys: 'shift' }", "button_down { button: BUTTON_RIGHT }"});
-  ASSERT_THAT(Do({look}), ::testing::ContainsRegex("2\nvariable=behind\nsecret\nlayout: +de"));
+  const auto dirty = ::testing::ContainsRegex("2\nvariable=behind\nsecret\nlayout: +de");
+  ASSERT_TRUE(Eventually([&] { return ::testing::Value(Do({look}), dirty); })) << Do({look});
+  ASSERT_TRUE(Eventually([&] { return !executor_->Descendants("tail").empty(); }));
   const pid_t left_running = executor_->Descendants("tail").at(0);
 
   executor_->Release("sessions/first");

@@ -61,6 +61,8 @@ TEST(BackupTest, TheManualsCommandsRestoreAWholeHistoryFromWhileSessionsRan) {
   observer.Cancel(running);
   scene.Finish(running);
   const std::vector<v1::Event> running_events = observer.History(running);
+  // The application may read input until its desktop is replaced.
+  ASSERT_TRUE(observer.AllExecutorsBecomeIdle());
   const std::string received = Received(observer, "endless");
 
   cluster.executors()[0].Stop();

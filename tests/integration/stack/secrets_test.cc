@@ -57,6 +57,7 @@ conversations:
           - {name: str_replace_based_edit_tool, input: {command: view, path: long}}
           - {name: str_replace_based_edit_tool, input: {command: view, path: "long#byte=59005"}}
       - expect: ["{{secret:user}}|{{secret:password}}|", "}}[...]\n[... ", "...]\n[...]{{", "\t[...]{{"]
+        delay: 2s
         thinking: The screen shows Qz7Wv"9Kx ü4RtLm2Pj.
         text: I read Qz7Wv"9Kx ü4RtLm2Pj there.
         calls: [{name: bash, input: {command: 'echo Qz7Wv"9Kx ü4RtLm2Pj" > login'}}]

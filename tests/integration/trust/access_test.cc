@@ -150,6 +150,9 @@ TEST_F(TrustTest, DoctorExplainsWhatKeepsACallerOut) {
               HasSubstr("holds the authority"));
   EXPECT_THAT(doctor(1, "127.0.0.1", tls / "tls.key"), HasSubstr("holds no certificate"));
 
+  // The planner may not have reached the executor yet.
+  ASSERT_TRUE(Eventually(
+      [&] { return Run({"steadyhand", "doctor", "--dir", folder().path()}).status == 0; }));
   Cli({"pause", "--reason", "month end"});
   EXPECT_THAT(
       Cli({"doctor", "--dir", folder().path()}),
