@@ -15,6 +15,8 @@
 namespace steadyhand::executor {
 namespace {
 
+constexpr absl::Duration kReleaseTimeout = absl::Seconds(2);
+
 absl::Status CheckRegion(const v1::Region& region, image::Size screen) {
   if (region.x() >= 0 && region.y() >= 0 && region.width() > 0 && region.height() > 0 &&
       region.width() <= screen.width - region.x() &&
@@ -74,6 +76,10 @@ absl::StatusOr<Performed> Computer::Parts::Perform(const v1::Action& action,
   if (absl::IsFailedPrecondition(sent)) {
     RETURN_IF_ERROR(desktop->RestoreKeyboard());
     return sent;
+  }
+  // Nothing settles after a stop, and an application that misses the release keeps the keys down.
+  if (absl::IsCancelled(sent) && action.press_keys().has_hold()) {
+    desktop->AwaitApplication(kReleaseTimeout, {}).IgnoreError();
   }
   Performed performed = Ended(sent.ok() ? v1::OUTCOME_DONE : v1::OUTCOME_FAILED, sent.message());
   Finish(performed, settler, view, stop);

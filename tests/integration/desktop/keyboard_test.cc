@@ -176,12 +176,12 @@ TEST_F(KeyboardTest, AStopEndsTypingAndSaysExactlyHowMuchArrived) {
   EXPECT_TRUE(stopped.picture.has_value());
 }
 
-TEST_F(KeyboardTest, AStopEndsAHoldAndReleasesItsKeys) {
-  StartLogger();
-  EXPECT_THAT(StopWhen(Action("press_keys { keys: 'shift' hold { seconds: 300 } }"),
+TEST_F(KeyboardTest, AStoppedHoldEndsOnceTheApplicationHasReadTheRelease) {
+  StartLogger({"--key-delay-ms", "300"});
+  EXPECT_THAT(StopWhen(Action("press_keys { keys: ['ctrl', 'shift'] hold { seconds: 300 } }"),
                        [&] { return !LoggedSoFar("key-down").empty(); }),
               Ended(v1::OUTCOME_FAILED, "of 300 s"));
-  EXPECT_THAT(Logged("key-up"), ElementsAre("key-up Shift_L"));
+  EXPECT_THAT(LoggedSoFar("key-up"), ElementsAre("key-up Shift_L", "key-up Control_L"));
 }
 
 TEST_F(KeyboardTest, AnApplicationThatWasFrozenStillGetsTheRightCharacters) {

@@ -157,7 +157,6 @@ conversations:
   const std::string holding = product.Create(product.WithLogger(Deployment::Spec("Hold")));
   ASSERT_TRUE(Eventually([&] { return !product.Inputs("key-down").empty(); }));
   EXPECT_EQ(cancel(holding, 0).results(1).outcome(), v1::OUTCOME_SKIPPED);
-  EXPECT_TRUE(Eventually([&] { return !product.Inputs("key-up").empty(); }));
   EXPECT_THAT(product.Inputs("key-up"), ElementsAre("key-up Shift_L"));
 
   const std::string typing = product.Create(product.WithLogger(Deployment::Spec("Type"), 5));
