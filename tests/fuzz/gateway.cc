@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cerrno>
+#include <cstring>
 #include <sstream>
 
 #include <absl/strings/match.h>
@@ -23,11 +25,7 @@ namespace {
 class LoneGateway {
  public:
   std::string Ask(absl::string_view request) const {
-    const UniqueFd connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const sockaddr_in address = process::LoopbackAddress(server_->port());
-    Require(
-        connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
-        "the gateway listens");
+    const UniqueFd connection = Connect();
     SendAndEnd(connection, request);
     std::string answer;
     std::array<char, 4096> buffer;
@@ -41,6 +39,20 @@ class LoneGateway {
   }
 
  private:
+  UniqueFd Connect() const {
+    const sockaddr_in address = process::LoopbackAddress(server_->port());
+    while (true) {
+      UniqueFd connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+      if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) ==
+          0) {
+        return connection;
+      }
+      // libFuzzer's signals interrupt calls.
+      const int error = errno;
+      Require(error == EINTR, "the gateway listens", std::strerror(error));
+    }
+  }
+
   // It refuses each call at once, whereas the gateway would wait for a server that is away.
   const std::unique_ptr<rpc::Server> refuser_ =
       RequireOk(rpc::Server::Start({.address = "127.0.0.1:0"}, {}));
