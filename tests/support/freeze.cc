@@ -12,7 +12,7 @@ void Freeze(const process::Child& child) {
   child.Signal(SIGSTOP);
   const bool has_stopped = Eventually([&] {
     siginfo_t stopped = {};
-    waitid(P_PID, child.pid(), &stopped, WSTOPPED | WNOHANG | WNOWAIT);
+    waitid(P_PID, child.pid(), &stopped, WSTOPPED | WEXITED | WNOHANG | WNOWAIT);
     return stopped.si_pid != 0;
   });
   if (!has_stopped) throw std::runtime_error("the program did not stop");

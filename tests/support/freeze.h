@@ -4,7 +4,7 @@
 
 namespace steadyhand::testing {
 
-// Sends SIGSTOP, and returns once all of the child's threads have stopped.
+// Sends SIGSTOP, and returns once all of the child's threads have stopped, or it has ended.
 void Freeze(const process::Child& child);
 
 }  // namespace steadyhand::testing

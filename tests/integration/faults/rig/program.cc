@@ -7,6 +7,7 @@
 
 #include "services/lib/base/wait.h"
 #include "tests/support/checks.h"
+#include "tests/support/freeze.h"
 
 namespace steadyhand::testing {
 
@@ -51,6 +52,15 @@ void Program::Start() {
   child_ = started.get();
 }
 
+void Program::Freeze() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!child_ || child_->Wait(absl::ZeroDuration())) return;
+    testing::Freeze(*child_);
+  }
+  SignalAll(SIGSTOP);
+}
+
 void Program::Kill() {
   // Frozen first, so that it starts no child that the kill would miss.
   Freeze();
@@ -70,7 +80,6 @@ void Program::SignalAll(int signal) {
   const std::lock_guard lock(mutex_);
   if (!child_ || child_->Wait(absl::ZeroDuration())) return;
   if (!options_.with_children) return child_->Signal(signal);
-  if (signal == SIGSTOP) child_->Signal(signal);
   for (const pid_t member : ProcessTree(child_->pid())) kill(member, signal);
 }
 

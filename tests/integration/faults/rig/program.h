@@ -52,7 +52,8 @@ class Program {
   // Ends it with its stop signal.
   void Stop();
   void Kill();
-  void Freeze() { SignalAll(SIGSTOP); }
+  // Returns once it has stopped, or at once if it is not running.
+  void Freeze();
   void Wake() { SignalAll(SIGCONT); }
   void Terminate() { SignalAll(SIGTERM); }
   // Returns its exit status.
