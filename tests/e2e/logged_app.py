@@ -35,6 +35,18 @@ class EntryApp:
         return product.eventually(self.log.read_text, "the click on Archive")
 
 
+def look_until(stack, session, text, *flags):
+    """Observes a session's words until `text` is painted, and returns each look's output."""
+    looks = []
+
+    def painted():
+        looks.append(stack.cli("act", session, "observe", "words", *flags).stdout)
+        return text in looks[-1]
+
+    product.eventually(painted, f"{text!r} on the screen")
+    return looks
+
+
 @contextlib.contextmanager
 def shared_folder():
     """A folder with the application, to pass to `--share`."""

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import product
-from logged_app import EntryApp, LoggedApp, png_size, shared_folder
+from logged_app import EntryApp, LoggedApp, look_until, png_size, shared_folder
 from product import PATIENCE, eventually
 from web_site import web_site
 
@@ -237,8 +237,7 @@ def test_words_cells_and_the_clipboard_work_on_a_desktop_and_on_its_picture(
 ):
     app = EntryApp(shared)
     session = open_session(stack, app, spec="{}")
-    look = ["act", session, "observe", "words", "--screenshot=plain.png"]
-    seen = eventually(lambda: ": Archive" in (out := stack.cli(*look).stdout) and out, "the button")
+    seen = look_until(stack, session, ": Archive", "--screenshot=plain.png")[-1]
     assert 'window "Filing"' in seen and "Saved:   plain.png, 1024x768" in seen
     place = re.search(
         r"= click (\(.*\))", stack.cli("act", session, "preview", "click", "text=Archive").stdout

@@ -7,6 +7,7 @@ import pytest
 
 import product
 from curl import Curl
+from logged_app import look_until
 
 FORM = "yad --form --title=Order --field=Customer --button=Discard:1 --button=Submit:0 >order"
 SCRIPT = """
@@ -84,13 +85,7 @@ def test_a_callers_screenshot_is_observed_previewed_watched_and_worked_on(stack)
     def preview(target):
         return inspect({"preview": {"actions": [{"click": {"target": target}}]}})["results"][0]
 
-    looks = []
-
-    def painted():
-        looks.append(stack.cli("act", screen, "observe", "words").stdout)
-        return "Submit" in looks[-1]
-
-    product.eventually(painted, "the form")
+    looks = look_until(stack, screen, "Submit")
     first = carry_out()
     grid = {"words": True, "grid": {"rows": 2, "columns": 4}}
     answer = inspect({"observe": grid}, screenshot=first, note="A first look")
