@@ -6,11 +6,41 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
+#include "services/lib/base/text.h"
+#include "services/lib/config/scalars.h"
 #include "services/lib/config/spelling.h"
 
 namespace steadyhand::config {
 namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+
+const FieldDescriptor* FieldNamed(const Descriptor& type, absl::string_view key) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (IsSameName(key, type.field(i)->name())) return type.field(i);
+  }
+  return nullptr;
+}
+
+// Empty unless `key` is known one level further out or in.
+std::string WhereItBelongs(const Descriptor& type, const FieldDescriptor* holder,
+                           absl::string_view key) {
+  std::vector<std::string> places;
+  if (holder != nullptr && holder->containing_type()->map_key() == nullptr &&
+      FieldNamed(*holder->containing_type(), key) != nullptr) {
+    places.push_back("beside " + Quote(holder->name()));
+  }
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
+    if (IsScalar(field) || field.is_map() || FieldNamed(*field.message_type(), key) == nullptr)
+      continue;
+    places.push_back("under " + Quote(field.name()));
+  }
+  return places.empty() ? "" : "It belongs " + absl::StrJoin(places, " or ");
+}
 
 // The start that all the values' names share, up to an underscore.
 size_t PrefixLength(const google::protobuf::EnumDescriptor& type) {
@@ -24,14 +54,14 @@ size_t PrefixLength(const google::protobuf::EnumDescriptor& type) {
 
 }  // namespace
 
-absl::StatusOr<const google::protobuf::FieldDescriptor*> FindField(
-    const google::protobuf::Descriptor& type, absl::string_view key) {
+absl::StatusOr<const FieldDescriptor*> FindField(const Descriptor& type,
+                                                 const FieldDescriptor* holder,
+                                                 absl::string_view key) {
+  if (const FieldDescriptor* field = FieldNamed(type, key)) return field;
   std::vector<std::string> known;
-  for (int i = 0; i < type.field_count(); ++i) {
-    if (IsSameName(key, type.field(i)->name())) return type.field(i);
-    known.push_back(type.field(i)->name());
-  }
-  return UnknownName("key", key, known);
+  known.reserve(type.field_count());
+  for (int i = 0; i < type.field_count(); ++i) known.push_back(type.field(i)->name());
+  return UnknownName("key", key, known, WhereItBelongs(type, holder, key));
 }
 
 absl::StatusOr<const google::protobuf::EnumValueDescriptor*> FindEnumValue(

@@ -7,8 +7,11 @@
 // Finds a schema's names as people spell them. An error suggests the nearest, or lists them all.
 namespace steadyhand::config {
 
+// `holder` is the field that holds this `type`, or null. The error for a key that is only indented
+// wrongly says where it belongs.
 absl::StatusOr<const google::protobuf::FieldDescriptor*> FindField(
-    const google::protobuf::Descriptor& type, absl::string_view key);
+    const google::protobuf::Descriptor& type, const google::protobuf::FieldDescriptor* holder,
+    absl::string_view key);
 
 absl::StatusOr<const google::protobuf::EnumValueDescriptor*> FindEnumValue(
     const google::protobuf::EnumDescriptor& type, absl::string_view word);

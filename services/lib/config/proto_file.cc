@@ -50,7 +50,8 @@ absl::Status CheckCoordinates(const Descriptor& type, const std::set<const Field
   return absl::OkStatus();
 }
 
-absl::Status FillMessage(const Node& node, Place place, Message& message);
+absl::Status FillMessage(const Node& node, Place place, const FieldDescriptor* holder,
+                         Message& message);
 
 // Sets the field, or adds one item to it.
 absl::Status FillValue(const Node& node, const Place& place, const FieldDescriptor& field,
@@ -61,7 +62,7 @@ absl::Status FillValue(const Node& node, const Place& place, const FieldDescript
     return status.ok() ? status : place.Error(node, status.message());
   }
   const auto& reflection = *message.GetReflection();
-  return FillMessage(node, place,
+  return FillMessage(node, place, &field,
                      field.is_repeated() ? *reflection.AddMessage(&message, &field)
                                          : *reflection.MutableMessage(&message, &field));
 }
@@ -113,7 +114,8 @@ absl::Status FillField(const Node& node, const Place& place, const FieldDescript
   return absl::OkStatus();
 }
 
-absl::Status FillMessage(const Node& node, Place place, Message& message) {
+absl::Status FillMessage(const Node& node, Place place, const FieldDescriptor* holder,
+                         Message& message) {
   const Descriptor& type = *message.GetDescriptor();
   const FieldDescriptor* secret_field = SecretFieldOf(type);
   place.near_secret = secret_field != nullptr;
@@ -125,7 +127,7 @@ absl::Status FillMessage(const Node& node, Place place, Message& message) {
     const Node& value = *node.children[i + 1];
     const Place key_place{key.line, place.path, place.near_secret};
     RETURN_IF_ERROR(key_place.Expect(key, Node::Kind::kScalar));
-    const auto field = FindField(type, key.text);
+    const auto field = FindField(type, holder, key.text);
     if (!field.ok()) return key_place.Error(key, field.status().message());
     const Place below = place.Below(key);
     if (const auto [first, fresh] = lines.emplace(*field, key.line); !fresh) {
@@ -144,7 +146,7 @@ absl::Status Parse(absl::string_view text, Message& message) {
     return ErrorAtLine(1, absl::StrCat("too large. A file may have ", kMaxFileBytes >> 20, " MiB"));
   }
   ASSIGN_OR_RETURN(const std::shared_ptr<const Node> root, ParseDocument(text));
-  return FillMessage(*root, {root->line}, message);
+  return FillMessage(*root, {root->line}, nullptr, message);
 }
 
 }  // namespace
