@@ -15,7 +15,8 @@
 namespace steadyhand::executor {
 namespace {
 
-constexpr absl::Duration kReleaseTimeout = absl::Seconds(2);
+// Keeps a stop under a second.
+constexpr absl::Duration kReleaseTimeout = absl::Milliseconds(700);
 
 absl::Status CheckRegion(const v1::Region& region, image::Size screen) {
   if (region.x() >= 0 && region.y() >= 0 && region.width() > 0 && region.height() > 0 &&

@@ -71,7 +71,7 @@ class Computer {
   // Performs any action from `Click` to `CursorPosition` whose targets are points, and those from
   // `ReadClipboard` to `Observe`. An invalid one is REFUSED before any input. Input and waits are
   // followed by the settled screen, FAILED ones too where that can be had. A stop request ends the
-  // action well within a second, with no key left down by it. Only reading the clipboard from a
+  // action within a second, with no key left down by it. Only reading the clipboard from a
   // stuck application goes on to its deadline.
   Performed Perform(const v1::Action& action, const ViewSettings& view,
                     const std::stop_token& stop);

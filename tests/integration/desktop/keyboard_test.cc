@@ -177,7 +177,7 @@ TEST_F(KeyboardTest, AStopEndsTypingAndSaysExactlyHowMuchArrived) {
 }
 
 TEST_F(KeyboardTest, AStoppedHoldEndsOnceTheApplicationHasReadTheRelease) {
-  StartLogger({"--key-delay-ms", "300"});
+  StartLogger({"--key-delay-ms", "100"});
   EXPECT_THAT(StopWhen(Action("press_keys { keys: ['ctrl', 'shift'] hold { seconds: 300 } }"),
                        [&] { return !LoggedSoFar("key-down").empty(); }),
               Ended(v1::OUTCOME_FAILED, "of 300 s"));
