@@ -25,11 +25,11 @@ const FieldDescriptor* FieldNamed(const Descriptor& type, absl::string_view key)
   return nullptr;
 }
 
-// Empty unless `key` is known one level further out or in.
-std::string WhereItBelongs(const Descriptor& type, const FieldDescriptor* holder,
-                           absl::string_view key) {
+std::string WhereElse(const Descriptor& type, const FieldDescriptor* holder,
+                      absl::string_view key) {
   std::vector<std::string> places;
-  if (holder != nullptr && holder->containing_type()->map_key() == nullptr &&
+  if (holder != nullptr && !IsSameName(key, holder->name()) &&
+      holder->containing_type()->map_key() == nullptr &&
       FieldNamed(*holder->containing_type(), key) != nullptr) {
     places.push_back("beside " + Quote(holder->name()));
   }
@@ -39,7 +39,7 @@ std::string WhereItBelongs(const Descriptor& type, const FieldDescriptor* holder
       continue;
     places.push_back("under " + Quote(field.name()));
   }
-  return places.empty() ? "" : "It belongs " + absl::StrJoin(places, " or ");
+  return places.empty() ? "" : "there is one " + absl::StrJoin(places, " or ");
 }
 
 // The start that all the values' names share, up to an underscore.
@@ -61,7 +61,7 @@ absl::StatusOr<const FieldDescriptor*> FindField(const Descriptor& type,
   std::vector<std::string> known;
   known.reserve(type.field_count());
   for (int i = 0; i < type.field_count(); ++i) known.push_back(type.field(i)->name());
-  return UnknownName("key", key, known, WhereItBelongs(type, holder, key));
+  return UnknownName("key", key, known, WhereElse(type, holder, key));
 }
 
 absl::StatusOr<const google::protobuf::EnumValueDescriptor*> FindEnumValue(

@@ -7,8 +7,8 @@
 // Finds a schema's names as people spell them. An error suggests the nearest, or lists them all.
 namespace steadyhand::config {
 
-// `holder` is the field that holds this `type`, or null. The error for a key that is only indented
-// wrongly says where it belongs.
+// `holder` is the field that holds this `type`, or null. Since `key` may only be indented
+// wrongly, the error says if it is known one level further out or in.
 absl::StatusOr<const google::protobuf::FieldDescriptor*> FindField(
     const google::protobuf::Descriptor& type, const google::protobuf::FieldDescriptor* holder,
     absl::string_view key);

@@ -26,11 +26,10 @@ std::string Fold(absl::string_view name) {
 bool IsSameName(absl::string_view one, absl::string_view other) { return Fold(one) == Fold(other); }
 
 absl::Status UnknownName(absl::string_view what, absl::string_view given,
-                         const std::vector<std::string>& known, absl::string_view hint) {
+                         const std::vector<std::string>& known, absl::string_view remark) {
   const std::string folded = Fold(given.substr(0, kLongestName));
   std::string advice = known.empty() ? "Nothing is expected here"
                                      : absl::StrCat("Choose from: ", absl::StrJoin(known, ", "));
-  if (!hint.empty()) advice = std::string(hint);
   size_t nearest = std::max<size_t>(2, folded.size() / 3) + 1;
   for (const std::string& name : known) {
     if (const size_t distance = EditDistance(folded, Fold(name)); distance < nearest) {
@@ -38,8 +37,9 @@ absl::Status UnknownName(absl::string_view what, absl::string_view given,
       advice = absl::StrCat("Did you mean ", Quote(name), "?");
     }
   }
+  const std::string aside = remark.empty() ? "" : absl::StrCat(" (", remark, ")");
   return absl::InvalidArgumentError(
-      absl::StrCat("unknown ", what, " ", Shown(given), ". ", advice));
+      absl::StrCat("unknown ", what, " ", Shown(given), aside, ". ", advice));
 }
 
 absl::StatusOr<bool> ParseBool(absl::string_view text) {

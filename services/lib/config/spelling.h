@@ -12,10 +12,10 @@ namespace steadyhand::config {
 // Whether the two differ only in case, or as snake_case, camelCase and kebab-case do.
 bool IsSameName(absl::string_view one, absl::string_view other);
 
-// Says that `given` is no known `what`, and suggests the nearest of `known`. If none is near, it
-// gives `hint`, or else lists them all.
+// Says that `given` is no known `what`, and suggests the nearest of `known`, or lists them all.
+// A `remark` follows the name in brackets.
 absl::Status UnknownName(absl::string_view what, absl::string_view given,
-                         const std::vector<std::string>& known, absl::string_view hint = "");
+                         const std::vector<std::string>& known, absl::string_view remark = "");
 
 // Also takes yes, no, on and off, in any case.
 absl::StatusOr<bool> ParseBool(absl::string_view text);
