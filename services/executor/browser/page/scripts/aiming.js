@@ -7,12 +7,23 @@ const nextDrawing = () =>
     setTimeout(resolve, 200);
   });
 
+/** On a busy machine the animations' clock can stand still from one drawing to the next. */
+async function nextAnimationStep() {
+  const leastMilliseconds = 15;
+  const mostDrawings = 5;
+  const clock = () => Number(document.timeline.currentTime);
+  const start = clock();
+  for (let drawn = 0; drawn < mostDrawings && clock() - start < leastMilliseconds; drawn++) {
+    await nextDrawing();
+  }
+}
+
 /** @param {Element} element */
 async function isStill(element) {
   const place = () => JSON.stringify(boxes(element));
   await nextDrawing();
   const before = place();
-  await nextDrawing();
+  await nextAnimationStep();
   return place() === before;
 }
 
