@@ -1,9 +1,11 @@
 #include <csignal>
 #include <future>
 #include <sstream>
+#include <thread>
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "services/lib/base/files.h"
 #include "tests/integration/browser/browser_fixture.h"
@@ -57,6 +59,22 @@ TEST_F(BrowserTest, NothingHangsOnAPageThatNeverGoesQuietArrivesOrAnswers) {
   Set("lease { epoch: 2 }");
   Do("tab_id: 'tab_1' close_tab {}");
   EXPECT_EQ(Do(GoTo("/form")).browser().title(), "Form");
+}
+
+TEST_F(BrowserTest, AMovingElementIsNotTakenForStillWhenDrawingStalls) {
+  Start();
+  Do(GoTo("/covered"));
+  const pid_t drawer = ProcessesWith(*executor_, "--type=gpu-process").at(0);
+  const std::jthread stutter([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      kill(drawer, SIGSTOP);
+      absl::SleepFor(absl::Milliseconds(450));
+      kill(drawer, SIGCONT);
+      absl::SleepFor(absl::Milliseconds(100));
+    }
+  });
+  EXPECT_THAT(Try(ClickOn("#restless"), "browser { element_timeout { seconds: 4 } }"),
+              IsRefused("keeps moving"));
 }
 
 TEST_F(BrowserTest, AKilledTabOrBrowserIsReportedAndStartsAfreshWithoutLeftovers) {

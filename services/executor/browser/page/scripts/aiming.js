@@ -7,23 +7,29 @@ const nextDrawing = () =>
     setTimeout(resolve, 200);
   });
 
-/** On a busy machine the animations' clock can stand still from one drawing to the next. */
-async function nextAnimationStep() {
+/** False if the animations' clock stands still, as it does while a busy machine draws nothing. */
+async function animationsAdvance() {
   const leastMilliseconds = 15;
   const mostDrawings = 5;
-  const clock = () => Number(document.timeline.currentTime);
+  const clock = () => Number(builtIn(document, "timeline").currentTime);
   const start = clock();
-  for (let drawn = 0; drawn < mostDrawings && clock() - start < leastMilliseconds; drawn++) {
+  for (let drawn = 0; drawn < mostDrawings; drawn++) {
     await nextDrawing();
+    if (clock() - start >= leastMilliseconds) return true;
   }
+  return false;
 }
+
+/** @param {Element} element */
+const isAnimated = (element) =>
+  Element.prototype.getAnimations.call(element).some(({ playState }) => playState === "running");
 
 /** @param {Element} element */
 async function isStill(element) {
   const place = () => JSON.stringify(boxes(element));
   await nextDrawing();
   const before = place();
-  await nextAnimationStep();
+  if (!(await animationsAdvance()) && lineage(element).some(isAnimated)) return false;
   return place() === before;
 }
 
