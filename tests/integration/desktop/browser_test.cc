@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
 
 #include "services/lib/base/files.h"
 #include "services/lib/session/time.h"
@@ -90,8 +91,12 @@ TEST_F(BrowserTest, AFieldHoldsExactlyWhatWasSentEveryTime) {
   std::string digits;
   while (digits.size() < 50'000) digits += "12";
   Do(Press("ctrl+a"));
+  // On a busy machine the page falls behind the browser, which answers the pings. So the backlog
+  // needs a bound that does not depend on the page's reports.
+  const absl::Time latest_stop = absl::Now() + absl::Seconds(3);
   const executor::Performed stopped = StopWhen(Type(digits), [&] {
-    return ReadFile(PathOf("field")).value_or("").starts_with(digits.substr(0, 300));
+    return absl::Now() > latest_stop ||
+           ReadFile(PathOf("field")).value_or("").starts_with(digits.substr(0, 300));
   });
   size_t sent = 0;
   ASSERT_EQ(std::sscanf(stopped.result.message().c_str(), "stopped on request, after %zu", &sent),
