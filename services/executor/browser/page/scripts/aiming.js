@@ -7,30 +7,36 @@ const nextDrawing = () =>
     setTimeout(resolve, 200);
   });
 
-/** False if the animations' clock stands still, as it does while a busy machine draws nothing. */
-async function animationsAdvance() {
-  const leastMilliseconds = 15;
-  const mostDrawings = 5;
-  const clock = () => Number(builtIn(document, "timeline").currentTime);
-  const start = clock();
-  for (let drawn = 0; drawn < mostDrawings; drawn++) {
+/**
+ * Waits for one drawing or more, and is false if that takes over a second.
+ * @param {() => boolean} holds
+ */
+async function drawUntil(holds) {
+  const deadline = performance.now() + 1000;
+  do {
     await nextDrawing();
-    if (clock() - start >= leastMilliseconds) return true;
-  }
+    if (holds()) return true;
+  } while (performance.now() < deadline);
   return false;
 }
 
-/** @param {Element} element */
-const isAnimated = (element) =>
-  Element.prototype.getAnimations.call(element).some(({ playState }) => playState === "running");
-
-/** @param {Element} element */
+/**
+ * While a busy machine draws nothing, animations neither start nor advance. That is no stillness.
+ * @param {Element} element
+ */
 async function isStill(element) {
   const place = () => JSON.stringify(boxes(element));
-  await nextDrawing();
+  const clock = () => Number(builtIn(document, "timeline").currentTime);
+  const running = () =>
+    lineage(element)
+      .flatMap((one) => Element.prototype.getAnimations.call(one))
+      .filter(({ playState }) => playState === "running");
+  const animations = running();
+  if (!(await drawUntil(() => !animations.some(({ pending }) => pending)))) return false;
   const before = place();
-  if (!(await animationsAdvance()) && lineage(element).some(isAnimated)) return false;
-  return place() === before;
+  const nextFrameTime = clock() + 15;
+  const advanced = await drawUntil(() => clock() >= nextFrameTime);
+  return place() === before && (advanced || running().length === 0);
 }
 
 /**
