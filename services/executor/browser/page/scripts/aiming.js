@@ -21,6 +21,21 @@ async function drawUntil(holds) {
 }
 
 /**
+ * Not one that follows scrolling, which may never start, or one that only changes colours.
+ * @param {Animation} animation
+ */
+function mayMove({ playState, timeline, effect }) {
+  const movesNothing =
+    /^(offset|computedOffset|easing|composite|opacity|filter|.*color|.*shadow)$/i;
+  return (
+    playState === "running" &&
+    timeline instanceof DocumentTimeline &&
+    effect instanceof KeyframeEffect &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => !movesNothing.test(key)))
+  );
+}
+
+/**
  * While a busy machine draws nothing, animations neither start nor advance. That is no stillness.
  * @param {Element} element
  */
@@ -30,7 +45,7 @@ async function isStill(element) {
   const running = () =>
     lineage(element)
       .flatMap((one) => Element.prototype.getAnimations.call(one))
-      .filter(({ playState }) => playState === "running");
+      .filter(mayMove);
   const animations = running();
   if (!(await drawUntil(() => !animations.some(({ pending }) => pending)))) return false;
   const before = place();
