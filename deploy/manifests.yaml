@@ -475,10 +475,9 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 10
             failureThreshold: 6
-          # After SIGTERM it refuses requests, which proxies still send for a moment.
           lifecycle:
             preStop:
-              exec: {command: [sleep, "3"]}
+              exec: {command: [sleep, "5"]}
           volumeMounts:
             - {name: authority, mountPath: /secrets/authority}
             - {name: public-tls, mountPath: /secrets/public-tls}
@@ -582,6 +581,9 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 10
             failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           volumeMounts:
             - {name: config, mountPath: /config}
             - {name: tls, mountPath: /secrets/tls}
@@ -804,6 +806,9 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 10
             failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           volumeMounts:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}

@@ -12,6 +12,7 @@ import burst
 import desktops
 import gateway
 import monitoring
+import restarts
 import without_helm
 from cluster import (
     CALLERS,
@@ -210,6 +211,7 @@ STEPS = [
     gateway.the_gateway_serves_the_console_and_asks_for_a_key,
     an_upgrade_keeps_generated_secrets,
     gateway.a_session_is_created_and_watched_over_http,
+    restarts.no_connection_is_sent_to_a_pod_that_has_stopped,
     burst.a_burst_outlasts_a_lost_planner_and_an_upgrade,
     bad_keys_and_an_executors_certificate_are_refused,
     planners_can_do_little_else_in_kubernetes,

@@ -107,6 +107,16 @@ livenessProbe:
   failureThreshold: 6
 {{- end }}
 
+{{/*
+For a pod behind a Service's address. Proxies learn late that it stops, and a connection that they
+send to a pod that is gone hangs until it times out.
+*/}}
+{{- define "steadyhand.stopLate" -}}
+lifecycle:
+  preStop:
+    exec: {command: [sleep, "5"]}
+{{- end }}
+
 {{/* (list ROOT VOLUME SUFFIX) */}}
 {{- define "steadyhand.secretVolume" -}}
 - name: {{ index . 1 }}

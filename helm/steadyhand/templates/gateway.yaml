@@ -47,10 +47,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 10
             failureThreshold: 6
-          # After SIGTERM it refuses requests, which proxies still send for a moment.
-          lifecycle:
-            preStop:
-              exec: {command: [sleep, "3"]}
+          {{- include "steadyhand.stopLate" . | nindent 10 }}
           volumeMounts:
             - {name: authority, mountPath: /secrets/authority}
             {{- if $gateway.tls.enabled }}

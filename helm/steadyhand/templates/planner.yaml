@@ -59,6 +59,7 @@ spec:
             - {name: relay, containerPort: 7411}
             - {name: metrics, containerPort: 7491}
           {{- include "steadyhand.probes" . | nindent 10 }}
+          {{- include "steadyhand.stopLate" . | nindent 10 }}
           volumeMounts:
             - {name: config, mountPath: /config}
             - {name: tls, mountPath: /secrets/tls}

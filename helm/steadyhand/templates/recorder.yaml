@@ -31,6 +31,7 @@ spec:
             - {name: journal, containerPort: 7403}
             - {name: metrics, containerPort: 7491}
           {{- include "steadyhand.probes" . | nindent 10 }}
+          {{- include "steadyhand.stopLate" . | nindent 10 }}
           volumeMounts:
             - {name: tls, mountPath: /secrets/tls}
             - {name: public-tls, mountPath: /secrets/public-tls}
