@@ -17,6 +17,7 @@ from cluster import (
     payroll,
     pods,
     run,
+    upgrade,
 )
 from gateway import Gateway, expect_whole_history
 
@@ -85,7 +86,7 @@ def replace_every_pod(busy: list[Json]) -> None:
         names = [f"localhost/{image}:{tag}" for tag in ("test", "next")]
         run("ctr", "--namespace=k8s.io", "images", "tag", "--force", *names)
     old = ids(pods())
-    helm("upgrade", CHART, "--wait", values=values("next"))
+    upgrade(values("next"))
     await_true("only the busy executors are left", lambda: old & ids(pods()) <= ids(busy))
     stopping = [pod for pod in pods() if "deletionTimestamp" in pod["metadata"]]
     expect(ids(busy) <= ids(stopping), "a busy executor is gone, or was not told to stop")

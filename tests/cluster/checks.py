@@ -32,6 +32,7 @@ from cluster import (
     refuse_other_clusters,
     run,
     secret,
+    upgrade,
 )
 
 IMAGE_NAMES = {"image": {"registry": "localhost", "tag": "test"}}
@@ -137,7 +138,7 @@ def an_upgrade_keeps_generated_secrets() -> None:
     before = generated_secrets()
     put("Secret", "steadyhand-model-key", {"key": "the-model-key"})
     put("Secret", "payroll-logins", {"mounted": "plum"})
-    helm("upgrade", CHART, "--wait", values=burst.values("test"))
+    upgrade(burst.values("test"))
     expect(generated_secrets() == before, "a generated secret changed")
 
 

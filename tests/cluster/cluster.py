@@ -15,6 +15,7 @@ ROOT = HERE.parent.parent
 CHART = ROOT / "helm/steadyhand"
 NAMESPACE = "work"
 CALLERS = "callers"
+API_COMPONENTS = ["planner", "recorder", "gateway"]
 # Generous, since a busy machine is several times slower than an idle one.
 PATIENCE_SECONDS = 420
 
@@ -76,6 +77,10 @@ def pods(component: str = "") -> list[Json]:
     return get("pods", "--selector", selector)["items"]
 
 
+def api_pods() -> list[Json]:
+    return [pod for component in API_COMPONENTS for pod in pods(component)]
+
+
 def name_of(item: Json) -> str:
     return item["metadata"]["name"]
 
@@ -103,6 +108,15 @@ def helm(verb: str, *arguments: str | Path, values: Json | None = None) -> str:
     given = [] if values is None else ["--values=-"]
     return run(
         *command, f"--timeout={PATIENCE_SECONDS}s", *arguments, *given, stdin=json.dumps(values)
+    )
+
+
+def upgrade(values: Json) -> None:
+    """Helm does not wait for the old pods, which answer by the old values and then cut calls."""
+    helm("upgrade", CHART, "--wait", values=values)
+    await_true(
+        "the replaced pods are gone",
+        lambda: not any("deletionTimestamp" in pod["metadata"] for pod in api_pods()),
     )
 
 

@@ -6,19 +6,18 @@ from pathlib import Path
 import burst
 from cluster import (
     CALLERS,
-    CHART,
     await_true,
     expect,
     expect_equal,
     generated_secrets,
     get,
-    helm,
     kubectl,
     name_of,
     payroll,
     pods,
     put,
     run,
+    upgrade,
 )
 
 SITE = f"outside.{CALLERS}.svc.cluster.local"
@@ -98,8 +97,8 @@ def an_upgrade_changes_the_pools() -> None:
         ],
         "egress": [{"ports": [{"port": 8443}]}],
     }
-    helm("upgrade", CHART, "--wait", values=values)
-    await_true("planners know the new pool", lambda: len(payroll().pools()) == 2)
+    upgrade(values)
+    expect_equal(len(payroll().pools()), 2, "the number of pools")
 
 
 def a_session_leaves_no_file_behind() -> None:

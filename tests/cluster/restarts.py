@@ -4,15 +4,13 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from cluster import Failure, await_true, get, kubectl, name_of, pods
-
-COMPONENTS = ["planner", "recorder", "gateway"]
+from cluster import API_COMPONENTS, Failure, api_pods, await_true, get, kubectl, name_of
 
 
 def replace_pods() -> None:
-    old = {name_of(pod) for component in COMPONENTS for pod in pods(component)}
-    kubectl("rollout", "restart", *(f"deployment/steadyhand-{each}" for each in COMPONENTS))
-    await_true("the old pods are gone", lambda: old.isdisjoint(map(name_of, pods())))
+    old = set(map(name_of, api_pods()))
+    kubectl("rollout", "restart", *(f"deployment/steadyhand-{each}" for each in API_COMPONENTS))
+    await_true("the old pods are gone", lambda: old.isdisjoint(map(name_of, api_pods())))
 
 
 def address_of(service: str) -> tuple[str, int]:
@@ -21,7 +19,7 @@ def address_of(service: str) -> tuple[str, int]:
 
 
 def no_connection_is_sent_to_a_pod_that_has_stopped() -> None:
-    addresses = {service: address_of(service) for service in [*COMPONENTS, "journal"]}
+    addresses = {service: address_of(service) for service in [*API_COMPONENTS, "journal"]}
     replacement = ThreadPoolExecutor(1).submit(replace_pods)
     while not replacement.done():
         for service, address in addresses.items():
