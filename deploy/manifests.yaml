@@ -735,6 +735,8 @@ metadata:
     app.kubernetes.io/component: recorder
 spec:
   replicas: 2
+  # As long as the pause before SIGTERM, so that only one old pod at a time still holds connections.
+  minReadySeconds: 5
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:

@@ -69,7 +69,7 @@ def refuses_bad_values() -> None:
     for value, complaint in {
         "image.registry=": "Set image.registry",
         "planner.replica=3": "replica",
-        "recorder.replicas=11": "would open 204 connections",
+        "recorder.replicas=10": "would open 204 connections",
         "tls.certManager.issuerRef.kind=ClusterIssuer": "name",
         "monitoring.serviceMonitor.interval=30s1m": "interval",
         "planner.config.max_sessions=10001": "max_sessions",

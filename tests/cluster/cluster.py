@@ -71,14 +71,14 @@ def get(*arguments: str) -> Json:
     return json.loads(kubectl("get", "--output=json", *arguments))
 
 
-def pods(component: str = "") -> list[Json]:
+def pods(component: str = "", namespace: str = NAMESPACE) -> list[Json]:
     """The release's pods, the terminating ones included."""
     selector = f"app.kubernetes.io/component{'=' + component if component else '!=test'}"
-    return get("pods", "--selector", selector)["items"]
+    return get("pods", "--selector", selector, "--namespace", namespace)["items"]
 
 
-def api_pods() -> list[Json]:
-    return [pod for component in API_COMPONENTS for pod in pods(component)]
+def api_pods(namespace: str = NAMESPACE) -> list[Json]:
+    return [pod for component in API_COMPONENTS for pod in pods(component, namespace)]
 
 
 def name_of(item: Json) -> str:
@@ -111,13 +111,17 @@ def helm(verb: str, *arguments: str | Path, values: Json | None = None) -> str:
     )
 
 
-def upgrade(values: Json) -> None:
-    """Helm does not wait for the old pods, which answer by the old values and then cut calls."""
-    helm("upgrade", CHART, "--wait", values=values)
+def await_end_of_old_pods(namespace: str = NAMESPACE) -> None:
+    """A rollout does not wait for them, and they answer by the old values and then cut calls."""
     await_true(
         "the replaced pods are gone",
-        lambda: not any("deletionTimestamp" in pod["metadata"] for pod in api_pods()),
+        lambda: not any("deletionTimestamp" in pod["metadata"] for pod in api_pods(namespace)),
     )
+
+
+def upgrade(values: Json) -> None:
+    helm("upgrade", CHART, "--wait", values=values)
+    await_end_of_old_pods()
 
 
 class Caller:

@@ -1,4 +1,4 @@
-"""Connects to every Service without pause while its pods are replaced."""
+"""Keeps connecting to the services while their pods are replaced."""
 
 import socket
 import time

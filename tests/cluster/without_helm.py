@@ -5,7 +5,19 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from cluster import CALLERS, CHART, HERE, ROOT, Caller, expect, expect_equal, kubectl, run, secret
+from cluster import (
+    CALLERS,
+    CHART,
+    HERE,
+    ROOT,
+    Caller,
+    await_end_of_old_pods,
+    expect,
+    expect_equal,
+    kubectl,
+    run,
+    secret,
+)
 from gateway import Gateway
 
 
@@ -23,6 +35,7 @@ def plain_manifests_run_a_session() -> None:
     model = f"ANTHROPIC_BASE_URL=http://outside.{CALLERS}.svc.cluster.local:8089"
     kubectl("set", "env", "deployment/steadyhand-planner", model, namespace="steadyhand")
     kubectl("rollout", "status", "deployments", "--timeout=7m", namespace="steadyhand")
+    await_end_of_old_pods("steadyhand")
     caller = Caller(secret("steadyhand-admin-key", "steadyhand")["key"], "steadyhand")
     expect_equal(caller.shell("echo $((6 * 7))"), "42\n", "the session's output")
     caller.verify(caller.ask("sessions")[0]["name"], public_key)

@@ -1,8 +1,8 @@
 {{- $name := include "steadyhand.name" . }}
 {{- $database := .Values.database }}
 {{- if not $database.existingSecret }}
-{{- /* One more connection listens, an upgrade adds a replica, and the server keeps 3 of its 200. */}}
-{{- $connections := mul (add1 .Values.recorder.replicas) (add1 .Values.recorder.databaseConnections) }}
+{{- /* One more connection listens, an upgrade adds a pod while one stops, and the server keeps 3 of its 200. */}}
+{{- $connections := mul (add .Values.recorder.replicas 2) (add1 .Values.recorder.databaseConnections) }}
 {{- if gt $connections 197 }}
 {{- fail (printf "During an upgrade the recorders would open %d connections, and the bundled database takes 197. Lower recorder.replicas or recorder.databaseConnections." $connections) }}
 {{- end }}

@@ -6,6 +6,8 @@ metadata:
   {{- include "steadyhand.metadata" (list . "recorder" "recorder") | nindent 2 }}
 spec:
   replicas: {{ $recorder.replicas }}
+  # As long as the pause before SIGTERM, so that only one old pod at a time still holds connections.
+  minReadySeconds: 5
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
