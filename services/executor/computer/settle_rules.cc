@@ -31,7 +31,8 @@ constexpr SettleRule kNewWindow = {.first_change = absl::Milliseconds(400),
                                    .ended_by = FirstChange::kAny,
                                    .quiet = absl::Milliseconds(300),
                                    .quiet_after_large_change = absl::Milliseconds(300),
-                                   .timeout = absl::Seconds(5)};
+                                   .timeout = absl::Seconds(5),
+                                   .confirms_quiet = true};
 
 bool OnlyEdits(keys::Keysym key) {
   const bool moves_caret = key >= XKB_KEY_Home && key <= XKB_KEY_End;

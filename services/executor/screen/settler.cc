@@ -14,6 +14,11 @@ constexpr absl::Duration kLookInterval = absl::Milliseconds(4);
 constexpr absl::Duration kRestQuiet = absl::Milliseconds(35);
 constexpr absl::Duration kLongestRest = absl::Milliseconds(300);
 
+Settled Busy() {
+  return {v1::SETTLING_STILL_CHANGING,
+          "The application is busy and may not have read the input yet."};
+}
+
 }  // namespace
 
 Settler::Settler(Desktop& desktop, Screen& screen, const std::vector<Change>& earlier,
@@ -49,10 +54,7 @@ absl::Status Settler::Rest(const std::stop_token& stop) {
 absl::StatusOr<Settled> Settler::Settle(const std::stop_token& stop) {
   const absl::Time deadline = SteadyNow() + rule_.timeout;
   ASSIGN_OR_RETURN(const bool answered, desktop_.AwaitApplication(rule_.timeout, stop));
-  if (!answered && !stop.stop_requested() && rule_.timeout > absl::ZeroDuration()) {
-    return Settled{v1::SETTLING_STILL_CHANGING,
-                   "The application is busy and may not have read the input yet."};
-  }
+  if (!answered && !stop.stop_requested() && rule_.timeout > absl::ZeroDuration()) return Busy();
   ASSIGN_OR_RETURN(const Point pointer, desktop_.PointerPosition());
   const absl::Time start = SteadyNow();
   absl::Time wake = start;
@@ -61,7 +63,15 @@ absl::StatusOr<Settled> Settler::Settle(const std::stop_token& stop) {
     const absl::Time now = SteadyNow();
     RETURN_IF_ERROR(Observe(wake - now, stop));
     const absl::Time settle_time = SettleTime(start, now, pointer);
-    if (now >= settle_time) return Report();
+    if (now >= settle_time) {
+      if (!rule_.confirms_quiet || SteadyNow() >= deadline) return Report();
+      const std::optional<absl::Time> changed = activity_.last_change();
+      ASSIGN_OR_RETURN(const bool idle, desktop_.AwaitApplication(deadline - now, stop));
+      if (!idle) return stop.stop_requested() ? Report() : Busy();
+      RETURN_IF_ERROR(Observe(absl::ZeroDuration(), stop));
+      if (activity_.last_change() == changed) return Report();
+      continue;
+    }
     if (now >= deadline) {
       if (!activity_.last_change()) return Report();
       break;

@@ -31,6 +31,8 @@ struct SettleRule {
   // Replaces `quiet` once a tenth of the screen has changed.
   absl::Duration quiet_after_large_change;
   absl::Duration timeout;
+  // Quiet counts only if the application is then idle too.
+  bool confirms_quiet = false;
 };
 
 struct Settled {

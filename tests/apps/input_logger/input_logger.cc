@@ -6,6 +6,7 @@
 #include <fstream>
 #include <memory>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -181,6 +182,15 @@ class Logger {
                                                         : XCB_EVENT_MASK_SUBSTRUCTURE_NOTIFY;
     xcb_send_event(xcb_, 0, screen_.root, listeners | XCB_EVENT_MASK_SUBSTRUCTURE_REDIRECT,
                    reinterpret_cast<const char*>(&message));
+    if (options_.content_delay_ms > 0 && !std::exchange(has_content_, true)) PaintContentLate();
+  }
+
+  // As a toolkit does, which reads its events before it lays a new window out.
+  void PaintContentLate() {
+    xcb_flush(xcb_);
+    absl::SleepFor(absl::Milliseconds(options_.content_delay_ms));
+    xcb_change_window_attributes(xcb_, window_, XCB_CW_BACK_PIXEL, &screen_.white_pixel);
+    xcb_clear_area(xcb_, 0, window_, 0, 0, 0, 0);
   }
 
   void Record(const std::string& line) {
@@ -211,6 +221,7 @@ class Logger {
   uint32_t inputs_ = 0;
   std::pair<xcb_keycode_t, xcb_timestamp_t> last_release_;
   bool ready_ = false;
+  bool has_content_ = false;
   bool closed_ = false;
 };
 

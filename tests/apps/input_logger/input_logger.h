@@ -32,6 +32,8 @@ struct InputLoggerOptions {
   bool noise = false;
   // How long the application is busy with each key.
   int key_delay_ms = 0;
+  // After its first answer to a ping, it is busy this long, and then fills its window with white.
+  int content_delay_ms = 0;
   bool answers_pings = true;
   bool answers_like_qt = false;
   // As LibreOffice does, ignores a press with the time of the same key's release.

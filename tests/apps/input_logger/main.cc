@@ -16,6 +16,8 @@ int main(int argc, char** argv) try {
   app.add_option("--background", background, "The window's colour, as RRGGBB");
   app.add_flag("--noise", options.noise, "Fill the window with random pixels");
   app.add_option("--key-delay-ms", options.key_delay_ms, "Be busy this long with each key");
+  app.add_option("--content-delay-ms", options.content_delay_ms,
+                 "After the first ping, be busy this long and then turn white");
   app.add_flag("--drop-repeats", options.drops_repeats, "Ignore what looks like a held key");
   app.add_flag("!--no-ping", options.answers_pings, "Do not offer _NET_WM_PING");
   app.add_flag("--qt-ping", options.answers_like_qt, "Address the answer to a ping as Qt does");

@@ -119,6 +119,14 @@ TEST_F(ScreenTest, ALaunchWaitsForANewWindowAndFailsWithoutOne) {
               Ended(v1::OUTCOME_FAILED, "no new window"));
 }
 
+TEST_F(ScreenTest, ALaunchWaitsForAnApplicationThatIsBusyWithItsFirstPicture) {
+  const executor::Performed launched =
+      TryLaunch({ProgramPath("input-logger"), "--log=/dev/null", "--content-delay-ms=1000"},
+                absl::Seconds(60));
+  EXPECT_THAT(launched, Ended(v1::OUTCOME_DONE, ""));
+  EXPECT_EQ(Picture(launched).At(400, 300), 0xFFFFFF);
+}
+
 TEST_F(ScreenTest, AClickMeantForAScreenThatHasSinceBeenResizedIsRefused) {
   StartLogger();
   Screenshot();
