@@ -123,6 +123,21 @@ def test_a_repaired_run_with_scaled_screenshots_becomes_the_next_version(rig):
     rig.assert_replayed(rig.run(later, "renamed button", name="renamed", position=(333, 77)), later)
 
 
+def approve_next_input(rig, name, last, sent):
+    """Returns the last wait's id. A yes lapses if the window was drawn after the question."""
+
+    def lapses():
+        return json.dumps(rig.stack.events(name, "batchFinished")).count("REFUSAL_STALE_SCREEN")
+
+    [wait] = rig.api.call("Planner/WaitSession", name=name, waitsAfter=last)["waits"]
+    assert wait["kind"] == "WAIT_KIND_APPROVAL" and rig.site.inputs == INPUTS[:sent]
+    last = wait["id"]
+    before = lapses()
+    rig.api.call("Planner/Respond", name=name, waitId=last, response={"decision": "DECISION_YES"})
+    eventually(lambda: len(rig.site.inputs) > sent or lapses() > before)
+    return last if len(rig.site.inputs) > sent else approve_next_input(rig, name, last, sent)
+
+
 def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
     blocked = rig.run(VALUES, spec={"policy": {"blockedActions": ["press_keys"]}})
     assert "policy" in blocked["routineDoubt"] and rig.site.inputs == INPUTS[:2]
@@ -131,12 +146,7 @@ def test_policy_and_approvals_hold_and_a_killed_planner_repeats_no_step(rig):
     name = rig.begin(VALUES, spec={"policy": {"approvals": [rule]}}, position=(300, 90))
     last = 0
     for sent in (2, 6, 10):
-        [wait] = rig.api.call("Planner/WaitSession", name=name, waitsAfter=last)["waits"]
-        assert wait["kind"] == "WAIT_KIND_APPROVAL" and rig.site.inputs == INPUTS[:sent]
-        last = wait["id"]
-        rig.api.call(
-            "Planner/Respond", name=name, waitId=last, response={"decision": "DECISION_YES"}
-        )
+        last = approve_next_input(rig, name, last, sent)
     eventually(lambda: len(rig.site.inputs) >= 14)
     rig.stack.kill("planner-0")
     rig.assert_replayed(rig.wait(name), VALUES)
