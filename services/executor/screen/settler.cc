@@ -67,7 +67,8 @@ absl::StatusOr<Settled> Settler::Settle(const std::stop_token& stop) {
       if (!rule_.confirms_quiet || SteadyNow() >= deadline) return Report();
       const std::optional<absl::Time> changed = activity_.last_change();
       ASSIGN_OR_RETURN(const bool idle, desktop_.AwaitApplication(deadline - now, stop));
-      if (!idle) return stop.stop_requested() ? Report() : Busy();
+      if (stop.stop_requested()) break;
+      if (!idle) return Busy();
       RETURN_IF_ERROR(Observe(absl::ZeroDuration(), stop));
       if (activity_.last_change() == changed) return Report();
       continue;

@@ -180,14 +180,15 @@ std::string DesktopTest::RunTool(std::vector<std::string> arguments) const {
 }
 
 executor::Performed DesktopTest::TryLaunch(std::vector<std::string> arguments,
-                                           absl::Duration window_timeout) {
+                                           absl::Duration window_timeout,
+                                           const std::stop_token& stop) {
   v1::Launch launch;
   *launch.mutable_window_timeout() = ToProto(window_timeout);
   const auto start = [&] {
     programs_.push_back(Must(process::Child::Start(OnDisplay(std::move(arguments)))));
     return MakeResult(v1::OUTCOME_DONE);
   };
-  return computer_->Launch(launch, start, view_, {});
+  return computer_->Launch(launch, start, view_, stop);
 }
 
 void DesktopTest::Launch(std::vector<std::string> arguments) {

@@ -60,7 +60,8 @@ class DesktopTest : public ::testing::Test {
   process::Command OnDisplay(std::vector<std::string> arguments) const;
   // Runs a tool to its end, and returns its output.
   std::string RunTool(std::vector<std::string> arguments) const;
-  executor::Performed TryLaunch(std::vector<std::string> arguments, absl::Duration window_timeout);
+  executor::Performed TryLaunch(std::vector<std::string> arguments, absl::Duration window_timeout,
+                                const std::stop_token& stop = {});
   // Starts an application and waits for its window.
   void Launch(std::vector<std::string> arguments);
   void LaunchChromium(const std::string& url);

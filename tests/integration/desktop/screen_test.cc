@@ -127,6 +127,18 @@ TEST_F(ScreenTest, ALaunchWaitsForAnApplicationThatIsBusyWithItsFirstPicture) {
   EXPECT_EQ(Picture(launched).At(400, 300), 0xFFFFFF);
 }
 
+TEST_F(ScreenTest, ALaunchThatIsStoppedWhileItsApplicationIsBusyIsNotSettled) {
+  const std::stop_source stop;
+  const std::jthread stopper([&] {
+    absl::SleepFor(absl::Milliseconds(1500));
+    stop.request_stop();
+  });
+  const executor::Performed launched =
+      TryLaunch({ProgramPath("input-logger"), "--log=/dev/null", "--content-delay-ms=60000"},
+                absl::Seconds(60), stop.get_token());
+  EXPECT_EQ(launched.result.settling(), v1::SETTLING_STILL_CHANGING);
+}
+
 TEST_F(ScreenTest, AClickMeantForAScreenThatHasSinceBeenResizedIsRefused) {
   StartLogger();
   Screenshot();
