@@ -58,7 +58,11 @@ class Rig:
         printed.chmod(0o666)
         buttons = {"x": 150, "y": 600, "width": 1350, "height": 250}
         return printed, {
-            "desktop": {"applications": [{"command": ["sh", "-c", FORM, "sh", str(printed)]}]},
+            "desktop": {
+                "applications": [{"command": ["sh", "-c", FORM, "sh", str(printed)]}],
+                # A yes lapses if the typed text is drawn after the approver's screenshot.
+                "settle": {"firstChange": "1s", "quiet": "1s"},
+            },
             "policy": {
                 "blockedKeys": ["escape"],
                 "approvals": [{"name": "Posting an invoice", "regions": [buttons]}],
