@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from product import PATIENCE
+from product import PATIENCE, eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 LOST = "net::ERR_FAILED"
@@ -34,6 +34,14 @@ def heading(page):
     return page.get_by_role("region", name="Step").get_by_role("heading", level=2)
 
 
+def intercept(page, method, handle, times=None):
+    """Returns once the page heeds the route. Straight after `route`, a call can slip past it."""
+    page.route(f"**/{method}", handle, times=times)
+    page.route("**/*?probe", lambda route: route.fulfill(body="intercepted"))
+    probe = "fetch('/console/logo.svg?probe', {cache: 'no-store'}).then((answer) => answer.text())"
+    eventually(lambda: page.evaluate(probe) == "intercepted", "the route to take effect")
+
+
 def lose_first_answer(page, method):
     """The first call takes effect, and its answer never arrives."""
 
@@ -41,7 +49,7 @@ def lose_first_answer(page, method):
         route.fetch(timeout=PATIENCE * 1000)
         route.abort()
 
-    page.route(f"**/{method}", lose, times=1)
+    intercept(page, method, lose, times=1)
 
 
 def colour_under_mark(scope):

@@ -21,6 +21,7 @@ from .helpers import (
     colour_under_mark,
     entry,
     heading,
+    intercept,
     lose_first_answer,
     status,
 )
@@ -40,7 +41,7 @@ def refuse(page, held):
 def test_an_error_is_shown_though_its_dialog_was_closed(tab):
     with tab.at("/pools", expected=["400"]) as page:
         held = []
-        page.route("**/PauseQueue", lambda route: held.append(route))
+        intercept(page, "PauseQueue", lambda route: held.append(route))
         for name in "Pause the queue", "Set the brake", "Close":
             button(page, name).press("Enter")
         expect(page.locator("dialog")).to_have_count(0)
@@ -58,7 +59,7 @@ def test_a_change_keeps_its_id_and_its_doubt_through_later_refusals(tab):
         route.fulfill(status=code, json={"error": {"status": name, "reason": name}})
 
     with tab.at("/new", expected=["500", "429", "403"]) as page:
-        page.route("**/CreateSession", fail)
+        intercept(page, "CreateSession", fail)
         page.get_by_label("Task", exact=True).fill("Rest")
         button(page, "Start").click()
         expect(page.get_by_role("alert")).to_contain_text("DENIED The request may have taken")
@@ -130,7 +131,7 @@ def test_a_persons_input_arrives_in_order_once_and_masked(rig, tab):
             return box["x"] + (x + 0.5) * scale, box["y"] + (y + 0.5) * scale
 
         held = []
-        page.route("**/SendInput", lambda route: held.append(route), times=1)
+        intercept(page, "SendInput", lambda route: held.append(route), times=1)
         page.keyboard.press("Escape")
         button(page, "Hand back").click()
         refuse(page, held)
