@@ -60,8 +60,8 @@ class Rig:
         return printed, {
             "desktop": {
                 "applications": [{"command": ["sh", "-c", FORM, "sh", str(printed)]}],
-                # A yes lapses if the typed text is drawn after the approver's screenshot.
-                "settle": {"firstChange": "1s", "quiet": "1s"},
+                # Text that is drawn after its screenshot would void a yes, or spoil a routine.
+                "settle": {"firstChange": "1s", "quiet": "1s", "timeout": "5s"},
             },
             "policy": {
                 "blockedKeys": ["escape"],

@@ -52,7 +52,12 @@ def test_a_model_pastes_the_preloaded_clipboard_and_clicks_by_text(stack):
     spec = {
         "task": "Paste and submit",
         "tools": {"enabled": ["targets", "clipboard"]},
-        "desktop": {"clipboard": "Müller", "max_image_size": {"width": 400, "height": 400}},
+        "desktop": {
+            "clipboard": "Müller",
+            "max_image_size": {"width": 400, "height": 400},
+            # The model looks only once, so the form has to be drawn by then.
+            "settle": {"first_change": "1s", "quiet": "1s"},
+        },
     }
     result = stack.wait(stack.create(with_form(spec, {"equals": "Müller|"})))["result"]
     assert result.get("verification") == "VERIFICATION_CHECKED", result

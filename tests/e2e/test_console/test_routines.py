@@ -49,7 +49,7 @@ def office(running_rig):
     check = {"command": {"run": f"tail -n 1 {printed}", "output": {"equals": "|V-2041|17|"}}}
     office.first = running_rig.create(
         goals=[{"task": "Enter voucher V-2041", "checks": [check]}],
-        desktop=office.desktop,
+        desktop=spec["desktop"],
         verification={"disabled": True},
     )
     assert running_rig.ended(office.first)["state"] == "SESSION_STATE_SUCCEEDED"

@@ -142,7 +142,9 @@ TEST_F(BrowserTest, SettlingOutwaitsFeedbackButNotCaretsOrSpinners) {
   EXPECT_THAT(spinning, Ended(v1::OUTCOME_DONE, "spinner"));
   EXPECT_EQ(spinning.result.settling(), v1::SETTLING_SETTLED);
 
-  view_.settle.mutable_timeout()->set_seconds(2);
+  // Longer than a busy machine goes without painting.
+  view_.settle.mutable_quiet()->set_seconds(3);
+  view_.settle.mutable_timeout()->set_seconds(4);
   EXPECT_EQ(Do(Click(600, 230)).result.settling(), v1::SETTLING_STILL_CHANGING);
 }
 
