@@ -113,13 +113,21 @@ std::optional<Keysym> FindSpelling(absl::string_view name) {
   return found->key;
 }
 
+// A character that has a keysym of its own can also be numbered by its code point.
+std::optional<Keysym> UsualKeysym(Keysym key) {
+  const bool is_code_point = (key & 0xFF000000) == kUnicodeKeysyms;
+  return is_code_point ? KeysymForCharacter(key - kUnicodeKeysyms) : key;
+}
+
 std::optional<Keysym> FindXName(absl::string_view name) {
   // xkbcommon would take any number for a keysym, and stop reading at a null byte.
   if (absl::StartsWithIgnoreCase(name, "0x") || absl::StrContains(name, '\0')) return std::nullopt;
-  const Keysym key = xkb_keysym_from_name(std::string(name).c_str(), XKB_KEYSYM_CASE_INSENSITIVE);
+  const std::string text(name);
+  Keysym key = xkb_keysym_from_name(text.c_str(), XKB_KEYSYM_NO_FLAGS);
+  if (key == XKB_KEY_NoSymbol)
+    key = xkb_keysym_from_name(text.c_str(), XKB_KEYSYM_CASE_INSENSITIVE);
   if (key == XKB_KEY_NoSymbol || key == XKB_KEY_VoidSymbol) return std::nullopt;
-  const bool is_code_point = (key & 0xFF000000) == kUnicodeKeysyms;
-  return is_code_point ? KeysymForCharacter(key - kUnicodeKeysyms) : key;
+  return UsualKeysym(key);
 }
 
 }  // namespace
@@ -127,7 +135,8 @@ std::optional<Keysym> FindXName(absl::string_view name) {
 absl::StatusOr<Keysym> ParseKey(absl::string_view name) {
   if (!name.empty() && name.size() <= kMaxNameBytes) {
     for (const auto find : {FindCharacter, FindSpelling, FindXName}) {
-      if (const std::optional<Keysym> key = find(name)) return xkb_keysym_to_lower(*key);
+      const std::optional<Keysym> key = find(name);
+      if (key) return UsualKeysym(xkb_keysym_to_lower(*key)).value_or(*key);
     }
   }
   return absl::InvalidArgumentError(absl::StrCat(

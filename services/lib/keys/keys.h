@@ -15,8 +15,9 @@ namespace steadyhand::keys {
 using Keysym = uint32_t;
 
 // Accepts X keysym names ("Page_Down"), common spellings ("pagedown", "arrowdown", "enter",
-// "cmd") and single characters. Case does not matter: "A" names the same key as "a". All
-// spellings of a key give the same keysym. The error tells a model what it can send instead.
+// "cmd") and single characters. "A" names the same key as "a": case matters only where it alone
+// tells two keys apart, as in "kana_A" and "kana_a". All spellings of a key give the same keysym.
+// The error tells a model what it can send instead.
 absl::StatusOr<Keysym> ParseKey(absl::string_view name);
 
 // Splits "ctrl+shift+T", "ctrl++" or "+" into names as written, each of which `ParseKey` accepts.

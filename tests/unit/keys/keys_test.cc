@@ -49,6 +49,18 @@ TEST(KeysTest, EverySpellingOfAKeyInAnyCaseIsTheSameKey) {
   }
 }
 
+TEST(KeysTest, EachCharactersKeyIsFoundAgainByItsName) {
+  EXPECT_EQ(Must(ParseKey("\u212A")), XKB_KEY_k) << "the Kelvin sign";
+  EXPECT_NE(Must(ParseKey("kana_A")), Must(ParseKey("kana_a")));
+  // No character above these has a case or a name of its own.
+  for (char32_t character = ' '; character < 0x20000; ++character) {
+    const std::optional<Keysym> typed = KeysymForCharacter(character);
+    if (!typed) continue;
+    const Keysym key = Must(ParseKey(KeyName(*typed)));
+    ASSERT_EQ(Must(ParseKey(KeyName(key))), key) << KeyName(*typed);
+  }
+}
+
 TEST(KeysTest, AnUnknownKeyGetsAnErrorThatNamesItAndSomeKnownOnes) {
   EXPECT_THAT(ParseKey("nosuchkey"), IsError(absl::StatusCode::kInvalidArgument, "\"nosuchkey\""));
   for (const std::string& name :
